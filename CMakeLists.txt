@@ -1,0 +1,22 @@
+cmake_minimum_required(VERSION 3.25)
+project(Limn VERSION 0.1.0 LANGUAGES C CXX)
+
+option(LIMN_COMPUTE_ONLY "Build only refinement, crops and gpu/: no Qt, VTK or ITK" OFF)
+option(LIMN_CUDA "Build the CUDA back end" ON)
+option(LIMN_CHECKED "Bounds-check every access that a kernel makes" OFF)
+option(LIMN_WERROR "Treat warnings as errors" OFF)
+option(LIMN_TESTS "Build the tests and benchmarks" ON)
+set(LIMN_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
+
+include(resources/cmake/Targets.cmake)
+
+add_subdirectory(core)
+add_subdirectory(gpu)
+if(NOT LIMN_COMPUTE_ONLY)
+    add_subdirectory(widgets)
+    add_subdirectory(app)
+endif()
+if(LIMN_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

@@ -1,0 +1,8 @@
+find_package(TBB REQUIRED GLOBAL)
+find_package(Threads REQUIRED GLOBAL)
+
+limn_library(base SOURCES byte_size.cpp parallel.cpp PUBLIC Threads::Threads PRIVATE TBB::tbb)
+if(LIMN_SANITIZE STREQUAL "thread")
+    # ThreadSanitizer cannot see TBB's synchronisation, and would report races inside it.
+    target_compile_definitions(limn_base PRIVATE LIMN_PLAIN_THREADS)
+endif()

@@ -1,0 +1,86 @@
+#pragma once
+
+#include "core/base/checked.h"
+#include "core/compute/device.h"
+
+namespace limn {
+
+/// The work needs more memory than its budget allows. Strokes and labels are untouched.
+class BudgetError : public Error {
+public:
+    BudgetError(std::int64_t needBytes, std::int64_t budgetBytes);
+
+    std::int64_t needBytes() const { return needBytes_; }
+
+private:
+    std::int64_t needBytes_;
+};
+
+/// Deals out the buffers of one stage. Without memory it only measures, so the code that lays a stage out
+/// also states its need, and the two cannot disagree.
+class Arena {
+public:
+    static constexpr std::int64_t kAlignment = 256;
+
+    Arena() = default;
+    explicit Arena(DeviceSpan<std::byte> memory) : memory_(memory) {}
+
+    /// Uninitialised. Throws std::logic_error if the stage takes more than it measured.
+    template <typename T>
+    DeviceSpan<T> take(std::int64_t count) {
+        return {reinterpret_cast<T*>(takeBytes(checkedProduct({count, sizeof(T)}))), count};
+    }
+    std::int64_t used() const { return used_; }
+
+private:
+    std::byte* takeBytes(std::int64_t bytes);
+
+    DeviceSpan<std::byte> memory_;
+    std::int64_t used_ = 0;
+};
+
+/// The bytes that layout(Arena&) takes.
+template <typename Layout>
+std::int64_t needOf(const Layout& layout) {
+    Arena measure;
+    layout(measure);
+    return measure.used();
+}
+
+/// The budgeted allocator: all of a device's working memory is one block, which stages use in turn and
+/// which is kept between jobs until trim().
+class Workspace {
+public:
+    explicit Workspace(Device& device) : device_(device) {}
+    Workspace(const Workspace&) = delete;
+    Workspace& operator=(const Workspace&) = delete;
+    ~Workspace() { trim(); }
+
+    Device& device() const { return device_; }
+    std::int64_t budget() const { return budget_; }
+    std::int64_t held() const { return block_.size; }
+    /// The largest stage since begin().
+    std::int64_t peak() const { return peak_; }
+
+    /// Starts a job, and gives back what is held beyond its budget.
+    void begin(std::int64_t budgetBytes);
+    void trim() noexcept;
+
+    /// Starts a stage: returns layout(Arena&) run over real memory. The last stage's buffers end here.
+    /// Throws BudgetError, before allocating, if the need is above the budget.
+    template <typename Layout>
+    auto stage(const Layout& layout) {
+        Arena arena(reserve(needOf(layout)));
+        return layout(arena);
+    }
+
+private:
+    DeviceSpan<std::byte> reserve(std::int64_t bytes);
+
+    Device& device_;
+    DeviceSpan<std::byte> block_;
+    std::int64_t budget_ = 0;
+    std::int64_t peak_ = 0;
+};
+
+}  // namespace limn

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <set>
+#include <stop_token>
+#include <string>
+
+#include "core/compute/compute.h"
+#include "core/volume/class_scores.h"
+#include "core/volume/image.h"
+#include "core/volume/label_volume.h"
+
+namespace limn {
+
+struct RefineSettings {
+    /// Each of the three factors scales a default that suits the study, and lies within these limits.
+    static constexpr double kLeastFactor = 0.25, kGreatestFactor = 4;
+
+    /// How strongly neighbouring voxels are drawn to one label.
+    double smoothness = 1;
+    /// How faint an edge in the image still separates neighbours.
+    double edgeSensitivity = 1;
+    /// How far from its strokes a label may spread.
+    double reach = 1;
+    bool crf = true;
+    /// Outside this box, only scribbled voxels change.
+    std::optional<Box> region;
+
+    bool operator==(const RefineSettings&) const = default;
+};
+
+/// An immutable snapshot of everything that the result depends on.
+struct RefineRequest {
+    std::shared_ptr<const Image> image;
+    /// 0 is unmarked, kBackgroundStroke is "none of these", and any other value is a stroke of that label.
+    LabelVolume scribbles;
+    /// Accepted labels or a prediction, which the strokes repair. All zero if there are none.
+    LabelVolume labels;
+    /// These labels neither gain nor lose a voxel, whatever is scribbled.
+    std::set<Label> locked;
+    RefineSettings settings;
+};
+
+enum class Plan : std::uint8_t { Whole, Tiled, Coarse };
+
+struct RefineReport {
+    RunReport run;
+    /// Coarse results are less exact: say so wherever they are shown or exported.
+    Plan plan = Plan::Whole;
+    std::int64_t tiles = 1;
+
+    /// One calm sentence on why the work did not run whole on the preferred device; empty if it did.
+    std::string explanation() const;
+};
+
+struct RefineResult {
+    /// All labels: the request's, with the strokes' effect.
+    LabelVolume labels;
+    /// From the CRF's marginals: 0 where the label is certain, to 255 where two are equally likely.
+    LabelVolume doubt;
+    RefineReport report;
+};
+
+class Network;
+
+/// Turns strokes and predictions into labels. It remembers recent work only to skip repeating it: a result
+/// depends on its request alone. One thread uses it at a time.
+/// Calls throw Cancelled, BudgetError, or InputError for inputs that do not fit the image or each other.
+class Refiner {
+public:
+    /// Uses the built-in network.
+    explicit Refiner(Compute& compute);
+    Refiner(Compute& compute, std::shared_ptr<const Network> network);
+    ~Refiner();
+
+    RefineResult refine(const RefineRequest& request, const std::stop_token& stop = {});
+
+    /// Runs the CRF over a whole prediction. Its labels can then be repaired with refine().
+    RefineResult decide(const Image& image, const ClassScores& scores, const RefineSettings& settings = {},
+                        const std::stop_token& stop = {});
+
+private:
+    class State;
+    std::unique_ptr<State> state_;
+};
+
+}  // namespace limn

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "core/volume/index.h"
+#include "core/volume/label.h"
+
+namespace limn {
+
+/// How many voxels a label has, and where.
+struct LabelExtent {
+    std::int64_t voxels = 0;
+    Box box;
+
+    bool operator==(const LabelExtent&) const = default;
+};
+
+/// The extent of each non-zero value.
+using Census = std::map<Label, LabelExtent>;
+
+/// A volume of 16-bit values, kept as immutable bricks that copies share. A copy costs a pointer a brick
+/// and is a snapshot that another thread can read; bricks of zeros cost nothing.
+/// Calls throw std::out_of_range for a box or voxel outside the volume, or a buffer of the wrong size.
+class LabelVolume {
+public:
+    static constexpr std::int64_t kBrickEdge = 32;
+    static constexpr Size3 kBrickSize{kBrickEdge, kBrickEdge, kBrickEdge};
+
+    struct Brick {
+        /// Laid out as kBrickSize. The part of a brick that overhangs the volume is zero.
+        std::array<Label, kBrickSize.count()> voxels;
+        /// In the volume's coordinates. Never empty.
+        Census census;
+    };
+    using BrickPtr = std::shared_ptr<const Brick>;
+
+    LabelVolume() = default;
+    /// All zero.
+    explicit LabelVolume(Size3 size);
+    LabelVolume(Size3 size, std::span<const Label> voxels);
+
+    const Size3& size() const { return size_; }
+    Box box() const { return Box::of(size_); }
+
+    Label at(const Index3& voxel) const;
+    void read(const Box& part, std::span<Label> out) const;
+    std::vector<Label> read(const Box& part) const;
+    /// Bricks whose voxels stay the same remain shared with earlier copies.
+    void write(const Box& part, std::span<const Label> voxels);
+
+    bool allZero() const;
+    /// Costs a step a brick, not a voxel.
+    Census census() const;
+
+    /// The bricks whose voxels differ from those of a volume of the same size. Shared bricks are not read.
+    std::vector<std::int64_t> bricksDifferingFrom(const LabelVolume& other) const;
+    bool operator==(const LabelVolume& other) const;
+
+    // Bricks are numbered in memory order.
+    std::int64_t brickCount() const { return std::ssize(bricks_); }
+    /// The brick's voxels that lie inside the volume.
+    Box brickBox(std::int64_t number) const;
+    std::vector<std::int64_t> bricksTouching(const Box& part) const;
+    /// Null for a brick of zeros.
+    const BrickPtr& brick(std::int64_t number) const { return bricks_.at(number); }
+    /// Takes a brick that had the same number in a volume of the same size.
+    void setBrick(std::int64_t number, BrickPtr brick) { bricks_.at(number) = std::move(brick); }
+
+private:
+    void requireInside(const Box& part, std::int64_t bufferSize) const;
+    Box paddedBrickBox(std::int64_t number) const;
+    void writeBrick(std::int64_t number, const Box& part, std::span<const Label> voxels);
+
+    Size3 size_;
+    Size3 brickGrid_;
+    std::vector<BrickPtr> bricks_;
+};
+
+}  // namespace limn

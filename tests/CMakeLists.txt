@@ -1,0 +1,19 @@
+# Tests of the window use Qt Test. The others use doctest, so that they also build with no Qt.
+find_package(doctest REQUIRED)
+add_library(limn_test_main OBJECT support/main.cpp)
+target_link_libraries(limn_test_main PUBLIC doctest::doctest)
+target_compile_definitions(limn_test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+
+# limn_test(<name> SOURCES ... LIBRARIES ...) declares the doctest program test_<name>.
+function(limn_test name)
+    cmake_parse_arguments(ARG "" "" "SOURCES;LIBRARIES" ${ARGN})
+    add_executable(test_${name} ${ARG_SOURCES})
+    target_compile_options(test_${name} PRIVATE -O1)
+    target_link_libraries(test_${name} PRIVATE limn_test_main ${ARG_LIBRARIES})
+    add_test(NAME ${name} COMMAND test_${name})
+endfunction()
+
+add_subdirectory(volume)
+
+if(NOT LIMN_COMPUTE_ONLY)
+endif()
