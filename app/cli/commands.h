@@ -1,0 +1,16 @@
+#pragma once
+
+namespace CLI {
+class App;
+}
+
+// Each adds a subcommand, whose callback does the work and throws on failure.
+
+namespace limn::cli {
+
+void addInfoCommand(CLI::App& program);
+void addConvertCommand(CLI::App& program);
+void addRefineCommand(CLI::App& program);
+void addDatasetCommand(CLI::App& program);
+
+}  // namespace limn::cli

@@ -1,0 +1,57 @@
+#include "app/cli/options.h"
+
+#include <CLI/CLI.hpp>
+#include <iostream>
+
+#include "core/base/parallel.h"
+#include "gpu/cuda_driver.h"
+
+namespace limn::cli {
+
+void printWarnings(const Warnings& warnings) {
+    for (const std::string& warning : warnings) std::cerr << "warning: " << warning << '\n';
+}
+
+void addChoiceOptions(CLI::App& command, StudyChoice& choice) {
+    command.add_option("--series", choice.series, "Which series, from 1, as info lists them");
+    command.add_option("--frame", choice.frame, "Which time point or channel, from 1");
+}
+
+void StudyOptions::addTo(CLI::App& command) {
+    command.add_option("STUDY", path, "A volume file, a DICOM file or DICOMDIR, or a folder of slices")
+        ->required();
+    addChoiceOptions(command, choice);
+}
+
+Study StudyOptions::open() const {
+    Study study = openStudy(path, choice);
+    printWarnings(study.warnings);
+    return study;
+}
+
+void ComputeOptions::addTo(CLI::App& command) {
+    const auto setDevice = [this](const std::string& name) {
+        using enum DevicePreference;
+        settings.device = name == "cpu" ? Cpu : (name == "cuda" ? Cuda : Auto);
+    };
+    command.add_option_function<std::string>("--device", setDevice, "Where the work should run (auto)")
+        ->check(CLI::IsMember({"auto", "cpu", "cuda"}));
+    command.add_option("--gpu", settings.gpu, "The card's number, as in nvidia-smi (the freest)")
+        ->check(CLI::Range(0, 1023));
+
+    const auto addLimit = [&](const char* flag, MemoryLimit& limit, const char* help) {
+        const auto set = [&limit](const std::string& text) { limit = MemoryLimit::parse(text); };
+        command.add_option_function<std::string>(flag, set, help)->type_name("SIZE");
+    };
+    addLimit("--vram-budget", settings.vramBudget, "Most GPU memory to use: 512M, 2G or a share (50%)");
+    addLimit("--ram-budget", settings.ramBudget, "Most working memory, beyond the loaded volumes (25%)");
+    command.add_option("--threads", threads, "Most CPU threads to compute on (all)")
+        ->check(CLI::Range(1, 4096));
+}
+
+void ComputeOptions::run(const std::function<void(Compute&)>& work) const {
+    Compute compute(makeCudaDriver(), settings);
+    withThreads(threads > 0 ? threads : threadCount(), [&] { work(compute); });
+}
+
+}  // namespace limn::cli

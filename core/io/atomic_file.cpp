@@ -1,0 +1,84 @@
+#include "core/io/atomic_file.h"
+
+#include <cerrno>
+#include <format>
+#include <random>
+#include <tuple>
+
+#include "core/base/error.h"
+#include "core/platform/flush_to_disk.h"
+
+namespace limn {
+namespace fs = std::filesystem;
+namespace {
+
+std::error_code lastError() {
+    return {errno != 0 ? errno : EIO, std::generic_category()};
+}
+
+/// Writing through a link replaces the file that it points to, and keeps the link.
+fs::path followLink(const fs::path& file) {
+    std::error_code error;
+    const fs::path target = fs::is_symlink(file, error) ? fs::canonical(file, error) : file;
+    return error || target.empty() ? file : target;
+}
+
+}  // namespace
+
+fs::path temporaryNameBeside(const fs::path& destination) {
+    std::random_device random;
+    return destination.parent_path() / std::format(".limn-{:08x}{:08x}.part", random(), random());
+}
+
+AtomicFile::AtomicFile(const fs::path& destination)
+    : destination_(followLink(destination)), temporary_(temporaryNameBeside(destination_)) {
+    std::error_code ignored;
+    const fs::file_status older = fs::status(destination_, ignored);
+    if (fs::exists(older) && !fs::is_regular_file(older)) {
+        throw OutputError(destination_, "This is a folder or a device, not a file", "Choose another name");
+    }
+    errno = 0;
+    stream_.open(temporary_, std::ios::binary);
+    if (!stream_) fail(lastError());
+    if (fs::exists(older)) fs::permissions(temporary_, older.permissions(), ignored);
+}
+
+AtomicFile::~AtomicFile() {
+    stream_.close();
+    std::error_code ignored;
+    fs::remove(temporary_, ignored);
+}
+
+void AtomicFile::write(std::span<const std::byte> bytes) {
+    errno = 0;
+    if (!stream_.write(reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes))) fail(lastError());
+}
+
+void AtomicFile::commit() {
+    errno = 0;
+    stream_.close();
+    if (!stream_) fail(lastError());
+    std::error_code error = flushToDisk(temporary_);
+    if (!error) fs::rename(temporary_, destination_, error);
+    if (error) fail(error);
+    // The file is whole by now, and some file systems cannot flush a folder.
+    std::ignore = flushToDisk(fs::absolute(destination_, error).parent_path());
+}
+
+void AtomicFile::fail(std::error_code cause) const {
+    const char* remedy = "Choose a folder that you can write to";
+    if (cause == std::errc::no_space_on_device || cause == std::errc::file_too_large) {
+        remedy = "Free some space, or choose another disk";
+    } else if (cause == std::errc::no_such_file_or_directory) {
+        remedy = "Create the folder first, or choose another";
+    }
+    throw OutputError(destination_, "The file cannot be written (" + cause.message() + ")", remedy);
+}
+
+void writeFileAtomically(const fs::path& file, std::string_view content) {
+    AtomicFile out(file);
+    out.write(content);
+    out.commit();
+}
+
+}  // namespace limn

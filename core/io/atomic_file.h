@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <fstream>
+#include <span>
+#include <string_view>
+
+namespace limn {
+
+/// A file that appears whole or not at all. It is written beside its destination, and takes that name on
+/// commit(); without a commit it is removed, and an older file stays as it was. Calls throw OutputError.
+class AtomicFile {
+public:
+    explicit AtomicFile(const std::filesystem::path& destination);
+    ~AtomicFile();
+    AtomicFile(const AtomicFile&) = delete;
+    AtomicFile& operator=(const AtomicFile&) = delete;
+
+    void write(std::span<const std::byte> bytes);
+    void write(std::string_view text) { write(std::as_bytes(std::span(text))); }
+
+    /// Returns once the file is on the disk under its name.
+    void commit();
+
+private:
+    [[noreturn]] void fail(std::error_code cause) const;
+
+    std::filesystem::path destination_;
+    std::filesystem::path temporary_;
+    std::ofstream stream_;
+};
+
+/// Throws OutputError.
+void writeFileAtomically(const std::filesystem::path& file, std::string_view content);
+
+/// An unused, hidden name in the same folder.
+std::filesystem::path temporaryNameBeside(const std::filesystem::path& destination);
+
+}  // namespace limn

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "core/base/progress.h"
+#include "core/io/study.h"
+#include "core/volume/label_set.h"
+#include "core/volume/label_volume.h"
+
+// Everything here writes atomically, and refuses to replace a file of the study. The extension picks the
+// format, in any case. Calls throw OutputError, Cancelled, and InputError for a name or a format that
+// does not suit.
+
+namespace limn {
+
+/// For file dialogs.
+struct FileKind {
+    std::string_view description;
+    /// With the dot.
+    std::string_view extension;
+};
+
+/// All that exportLabels writes, the usual one first. DICOM SEG (.dcm) needs Study::isDicom().
+std::span<const FileKind> labelExportKinds();
+/// All that exportScribbles and exportImage write.
+std::span<const FileKind> volumeExportKinds();
+
+/// Writes a label volume on exactly the study's grid (.nii.gz, .nii, .nrrd, .seg.nrrd, .mha), DICOM SEG
+/// (.dcm), the surfaces of the visible labels (.stl), statistics (.csv), or a label table for ITK-SNAP
+/// (.label, .txt) or Slicer (.ctbl). Ids missing from `names` get standard names.
+Warnings exportLabels(const std::filesystem::path& file, const Study& study, const LabelVolume& labels,
+                      const LabelSet& names, const Progress& progress = {});
+
+/// Background strokes are written as 255 or, if that is a label, as the next free value. The file records
+/// which, for importScribbles.
+Warnings exportScribbles(const std::filesystem::path& file, const Study& study, const LabelVolume& scribbles,
+                         const LabelSet& names, const Progress& progress = {});
+
+/// Writes the study's real-world values at their true positions. For any other image, pass Study::of it.
+void exportImage(const std::filesystem::path& file, const Study& study, const Progress& progress = {});
+
+/// Throws what the export of labels, or of an image, would throw for this name, before any work is done.
+void checkLabelExport(const std::filesystem::path& file, const Study& study);
+void checkImageExport(const std::filesystem::path& file, const Study& study);
+
+}  // namespace limn

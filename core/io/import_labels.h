@@ -1,0 +1,46 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <variant>
+
+#include "core/base/progress.h"
+#include "core/io/study.h"
+#include "core/volume/class_scores.h"
+#include "core/volume/label_set.h"
+#include "core/volume/label_volume.h"
+
+// Reading onto a study's grid, by position in the patient: label volumes, .seg.nrrd, DICOM SEG and RTSTRUCT.
+// Calls throw InputError, also for a file that lies wholly outside the study, and Cancelled.
+
+namespace limn {
+
+struct ImportedLabels {
+    LabelVolume voxels;
+    /// Only the labels that the file names; it may name none, or some that have no voxels.
+    LabelSet names;
+    /// Whether the voxels came from another grid, by nearest neighbour.
+    bool resampled = false;
+    Warnings warnings;
+};
+
+ImportedLabels importLabels(const std::filesystem::path& file, const Study& study,
+                            const Progress& progress = {});
+
+/// Voxels of the value `background` become kBackgroundStroke. By default that is the value which the file
+/// records, as Limn's own exports do, or else 255.
+ImportedLabels importScribbles(const std::filesystem::path& file, const Study& study,
+                               std::optional<Label> background = {}, const Progress& progress = {});
+
+struct ImportedPrior {
+    std::variant<LabelVolume, ClassScores> content;
+    LabelSet names;
+    Warnings warnings;
+};
+
+/// Labels, or class scores: a 4D volume with class 0 as background, or a 3D one of fractions in [0, 1] for
+/// label 1. Scores are read a class at a time.
+ImportedPrior importPrior(const std::filesystem::path& file, const Study& study,
+                          const Progress& progress = {});
+
+}  // namespace limn

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/base/progress.h"
+#include "core/io/study.h"
+
+// Calls throw InputError for a file that cannot be used, and Cancelled. Any thread may make them.
+
+namespace limn {
+
+/// The most voxels in one frame, and along one axis. A 512×512×2000 CT has an eighth as many.
+inline constexpr std::int64_t kMaxVoxels = std::int64_t{1} << 32;
+inline constexpr std::int64_t kMaxAxisVoxels = std::int64_t{1} << 17;
+
+/// A grey picture of a middle slice, row by row from the top, at most kEdge pixels each way.
+struct Thumbnail {
+    static constexpr int kEdge = 128;
+
+    int width = 0, height = 0;
+    std::vector<std::uint8_t> pixels;
+};
+
+struct SeriesSummary {
+    /// From 1.
+    int number = 1;
+    std::string description;
+    std::string modality;
+    Size3 size;
+    int frameCount = 1;
+    /// Empty unless asked for, or if the slice cannot be decoded.
+    Thumbnail thumbnail;
+
+    /// "2: CT, Chest 1 mm, 512×512×301".
+    std::string line() const;
+};
+
+enum class Thumbnails : bool { No, Yes };
+
+/// Never empty. Only DICOM can have several series, and only DICOM series get thumbnails.
+std::vector<SeriesSummary> listSeries(const std::filesystem::path& study,
+                                      Thumbnails thumbnails = Thumbnails::No, const Progress& progress = {});
+
+/// Both count from 1.
+struct StudyChoice {
+    /// Needed if there are several.
+    std::optional<int> series;
+    /// The first by default, with a warning if there are several.
+    std::optional<int> frame;
+};
+
+/// There are several series, and none was chosen. The message lists them, and names --series.
+class SeriesChoiceNeeded : public InputError {
+public:
+    using InputError::InputError;
+};
+
+/// Opens a volume file, a DICOMDIR, a folder of DICOM files or of TIFF slices, or a folder that holds one
+/// volume file. One DICOM slice opens with the rest of its series. Throws SeriesChoiceNeeded too.
+Study openStudy(const std::filesystem::path& study, const StudyChoice& choice = {},
+                const Progress& progress = {});
+
+}  // namespace limn

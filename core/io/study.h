@@ -1,0 +1,52 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+
+#include "core/base/error.h"
+#include "core/volume/image.h"
+
+namespace limn {
+
+/// What exports need to know about the files that a study came from.
+struct StudySource;
+
+/// An open study: one frame of one series. Copies are cheap, and share the voxels.
+struct Study {
+    std::shared_ptr<const Image> image;
+    /// The file or folder that was opened, made absolute. Empty for a generated study.
+    std::filesystem::path path;
+    /// For titles: the file's name without its extension, or the folder's.
+    std::string name;
+    /// DICOM's code, such as "CT", "MR" or "PT". Empty if the file does not say.
+    std::string modality;
+    /// MONOCHROME1: low values are meant to look bright. The voxels are as stored.
+    bool inverted = false;
+    /// These count from 1. To switch, open `path` again with another choice.
+    int series = 1, seriesCount = 1;
+    int frame = 1, frameCount = 1;
+    /// If not, the geometry's directions are made up: show no orientation letters.
+    bool orientationKnown = true;
+    /// If not, the geometry holds 1 mm wherever the file gives no spacing.
+    bool spacingKnown = true;
+    /// Null for a generated study.
+    std::shared_ptr<const StudySource> source;
+    Warnings warnings;
+
+    /// A study that came from no file.
+    static Study of(std::shared_ptr<const Image> image, std::string name, std::string modality = {});
+
+    const Geometry& geometry() const { return image->geometry(); }
+
+    /// The same voxels, origin and directions with another spacing, which exports then carry.
+    /// Throws InputError unless the spacing is positive and finite.
+    Study withSpacing(const Spacing& spacing) const;
+
+    /// Whether DICOM SEG can be exported.
+    bool isDicom() const;
+    /// Whether writing to `file` would replace a file of this study.
+    bool isStoredIn(const std::filesystem::path& file) const;
+};
+
+}  // namespace limn

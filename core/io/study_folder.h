@@ -1,0 +1,32 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/base/progress.h"
+
+// Folders of studies, laid out as MONAI Label's: the labels of x.nii.gz lie at labels/<tag>/x.nii.gz.
+
+namespace limn {
+
+/// The file's name without its extension, which may be a double one such as .nii.gz; or the folder's name.
+std::string studyName(const std::filesystem::path& study);
+
+/// Whether the extension is that of a volume format other than DICOM.
+bool hasVolumeExtension(const std::filesystem::path& file);
+
+/// The studies directly in a folder, in natural order of their names: volume files, and subfolders of DICOM
+/// files or TIFF slices. `labels` and hidden entries are left out. Gives just `path` if that is a file, or a
+/// folder of one DICOM study or one stack of slices; so more than one result means a work list.
+/// Reads few headers and no voxels. Throws InputError if `path` cannot be read, and Cancelled.
+std::vector<std::filesystem::path> findStudies(const std::filesystem::path& path,
+                                               const Progress& progress = {});
+
+/// The newest of `folder`/labels/`tag`/`name`.*, in any format that labels are read from.
+std::optional<std::filesystem::path> findLabels(const std::filesystem::path& folder, std::string_view tag,
+                                                const std::string& name);
+
+}  // namespace limn

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <array>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/volume/geometry.h"
+
+namespace limn {
+
+/// The fields of a NIfTI header that place the voxels, as stored.
+struct NiftiPlacement {
+    int version = 1;
+    int qformCode = 0, sformCode = 0;
+    /// The spatial part of xyzt_units.
+    int units = 0;
+    /// qfac, then the spacing.
+    std::array<double, 4> pixdim{1, 1, 1, 1};
+    std::array<double, 3> quaternion{}, offset{};
+    std::array<std::array<double, 4>, 3> sform{};
+};
+
+/// One slice of a DICOM series, where it truly lies.
+struct DicomSliceReference {
+    std::string classUid, instanceUid;
+    /// From 1 in a multi-frame file, and otherwise 0.
+    int frame = 0;
+    WorldPoint position;
+};
+
+/// What a DICOM SEG repeats of the series that it refers to.
+struct DicomReference {
+    std::string seriesUid;
+    /// Patient and study attributes as stored, by tag.
+    std::map<std::uint32_t, std::string> attributes;
+    std::vector<DicomSliceReference> slices;
+};
+
+struct StudySource {
+    std::vector<std::filesystem::path> files;
+    /// Where the files put the voxels, whatever spacing has been set since.
+    Geometry geometry;
+    std::optional<NiftiPlacement> nifti;
+    std::optional<DicomReference> dicom;
+};
+
+}  // namespace limn

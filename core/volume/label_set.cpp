@@ -1,0 +1,84 @@
+#include "core/volume/label_set.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <stdexcept>
+
+#include "core/base/error.h"
+
+namespace limn {
+
+Colour defaultColour(Label id) {
+    // Okabe and Ito's palette, with violet in place of its black.
+    constexpr std::array<Colour, 8> kPalette{{{230, 159, 0},
+                                              {86, 180, 233},
+                                              {0, 158, 115},
+                                              {240, 228, 66},
+                                              {204, 121, 167},
+                                              {0, 114, 178},
+                                              {213, 94, 0},
+                                              {153, 119, 255}}};
+    if (id == kNoLabel) return {};
+    if (id <= kPalette.size()) return kPalette[id - 1];
+
+    // Golden-ratio steps keep neighbouring ids far apart in hue, and lightness varies too.
+    const double hue = 6 * std::fmod(id * 0.6180339887498949, 1.0), value = 255 - 40 * (id % 3);
+    const auto channel = [&](double phase) {
+        const double turn = std::fmod(phase + hue, 6.0);
+        return static_cast<std::uint8_t>(value * (1 - 0.7 * std::clamp(std::min(turn, 4 - turn), 0.0, 1.0)));
+    };
+    return {channel(5), channel(3), channel(1)};
+}
+
+LabelInfo LabelInfo::standard(Label id) {
+    return {id, "Label " + std::to_string(id), defaultColour(id)};
+}
+
+const LabelInfo* LabelSet::find(Label id) const {
+    const auto found = std::ranges::find(labels_, id, &LabelInfo::id);
+    return found == labels_.end() ? nullptr : &*found;
+}
+
+LabelInfo LabelSet::describe(Label id) const {
+    const LabelInfo* label = find(id);
+    return label ? *label : LabelInfo::standard(id);
+}
+
+std::set<Label> LabelSet::locked() const {
+    std::set<Label> ids;
+    for (const LabelInfo& label : labels_) {
+        if (label.locked) ids.insert(label.id);
+    }
+    return ids;
+}
+
+Label LabelSet::freeId() const {
+    std::vector<bool> taken(labels_.size() + 2);
+    for (const LabelInfo& label : labels_) {
+        if (label.id < taken.size()) taken[label.id] = true;
+    }
+    const auto id = std::find(taken.begin() + 1, taken.end(), false) - taken.begin();
+    if (id > kMaxLabel) throw InputError("Every label id is in use", "Delete a label first");
+    return static_cast<Label>(id);
+}
+
+void LabelSet::put(LabelInfo label) {
+    if (label.id == kNoLabel || label.id > kMaxLabel) throw std::invalid_argument("not a label's id");
+    const auto found = std::ranges::find(labels_, label.id, &LabelInfo::id);
+    if (found == labels_.end()) {
+        labels_.push_back(std::move(label));
+    } else {
+        *found = std::move(label);
+    }
+}
+
+void LabelSet::ensure(Label id) {
+    if (!contains(id)) put(LabelInfo::standard(id));
+}
+
+void LabelSet::remove(Label id) {
+    std::erase_if(labels_, [id](const LabelInfo& label) { return label.id == id; });
+}
+
+}  // namespace limn

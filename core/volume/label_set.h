@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "core/volume/label.h"
+
+namespace limn {
+
+struct Colour {
+    std::uint8_t red = 0, green = 0, blue = 0;
+
+    bool operator==(const Colour&) const = default;
+};
+
+/// Depends on the id alone. The first eight stay distinct with the common kinds of colour blindness.
+Colour defaultColour(Label id);
+
+struct LabelInfo {
+    Label id = kNoLabel;
+    /// UTF-8.
+    std::string name;
+    Colour colour;
+    bool visible = true;
+    bool locked = false;
+
+    /// "Label 3", in its default colour.
+    static LabelInfo standard(Label id);
+
+    bool operator==(const LabelInfo&) const = default;
+};
+
+/// What a study's labels are called and how they look, in the order that the user lists them.
+class LabelSet {
+public:
+    auto begin() const { return labels_.begin(); }
+    auto end() const { return labels_.end(); }
+    std::size_t size() const { return labels_.size(); }
+    bool empty() const { return labels_.empty(); }
+
+    /// Null if there is none. Valid until the set changes.
+    const LabelInfo* find(Label id) const;
+    bool contains(Label id) const { return find(id) != nullptr; }
+    /// The label, or the standard one of that id.
+    LabelInfo describe(Label id) const;
+    std::set<Label> locked() const;
+
+    /// The lowest id that is not in the set. Throws InputError if all are.
+    Label freeId() const;
+
+    /// Replaces the label of that id, or appends it. Throws std::invalid_argument unless the id is 1 to
+    /// kMaxLabel.
+    void put(LabelInfo label);
+    /// Appends the standard label, unless the id is in the set.
+    void ensure(Label id);
+    void remove(Label id);
+
+    bool operator==(const LabelSet&) const = default;
+
+private:
+    std::vector<LabelInfo> labels_;
+};
+
+}  // namespace limn
