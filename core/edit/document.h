@@ -1,0 +1,161 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "core/edit/history.h"
+#include "core/edit/mask.h"
+
+namespace limn {
+
+/// Real-world values from `low` to `high`, both included.
+struct IntensityRange {
+    double low = 0, high = 0;
+};
+
+/// What a brush or a lasso does to the voxels that it covers.
+struct Ink {
+    enum class Kind : std::uint8_t {
+        Scribble,      ///< A stroke of `label`.
+        Background,    ///< A "none of these" stroke.
+        EraseStrokes,  ///< Removes strokes of every label.
+        Paint,         ///< Gives the voxels to `label` directly.
+        Erase,         ///< Takes the voxels from `label` directly; from every label, for kNoLabel.
+    };
+
+    Kind kind = Kind::Scribble;
+    Label label = kNoLabel;
+    /// Only voxels within this range change.
+    std::optional<IntensityRange> range;
+};
+
+/// What a call changed. Look at the document for the rest: undo, unsaved and settled state.
+struct Change {
+    /// Boxes round the changed voxels of scribbles(), shown() and doubt(); empty if there are none.
+    Box scribbles, shown, doubt;
+    bool labelSet = false;
+    bool settings = false;
+    /// A gesture, an undo or a redo has ended, and left other work than it found.
+    bool editFinished = false;
+};
+
+/// A study and the work on it. Every edit comes through here, obeys the locks, and can be undone.
+/// It belongs to one thread; other threads get snapshots.
+///
+/// Direct edits (Ink::Paint, Ink::Erase, replaceLabels, mergeLabels) act on what is on screen: if the
+/// document is settled they accept the live result first, in the same undo step.
+class Document {
+public:
+    /// Its listener is called for as long as this is kept.
+    using Subscription = std::shared_ptr<const void>;
+    using Listener = std::function<void(const Change&)>;
+
+    /// `shown`, if known, is the result of the work's strokes. Values that the label set lacks are added to
+    /// it. Throws InputError if a volume has another size than the image.
+    Document(std::shared_ptr<const Image> image, Work work, std::optional<LabelVolume> shown = {});
+    explicit Document(const std::shared_ptr<const Image>& image) : Document(image, Work::blank(image->size())) {}
+    Document(const Document&) = delete;
+    Document& operator=(const Document&) = delete;
+
+    [[nodiscard]] Subscription subscribe(Listener listener);
+
+    const std::shared_ptr<const Image>& image() const { return image_; }
+    const Geometry& geometry() const { return image_->geometry(); }
+    const Work& work() const { return now_.work; }
+    const LabelSet& labelSet() const { return now_.work.labelSet; }
+    const LabelVolume& scribbles() const { return now_.work.scribbles; }
+    const RefineSettings& settings() const { return now_.work.settings; }
+
+    /// The labels to draw: the accepted ones with the live result. They may lag the strokes, so whatever
+    /// saves or exports them takes settled() instead.
+    const LabelVolume& shown() const { return now_.result.labels; }
+    const Doubt& doubt() const { return now_.result.doubt; }
+    bool isCoarse() const { return now_.result.coarse || now_.work.labelsAreCoarse; }
+    /// Whether no gesture is open, and shown() follows from the strokes as they are.
+    bool isSettled() const { return !gesture_ && now_.resultIsCurrent; }
+    /// Nothing unless isSettled(). LiveRefinement::whenSettled() waits for that.
+    std::optional<SettledWork> settled() const;
+
+    /// Makes the edits until endGesture() one undo step, and holds refinement back. Outside a gesture, each
+    /// edit is a step of its own. Beginning a gesture, undo and redo all end an open one.
+    void beginGesture(std::string name);
+    void endGesture();
+    /// Takes back what the open gesture has done.
+    void cancelGesture();
+    bool inGesture() const { return gesture_.has_value(); }
+
+    /// Parts of the mask outside the study are ignored. So is ink of a label that is locked or not in the set.
+    void paint(const Mask& mask, const Ink& ink);
+    void clearStrokes();
+    /// Turns the live result into labels, and clears the strokes. Returns false, and does nothing, unless
+    /// isSettled().
+    bool accept();
+    /// Takes new labels from a finishing tool or a file, and adds the values that the set lacks, as `names`
+    /// has them. Throws InputError for another size.
+    void replaceLabels(const std::string& editName, const LabelVolume& labels, const LabelSet& names = {});
+    /// As replaceLabels(), with the doubt that stays on show wherever strokes have not settled it.
+    void adoptPrediction(const LiveResult& prediction);
+    /// Takes strokes from a file. Throws InputError for another size.
+    void replaceScribbles(const LabelVolume& scribbles);
+
+    /// Adds, renames, recolours, hides, locks and removes labels. A removed label loses its voxels and
+    /// strokes; a locked one is not removed. Locking a label fixes it as it is on screen.
+    void setLabelSet(const std::string& editName, const LabelSet& labelSet);
+    /// Gives the voxels and strokes of `from` to `into`, unless either is locked. Both stay in the set.
+    void mergeLabels(Label from, Label into);
+    /// The factors are brought within their limits, and the region within the study.
+    void setSettings(const RefineSettings& settings);
+
+    /// The name of the step that undo() or redo() would take, if there is one.
+    std::optional<std::string> undoName() const { return history_.undoName(); }
+    std::optional<std::string> redoName() const { return history_.redoName(); }
+    void undo();
+    void redo();
+    std::int64_t historyBytes() const { return history_.bytes(); }
+    void setHistoryBudget(std::int64_t bytes) { history_.setBudget(bytes); }
+
+    bool hasUnsavedWork() const { return now_.edit != savedEdit_; }
+    /// `edit` comes from the SettledWork that was written, so edits made meanwhile stay unsaved.
+    void markSaved(std::uint64_t edit);
+    /// For recovered work.
+    void markUnsaved() { markSaved(0); }
+
+    /// Names the inputs of refinement as they are now. Undo brings an earlier revision back.
+    std::uint64_t revision() const { return now_.revision; }
+    RefineRequest refineRequest() const;
+    /// The doubt of the last prediction, until its labels are accepted.
+    const Doubt& predictionDoubt() const { return now_.predictionDoubt; }
+    /// Returns false, and drops the result, if `revision` is not the present one.
+    bool showResult(std::uint64_t revision, const LiveResult& result);
+
+private:
+    struct Gesture {
+        std::string name;
+        Snapshot before;
+    };
+
+    void edit(const std::string& name, const std::function<void()>& change);
+    bool finishGesture();
+    void travel(void (History::*step)(Snapshot&));
+    void acceptResult();
+    void acceptBeforeDirectEdit();
+    void writeScribbles(LabelVolume proposed);
+    void writeLabels(const std::function<LabelVolume(const LabelVolume&)>& rewrite);
+    void relabel(Label from, Label into);
+    void outdateResult();
+    void listLabelsOf(const LabelVolume& volume, const LabelSet& names);
+    void requireSize(const LabelVolume& volume) const;
+    void notify(const Snapshot& before, bool editFinished);
+
+    std::shared_ptr<const Image> image_;
+    Snapshot now_;
+    std::optional<Gesture> gesture_;
+    History history_;
+    std::uint64_t lastNumber_ = 1;
+    std::uint64_t savedEdit_ = 1;
+    std::vector<std::weak_ptr<const Listener>> listeners_;
+};
+
+}  // namespace limn

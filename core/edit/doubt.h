@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+
+#include "core/volume/label_volume.h"
+
+namespace limn {
+
+/// Where a result is uncertain.
+class Doubt {
+public:
+    /// No doubt anywhere.
+    explicit Doubt(const Size3& size = {}) : volume_(size) {}
+    /// Reads every doubtful brick, so it belongs on a background thread.
+    explicit Doubt(LabelVolume volume);
+
+    /// 0 where the label is certain, to 255 where two are equally likely.
+    const LabelVolume& volume() const { return volume_; }
+
+    /// The most doubtful voxel of the most doubtful slice across a grid axis (rank 0), of the next such
+    /// slice that is not its neighbour (rank 1), and so on, round and round. Nothing if there is no doubt.
+    std::optional<Index3> mostDoubtful(int axis, std::size_t rank = 0) const;
+
+private:
+    LabelVolume volume_;
+    std::array<std::vector<Index3>, 3> ranked_;
+};
+
+}  // namespace limn

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/base/progress.h"
+#include "core/volume/geometry.h"
+#include "core/volume/label_volume.h"
+
+// The finishing tools. Each returns new labels for Document::replaceLabels(), can run on any thread, and
+// throws Cancelled. A label gains only unlabelled voxels. Lengths are millimetres along the grid's axes.
+
+namespace limn {
+
+/// The label that a tool works on.
+struct FinishingTarget {
+    LabelVolume labels;
+    Geometry geometry;
+    Label label = kNoLabel;
+};
+
+/// Islands are connected through faces, edges or corners.
+LabelVolume keepLargestIsland(const FinishingTarget& target, const Progress& progress = {});
+LabelVolume dropSmallIslands(const FinishingTarget& target, double leastCubicMillimetres,
+                             const Progress& progress = {});
+/// Fills the cavities that the label encloses: in 3D, or in the plane if the label lies in one slice.
+LabelVolume fillHoles(const FinishingTarget& target, const Progress& progress = {});
+
+LabelVolume grow(const FinishingTarget& target, double millimetres, const Progress& progress = {});
+/// The study's edge does not count as the label's.
+LabelVolume shrink(const FinishingTarget& target, double millimetres, const Progress& progress = {});
+/// Rounds off bumps and dents, with a Gaussian of this standard deviation. The label keeps its volume.
+LabelVolume smooth(const FinishingTarget& target, double millimetres, const Progress& progress = {});
+
+/// Blends the label's shape through the empty slices between those that have it, along the grid axis
+/// that has the most such gaps.
+LabelVolume fillBetweenSlices(const FinishingTarget& target, const Progress& progress = {});
+
+}  // namespace limn

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <string>
+
+#include "core/base/byte_size.h"
+#include "core/edit/doubt.h"
+#include "core/edit/work.h"
+
+namespace limn {
+
+struct LiveResult {
+    /// All labels: the accepted ones, with the strokes' effect.
+    LabelVolume labels;
+    Doubt doubt;
+    bool coarse = false;
+};
+
+/// A document at one moment.
+struct Snapshot {
+    Work work;
+    Doubt predictionDoubt;
+    LiveResult result;
+    bool resultIsCurrent = true;
+    /// Equal numbers mean equal work, and equal inputs of refinement.
+    std::uint64_t edit = 1, revision = 1;
+};
+
+/// The snapshots that undo and redo return to. Each costs the bricks that it does not share with the next.
+/// Over budget, old results go first, since refinement gives them again; then old steps. The last step stays.
+class History {
+public:
+    static constexpr std::int64_t kDefaultBudget = 512 * kMiB;
+
+    void record(std::string name, Snapshot before, const Snapshot& now);
+    /// Call when the present snapshot has got another result.
+    void recount(const Snapshot& now);
+    /// Do nothing if there is no such step.
+    void undo(Snapshot& now) { move(past_, future_, now); }
+    void redo(Snapshot& now) { move(future_, past_, now); }
+
+    std::optional<std::string> undoName() const { return nextName(past_); }
+    std::optional<std::string> redoName() const { return nextName(future_); }
+    std::int64_t bytes() const;
+    void setBudget(std::int64_t bytes);
+
+private:
+    struct Step {
+        std::string name;
+        Snapshot snapshot;
+        bool holdsResult = true;
+        std::int64_t workBytes = 0, resultBytes = 0;
+    };
+    /// The step nearest to the present is at the back.
+    using Steps = std::deque<Step>;
+
+    static std::optional<std::string> nextName(const Steps& steps);
+    void move(Steps& from, Steps& to, Snapshot& now);
+    void trim();
+
+    Steps past_, future_;
+    std::int64_t budget_ = kDefaultBudget;
+};
+
+}  // namespace limn
