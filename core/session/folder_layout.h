@@ -1,0 +1,36 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "core/base/progress.h"
+#include "core/volume/label_set.h"
+
+namespace limn {
+
+struct CaseFiles {
+    /// Unique in the folder. The case's labels are called this, with an extension.
+    std::string name;
+    std::filesystem::path study;
+    /// Labels that an nnU-Net or Decathlon data set came with, which are never written to. May be empty.
+    std::filesystem::path suppliedLabels;
+};
+
+/// What a folder holds: loose files, DICOM folders, or an nnU-Net, Decathlon or MONAI Label layout.
+struct FolderLayout {
+    /// Reads few headers and no voxels. Throws InputError and Cancelled.
+    static FolderLayout read(const std::filesystem::path& folder, const Progress& progress = {});
+
+    /// Whether to open the folder as a work list, and not as one study.
+    bool isWorkList() const { return cases.size() > 1 || isDataSet; }
+
+    std::filesystem::path folder;
+    std::vector<CaseFiles> cases;
+    bool isDataSet = false;
+    /// The labels that dataset.json or datastore_v2.json names.
+    LabelSet declaredLabels;
+    Warnings warnings;
+};
+
+}  // namespace limn

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+
+#include "core/edit/document.h"
+#include "core/edit/post.h"
+#include "core/session/work_origin.h"
+
+namespace limn {
+
+/// Keeps a document's unsaved work on disk, from a thread of its own, in a file that no other instance
+/// touches. The file exists only while there is unsaved work. It belongs to the document's thread.
+class Journal {
+public:
+    struct Status {
+        /// Whether every finished edit would survive a power cut.
+        bool safe = true;
+        /// Why writing fails, for the user; empty if it does not. Work goes on, and writing is tried again.
+        std::string failure;
+
+        bool operator==(const Status&) const = default;
+    };
+    using Listener = std::function<void(const Status&)>;
+
+    /// `folder` is made if need be. `replaces` is a recovered journal, to remove once this one is safe.
+    Journal(Document& document, WorkOrigin origin, std::filesystem::path folder, Post post,
+            Listener statusChanged = {}, std::filesystem::path replaces = {});
+    Journal(const Journal&) = delete;
+    Journal& operator=(const Journal&) = delete;
+    /// Writes what is pending. Unsaved work stays on disk, to be offered back.
+    ~Journal();
+
+    const Status& status() const { return status_; }
+
+    /// The user gives up the unsaved work: removes it from disk, and writes no more.
+    void discard();
+
+private:
+    class File;
+    struct Request {
+        std::uint64_t number = 0;
+        /// Nothing if there is nothing to keep.
+        std::optional<Work> work;
+    };
+
+    void request(std::optional<Work> work);
+    void serve(File& file);
+    void show(const Status& status);
+
+    Post post_;
+    Listener statusChanged_;
+    Status status_;
+    std::uint64_t requests_ = 0;
+    bool keepsWork_ = false;
+    Document::Subscription subscription_;
+    /// Calls that were posted check this first.
+    std::shared_ptr<const bool> alive_ = std::make_shared<const bool>();
+
+    std::mutex mutex_;
+    std::condition_variable changed_;
+    std::optional<Request> pending_;
+    bool closing_ = false;
+    std::thread thread_;
+};
+
+}  // namespace limn

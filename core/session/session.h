@@ -1,0 +1,46 @@
+#pragma once
+
+#include "core/edit/live_refinement.h"
+#include "core/session/journal.h"
+#include "core/session/loaded_study.h"
+
+namespace limn {
+
+/// One open study: its document, kept refined and journalled. It belongs to the GUI thread.
+/// Sessions share the refinement lane, so destroy one before making the next.
+class Session {
+public:
+    /// What outlives every session.
+    struct Services {
+        Refiner& refiner;
+        Worker& worker;
+        Post post;
+        std::filesystem::path journalFolder;
+    };
+    struct Listeners {
+        LiveRefinement::Listeners refinement;
+        Journal::Listener journal;
+    };
+
+    /// No listener is called from here: look at refinement().status() afterwards.
+    Session(LoadedStudy loaded, const Services& services, Listeners listeners = {});
+
+    const Study& study() const { return study_; }
+    const WorkOrigin& origin() const { return origin_; }
+    Document& document() { return document_; }
+    LiveRefinement& refinement() { return refinement_; }
+    Journal& journal() { return journal_; }
+
+    /// The same work on the study with another spacing, for a session to replace this one; call
+    /// journal().discard() first. Throws InputError.
+    LoadedStudy withSpacing(const Spacing& spacing) const;
+
+private:
+    Study study_;
+    WorkOrigin origin_;
+    Document document_;
+    LiveRefinement refinement_;
+    Journal journal_;
+};
+
+}  // namespace limn

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "core/volume/image.h"
+
+namespace limn {
+
+/// What ties work to a case of a work list.
+struct CaseTicket {
+    /// The work list's folder; empty for a study that was opened by itself.
+    std::filesystem::path folder;
+    std::string name;
+    /// Of the case's saved work as it was when the case was opened; 0 if there was none.
+    std::uint32_t savedChecksum = 0;
+    /// Tells this opening of the case from every other.
+    std::string editor;
+};
+
+/// Which study some work was made on, so that it can be found again and checked.
+struct WorkOrigin {
+    /// Empty for the sample study.
+    std::filesystem::path study;
+    std::string name;
+    int series = 1, frame = 1;
+    Geometry geometry = Geometry::aligned({1, 1, 1});
+    /// Of the stored voxels.
+    std::uint32_t checksum = 0;
+    CaseTicket ticket;
+};
+
+}  // namespace limn
