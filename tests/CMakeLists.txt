@@ -16,4 +16,5 @@ endfunction()
 add_subdirectory(volume)
 
 if(NOT LIMN_COMPUTE_ONLY)
+    add_subdirectory(widgets)
 endif()

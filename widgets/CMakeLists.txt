@@ -1,0 +1,3 @@
+find_package(Qt6 REQUIRED GLOBAL COMPONENTS Widgets Svg OpenGLWidgets Test)
+
+add_subdirectory(common)

@@ -1,0 +1,43 @@
+#include "widgets/common/theme.h"
+
+#include <QApplication>
+#include <QFile>
+#include <QFont>
+#include <QPalette>
+
+namespace limn {
+
+void applyTheme() {
+    QApplication::setStyle("Fusion");
+
+    QPalette palette(colours::kBorder, colours::kPanel);
+    palette.setColor(QPalette::Base, colours::kBase);
+    palette.setColor(QPalette::AlternateBase, colours::kPanel);
+    palette.setColor(QPalette::Highlight, {0x28, 0x45, 0x5b});
+    palette.setColor(QPalette::Accent, colours::kAccent);
+    palette.setColor(QPalette::Link, colours::kAccent);
+    palette.setColor(QPalette::PlaceholderText, colours::kQuietText);
+    for (const auto role :
+         {QPalette::WindowText, QPalette::Text, QPalette::ButtonText, QPalette::HighlightedText}) {
+        palette.setColor(role, colours::kText);
+        palette.setColor(QPalette::Disabled, role, colours::kDisabledText);
+    }
+    QApplication::setPalette(palette);
+
+    QFont font = QApplication::font();
+    if (font.family() == "Sans Serif") {  // no desktop has chosen one
+        font.setFamilies({"Ubuntu", "Noto Sans", font.family()});
+        font.setPointSize(10);
+        QApplication::setFont(font);
+    }
+
+    QFile sheet(":/theme/dark.qss");
+    if (sheet.open(QIODevice::ReadOnly)) qApp->setStyleSheet(QString::fromUtf8(sheet.readAll()));
+    QApplication::setWindowIcon(icon("limn"));
+}
+
+QIcon icon(const QString& name) {
+    return QIcon(":/icons/" + name + ".svg");
+}
+
+}  // namespace limn
