@@ -1,0 +1,60 @@
+"""Writes tests/refine/network_fixture.json: PyTorch's features and logits for the shipped weights.
+
+A C++ test rebuilds the inputs from the formulas in COMMENT and compares. Run this after each training.
+"""
+
+import json
+from pathlib import Path
+
+import layers
+import torch
+from features import features
+from grid import GRID
+from torch import Tensor
+
+FIXTURE = Path(__file__).resolve().parents[2] / "tests" / "refine" / "network_fixture.json"
+COMMENT = [
+    "Written by resources/network/fixture.py. x, y and z run from 0 to 63, x fastest; all are integers.",
+    "r = (x-30)*(x-30) + (y-33)*(y-33) + 2*(z-31)*(z-31)",
+    "image = (r < 300 ? 160 : 40) + (7*x + 13*y + 29*z + x*y + 3*y*z) % 31 + x/4",
+    "inside = z == 31 && y == 33 && x >= 20 && x < 42",
+    "outside = z == 31 && r >= 500 && r < 560",
+    "ball = (x-33)*(x-33) + (y-33)*(y-33) + (z-30)*(z-30) < 250 ? 1 : -1",
+    "Case marks has prior = guess = 0; case prior has prior = ball; case guess has guess = 0.75*ball.",
+    "Each row is x, y, z, the 8 features and the logit.",
+]
+
+
+def rows(network: layers.Network, prior_scale: float, guess_scale: float) -> list[list[float]]:
+    z, y, x = torch.meshgrid(*[torch.arange(GRID)] * 3, indexing="ij")
+    r = (x - 30) ** 2 + (y - 33) ** 2 + 2 * (z - 31) ** 2
+    image = torch.where(r < 300, 160, 40) + (7 * x + 13 * y + 29 * z + x * y + 3 * y * z) % 31 + x // 4
+    inside = (z == 31) & (y == 33) & (x >= 20) & (x < 42)
+    outside = (z == 31) & (r >= 500) & (r < 560)
+    ball = torch.where((x - 33) ** 2 + (y - 33) ** 2 + (z - 30) ** 2 < 250, 1.0, -1.0)
+    inputs = (image.float(), inside, outside, prior_scale * ball, guess_scale * ball)
+    channels = features(*(volume[None] for volume in inputs))
+    with torch.no_grad():
+        values: Tensor = torch.cat([channels[0], network(channels)])
+
+    walls = [(0, 0, 0), (63, 63, 63), (0, 63, 17), (63, 5, 40), (21, 0, 63), (40, 62, 1)]
+    marks = [(20, 33, 31), (41, 33, 31), (53, 33, 31), (30, 10, 31)]
+    spread = [(12 + 17 * n % 39, 14 + 23 * n % 37, 18 + 11 * n % 27) for n in range(30)]
+    cells = walls + marks + spread
+    return [[i, j, k, *(round(value, 5) for value in values[:, k, j, i].tolist())] for i, j, k in cells]
+
+
+def main() -> None:
+    network = layers.load(layers.SHIPPED_WEIGHTS)
+    entries = {
+        "comment": COMMENT,
+        "marks": rows(network, 0, 0),
+        "prior": rows(network, 1, 0),
+        "guess": rows(network, 0, 0.75),
+    }
+    lists = (f'"{name}": [\n' + ",\n".join(map(json.dumps, lines)) + "\n]" for name, lines in entries.items())
+    FIXTURE.write_text("{\n" + ",\n".join(lists) + "\n}\n")
+
+
+if __name__ == "__main__":
+    main()

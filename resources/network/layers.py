@@ -1,0 +1,72 @@
+"""The network's layers, and its file of weights."""
+
+from itertools import pairwise
+from pathlib import Path
+
+import torch
+from features import CHANNELS
+from safetensors.torch import load_file, save_file
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+SHIPPED_WEIGHTS = Path(__file__).with_name("weights.safetensors")
+WIDTHS = (16, 32, 48, 64, 64)  # channels at 64^3, 32^3, 16^3, 8^3 and 4^3
+BLOCKS = (1, 2, 2, 2)  # residual blocks from 32^3 down, on the way down and again on the way up
+
+
+class Residual(nn.Module):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.a = nn.Conv3d(width, width, 3, padding=1)
+        self.b = nn.Conv3d(width, width, 3, padding=1, bias=False)
+        nn.init.kaiming_normal_(self.a.weight)
+        self.b.weight.data *= 0.2
+
+    def forward(self, x: Tensor) -> Tensor:
+        return x + self.b(F.relu(self.a(F.relu(x))))
+
+
+class Network(nn.Module):
+    """A U-Net with added skips and no normalisation. Gives one logit a cell."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        levels = list(zip(WIDTHS[1:], BLOCKS, strict=True))
+
+        def stage(width: int, blocks: int) -> nn.Module:
+            return nn.Sequential(*(Residual(width) for _ in range(blocks)))
+
+        self.stem = nn.Conv3d(CHANNELS, WIDTHS[0], 3, padding=1)
+        self.down = nn.ModuleList(nn.Conv3d(a, b, 2, 2, bias=False) for a, b in pairwise(WIDTHS))
+        self.enc = nn.ModuleList(stage(*level) for level in levels)
+        self.up = nn.ModuleList(nn.ConvTranspose3d(b, a, 2, 2, bias=False) for a, b in pairwise(WIDTHS))
+        self.dec = nn.ModuleList(stage(*level) for level in levels[:-1])
+        self.last = nn.Conv3d(WIDTHS[0], 8, 3, padding=1, bias=False)
+        self.w = nn.Parameter(torch.tensor([0.5, -0.5] * 4))
+        for weight in (self.stem.weight, *self.down.parameters()):
+            nn.init.kaiming_normal_(weight, nonlinearity="linear")
+
+    def forward(self, x: Tensor) -> Tensor:
+        skips = [F.relu(self.stem(x))]
+        for down, encode in zip(self.down, self.enc, strict=True):
+            skips.append(encode(down(skips[-1])))
+        x = skips.pop()
+        for level in reversed(range(len(skips))):
+            x = self.up[level](x) + skips[level]
+            if level:
+                x = self.dec[level - 1](x)
+        x = F.leaky_relu(self.last(F.relu(x)), 0.2).permute(0, 2, 3, 4, 1)
+        return (x.float() * self.w).sum(-1) - 2
+
+
+def load(path: Path) -> Network:
+    network = Network()
+    network.load_state_dict(load_file(path))
+    return network
+
+
+def save(network: nn.Module, path: Path) -> None:
+    """Writes float16, and replaces the file only once the new one is whole."""
+    partial = path.with_suffix(".partial")
+    save_file({name: value.half().cpu().contiguous() for name, value in network.state_dict().items()}, partial)
+    partial.replace(path)
