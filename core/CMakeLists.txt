@@ -1,6 +1,7 @@
 add_subdirectory(platform)
 add_subdirectory(base)
 add_subdirectory(volume)
+add_subdirectory(kernels)
 add_subdirectory(compute)
 add_subdirectory(refine)
 

@@ -1,0 +1,18 @@
+if(NOT LIMN_CUDA)
+    limn_library(gpu SOURCES no_cuda.cpp PUBLIC limn_compute)
+    return()
+endif()
+
+# Machine code for every card from Turing on, and PTX for those yet to come.
+set(LIMN_CUDA_ARCHITECTURES "75-real;80-real;90-real;100-real;120-real;75-virtual" CACHE STRING "GPUs to compile for")
+set(CMAKE_CUDA_ARCHITECTURES ${LIMN_CUDA_ARCHITECTURES})
+enable_language(CUDA)
+find_package(CUDAToolkit REQUIRED GLOBAL)
+
+# The runtime is linked statically, so that the programs start with no driver.
+limn_library(gpu
+    SOURCES cuda_check.cpp cuda_device.cpp cuda_driver.cpp launch.cu nvml.cpp
+    PUBLIC limn_compute
+    PRIVATE limn_shared_library CUDA::cudart_static)
+set_target_properties(limn_gpu PROPERTIES CUDA_STANDARD 20 CUDA_RUNTIME_LIBRARY None)
+target_compile_options(limn_gpu PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;--fmad=false;-lineinfo>")

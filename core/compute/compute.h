@@ -22,14 +22,19 @@ struct ComputeSettings {
     /// Working memory beyond the loaded volumes. A share is of the machine's RAM, or of its cgroup limit.
     MemoryLimit ramBudget = MemoryLimit::share(0.25);
 
+    /// After this long without a job, pooled memory goes back to other programs.
+    std::chrono::milliseconds idleTime{3000};
+    /// How long to leave the GPU alone after a failure that may pass.
+    std::chrono::milliseconds retryTime{10000};
+
     bool operator==(const ComputeSettings&) const = default;
 };
 
 /// Where a job ran, and what it took.
 struct RunReport {
     DeviceKind device = DeviceKind::Cpu;
-    /// Why it did not run on the GPU with the whole budget, as a phrase for the user; empty if it did,
-    /// or if the CPU was asked for.
+    /// As a phrase for the user: on the CPU, why the GPU was not used (empty if the CPU was asked for);
+    /// on the GPU, what set the job's budget, which matters only if the job had to be split.
     std::string reason;
     double milliseconds = 0;
     std::int64_t peakDeviceBytes = 0;

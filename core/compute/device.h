@@ -6,7 +6,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "core/compute/device_span.h"
+#include "core/kernels/device_span.h"
 
 namespace limn {
 
@@ -41,10 +41,21 @@ class Device {
 public:
     /// Fills `chunk` with the bytes that start at `offset` of an upload.
     using Source = std::function<void(std::int64_t offset, std::span<std::byte> chunk)>;
+    /// Takes the bytes that start at `offset` of a download.
+    using Sink = std::function<void(std::int64_t offset, std::span<const std::byte> chunk)>;
+
+    /// An upload may be Early if nothing launched since the last fetch() or finish() touches its memory.
+    /// It can then overlap with those launches.
+    enum class Timing : std::uint8_t { InOrder, Early };
+
+    /// No `unit` may be larger.
+    static constexpr std::int64_t kLargestUnit = std::int64_t{1} << 20;
 
     virtual ~Device() = default;
 
     virtual DeviceKind kind() const = 0;
+    /// The host memory that its copies pass through.
+    virtual std::int64_t stagingBytes() const = 0;
 
     /// Only a Workspace calls these two.
     virtual DeviceSpan<std::byte> allocate(std::int64_t bytes) = 0;
@@ -52,9 +63,9 @@ public:
 
     /// Has `source` write straight into the memory that is copied from, in chunks that are multiples of
     /// `unit` bytes, so that gathering a box costs no copy of its own.
-    virtual void stream(DeviceSpan<std::byte> to, std::int64_t unit, const Source& source) = 0;
-    /// Returns once the bytes have arrived.
-    virtual void fetch(DeviceSpan<const std::byte> from, std::span<std::byte> to) = 0;
+    virtual void stream(DeviceSpan<std::byte> to, std::int64_t unit, const Source& source, Timing timing) = 0;
+    /// The reverse of stream(). Returns once `sink` has had everything.
+    virtual void fetch(DeviceSpan<const std::byte> from, std::int64_t unit, const Sink& sink) = 0;
 
     virtual void launch(const Kernel& kernel) = 0;
     /// Returns once everything launched has run.

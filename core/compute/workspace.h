@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+
 #include "core/base/checked.h"
 #include "core/compute/device.h"
 
@@ -11,9 +13,11 @@ public:
     BudgetError(std::int64_t needBytes, std::int64_t budgetBytes);
 
     std::int64_t needBytes() const { return needBytes_; }
+    std::int64_t budgetBytes() const { return budgetBytes_; }
 
 private:
     std::int64_t needBytes_;
+    std::int64_t budgetBytes_;
 };
 
 /// Deals out the buffers of one stage. Without memory it only measures, so the code that lays a stage out
@@ -57,13 +61,21 @@ public:
     ~Workspace() { trim(); }
 
     Device& device() const { return device_; }
-    std::int64_t budget() const { return budget_; }
-    std::int64_t held() const { return block_.size; }
+    /// The most that a stage may need.
+    std::int64_t budget() const;
+    std::int64_t hostBudget() const { return hostBudget_; }
+    /// Any thread may ask.
+    std::int64_t held() const { return held_; }
     /// The largest stage since begin().
     std::int64_t peak() const { return peak_; }
+    std::int64_t hostPeak() const { return hostPeak_; }
 
     /// Starts a job, and gives back what is held beyond its budget.
-    void begin(std::int64_t budgetBytes);
+    /// On the CPU, stages count against both budgets.
+    void begin(std::int64_t deviceBudget, std::int64_t hostBudget);
+    /// Declares the host memory that the job uses beside its stages, from now on. Ends the running stage.
+    /// Throws BudgetError.
+    void useHostMemory(std::int64_t bytes);
     void trim() noexcept;
 
     /// Starts a stage: returns layout(Arena&) run over real memory. The last stage's buffers end here.
@@ -75,12 +87,17 @@ public:
     }
 
 private:
+    bool onHost() const { return device_.kind() == DeviceKind::Cpu; }
     DeviceSpan<std::byte> reserve(std::int64_t bytes);
 
     Device& device_;
     DeviceSpan<std::byte> block_;
-    std::int64_t budget_ = 0;
+    std::atomic<std::int64_t> held_ = 0;
+    std::int64_t deviceBudget_ = 0;
+    std::int64_t hostBudget_ = 0;
+    std::int64_t hostUse_ = 0;
     std::int64_t peak_ = 0;
+    std::int64_t hostPeak_ = 0;
 };
 
 }  // namespace limn

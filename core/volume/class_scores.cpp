@@ -16,13 +16,13 @@ constexpr float kLeastProbability = 1e-6F;
 }  // namespace
 
 ClassScores::ClassScores(Size3 size, int classes)
-    : size_(size), classes_(classes), kept_(std::min(classes, kKept)) {
+    : size_(size), classes_(classes) {
     if (classes < 2 || classes > kMaxClasses) {
         throw InputError(
             std::format("The prediction has {} classes, and Limn takes 2 to {}", classes, kMaxClasses),
             "Save it as a label map instead");
     }
-    const std::int64_t count = checkedProduct({size.x, size.y, size.z, kept_});
+    const std::int64_t count = checkedProduct({size.x, size.y, size.z, kKept});
     labels_.resize(count);
     halfScores_.resize(count, kUnfilled);
 }
@@ -39,7 +39,7 @@ void ClassScores::add(int classNumber, std::int64_t firstVoxel, std::span<const 
             auto label = static_cast<std::uint8_t>(classNumber);
             const float given = std::isnan(scores[i]) ? -kScoreLimit : scores[i];
             std::uint16_t half = toHalf(std::clamp(given, -kScoreLimit, kScoreLimit));
-            for (std::int64_t slot = (firstVoxel + i) * kept_, last = slot + kept_; slot < last; ++slot) {
+            for (std::int64_t slot = (firstVoxel + i) * kKept, last = slot + kKept; slot < last; ++slot) {
                 const float ours = fromHalf(half), held = fromHalf(halfScores_[slot]);
                 if (ours > held || (ours == held && label < labels_[slot])) {
                     std::swap(half, halfScores_[slot]);
@@ -51,7 +51,7 @@ void ClassScores::add(int classNumber, std::int64_t firstVoxel, std::span<const 
 }
 
 ClassScores::Candidate ClassScores::candidate(std::int64_t voxel, int rank) const {
-    const std::int64_t slot = voxel * kept_ + rank;
+    const std::int64_t slot = voxel * kKept + rank;
     const float score = std::max(fromHalf(halfScores_.at(slot)), -kScoreLimit);
     return {labels_[slot], areProbabilities_ ? std::log(std::max(score, kLeastProbability)) : score};
 }

@@ -9,12 +9,12 @@
 namespace limn {
 
 /// A model's class probabilities or logits on a study's grid; class 0 is the background, and class n is
-/// label n. Only each voxel's three best classes are kept, in 3 bytes each, so a reader can stream any
+/// label n. Only each voxel's two best classes are kept, in 3 bytes each, so a reader can stream any
 /// number of classes through it, in any order. Scores that all lie in [0, 1] count as probabilities.
 class ClassScores {
 public:
     static constexpr int kMaxClasses = 128;
-    static constexpr int kKept = 3;
+    static constexpr int kKept = 2;
 
     struct Candidate {
         Label label = kNoLabel;
@@ -30,17 +30,14 @@ public:
 
     const Size3& size() const { return size_; }
     int classes() const { return classes_; }
-    /// How many candidates each voxel has.
-    int kept() const { return kept_; }
     bool areProbabilities() const { return areProbabilities_; }
 
-    /// A voxel's best class (rank 0), second best, and so on below kept().
+    /// A voxel's best class (rank 0) or second best (rank 1).
     Candidate candidate(std::int64_t voxel, int rank) const;
 
 private:
     Size3 size_;
     int classes_;
-    int kept_;
     bool areProbabilities_ = true;
     std::vector<std::uint8_t> labels_;
     std::vector<std::uint16_t> halfScores_;

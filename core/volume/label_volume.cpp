@@ -83,18 +83,21 @@ void LabelVolume::write(const Box& part, std::span<const Label> voxels) {
     requireInside(part, std::ssize(voxels));
     const std::vector<std::int64_t> numbers = bricksTouching(part);
     parallelFor(std::ssize(numbers), kBricksPerThread, [&](std::int64_t begin, std::int64_t end) {
-        for (std::int64_t i = begin; i < end; ++i) writeBrick(numbers[i], part, voxels);
+        for (std::int64_t i = begin; i < end; ++i) writeBrick(numbers[i], part, part, voxels);
     });
 }
 
-void LabelVolume::writeBrick(std::int64_t number, const Box& part, std::span<const Label> voxels) {
+void LabelVolume::writeBrick(std::int64_t number, const Box& part, const Box& layout,
+                             std::span<const Label> voxels) {
+    const Box common = brickBox(number).intersected(part), padded = paddedBrickBox(number);
+    if (!layout.encloses(common) || std::ssize(voxels) != layout.count()) {
+        throw std::out_of_range("the voxels do not cover the brick");
+    }
     const BrickPtr& old = bricks_[number];
-    const Box padded = paddedBrickBox(number);
-    const Box common = padded.intersected(part);
     const std::int64_t length = common.size().x;
     std::shared_ptr<Brick> fresh;
     forEachRow(common, [&](const Index3& row) {
-        const Label* from = &voxels[part.offsetOf(row)];
+        const Label* from = &voxels[layout.offsetOf(row)];
         const std::int64_t offset = padded.offsetOf(row);
         if (!fresh) {
             if (std::equal(from, from + length, old ? &old->voxels[offset] : kZeroRow.data())) return;

@@ -64,16 +64,19 @@ public:
     std::int64_t brickCount() const { return std::ssize(bricks_); }
     /// The brick's voxels that lie inside the volume.
     Box brickBox(std::int64_t number) const;
+    /// With the overhang.
+    Box paddedBrickBox(std::int64_t number) const;
     std::vector<std::int64_t> bricksTouching(const Box& part) const;
     /// Null for a brick of zeros.
     const BrickPtr& brick(std::int64_t number) const { return bricks_.at(number); }
+    /// Writes the part of one brick that lies in `part`, from voxels laid out as `layout`, which must enclose
+    /// that much. Several threads may write different bricks at once.
+    void writeBrick(std::int64_t number, const Box& part, const Box& layout, std::span<const Label> voxels);
     /// Takes a brick that had the same number in a volume of the same size.
     void setBrick(std::int64_t number, BrickPtr brick) { bricks_.at(number) = std::move(brick); }
 
 private:
     void requireInside(const Box& part, std::int64_t bufferSize) const;
-    Box paddedBrickBox(std::int64_t number) const;
-    void writeBrick(std::int64_t number, const Box& part, std::span<const Label> voxels);
 
     Size3 size_;
     Size3 brickGrid_;

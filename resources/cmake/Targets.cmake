@@ -19,6 +19,8 @@ if(LIMN_CCACHE)
 endif()
 
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers>")
+# A product and a sum are fused only where the code says so: the CPU and the GPU then round alike.
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>")
 add_compile_definitions(QT_NO_KEYWORDS)
 if(LIMN_WERROR)
     set(CMAKE_COMPILE_WARNING_AS_ERROR ON)

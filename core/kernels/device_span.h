@@ -1,14 +1,21 @@
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <cstdlib>
-#include <type_traits>
 
 /// Marks the per-item code that the CPU and CUDA back ends both compile.
 #ifdef __CUDACC__
 #define LIMN_SHARED __host__ __device__ __forceinline__
 #else
 #define LIMN_SHARED [[gnu::always_inline]] inline
+#endif
+
+#ifdef __CUDA_ARCH__
+#define LIMN_PRAGMA(text) _Pragma(#text)
+#define LIMN_UNROLL(times) LIMN_PRAGMA(unroll(times))
+#else
+#define LIMN_UNROLL(times)
 #endif
 
 namespace limn {
@@ -45,9 +52,8 @@ struct DeviceSpan {
         return {reinterpret_cast<Other*>(data),
                 size * static_cast<std::int64_t>(sizeof(T)) / static_cast<std::int64_t>(sizeof(Other))};
     }
-    LIMN_SHARED operator DeviceSpan<const T>() const
-        requires(!std::is_const_v<T>)
-    {
+    template <std::same_as<const T> Constant>
+    LIMN_SHARED operator DeviceSpan<Constant>() const {
         return {data, size};
     }
 };

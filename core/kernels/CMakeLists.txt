@@ -1,0 +1,2 @@
+add_library(limn_kernels INTERFACE)
+target_link_libraries(limn_kernels INTERFACE limn_volume)

@@ -1,0 +1,178 @@
+#pragma once
+
+#include "core/kernels/crf.h"
+#include "core/kernels/features.h"
+#include "core/volume/label_volume.h"
+
+// The steps on either side of the CRF. Before it, each voxel's present label holds a score of 0, and other
+// labels challenge it with their evidence; the best two go on. After it, the winners leave as bricks.
+
+namespace limn {
+
+/// The two best labels so far of each voxel of a tile: `first` has the score `best`.
+struct Standings {
+    Box tile;
+    DeviceSpan<LabelPair> pairs;
+    DeviceSpan<std::int16_t> best, runnerUp;
+};
+
+/// Writes the non-zero voxels of some bricks into a tile.
+struct StampBricks {
+    static constexpr int kMostBricks = 32;
+    static constexpr std::int64_t kEdge = LabelVolume::kBrickEdge;
+
+    Box tile;
+    int bricks = 0;
+    Index3 origins[kMostBricks] = {};
+    DeviceSpan<const Label> voxels;
+    /// Takes labels, if it is not empty. Otherwise the bricks hold strokes, which fix `pairs`.
+    DeviceSpan<Label> labels;
+    DeviceSpan<LabelPair> pairs;
+
+    LIMN_SHARED Size3 extent() const { return {kEdge, kEdge, kEdge * bricks}; }
+
+    LIMN_SHARED void operator()(const Index3& at) const {
+        const Label value = voxels[extent().offsetOf(at)];
+        if (value == kNoLabel) return;
+        const Index3 place = origins[at.z / kEdge] + Index3{at.x, at.y, at.z % kEdge};
+        if (!tile.contains(place)) return;
+        if (labels.empty()) {
+            pairs[tile.offsetOf(place)] = {labelOfStroke(value), labelOfStroke(value)};
+        } else {
+            labels[tile.offsetOf(place)] = value;
+        }
+    }
+};
+
+/// Each voxel starts with its present label, unopposed.
+struct OpenContest {
+    DeviceSpan<const Label> present;
+    Standings standings;
+
+    LIMN_SHARED std::int64_t count() const { return standings.tile.count(); }
+
+    LIMN_SHARED void operator()(std::int64_t voxel) const {
+        standings.pairs[voxel] = {present[voxel], present[voxel]};
+        standings.best[voxel] = 0;
+        standings.runnerUp[voxel] = -kCertain;
+    }
+};
+
+/// One label enters the contest, with evidence from the network's cells.
+struct Challenge {
+    Label label = kNoLabel;
+    /// The voxels that the cells cover, and those of them to visit.
+    Box box, part;
+    int edge = 0;
+    /// Scaled logits. The label has a say only in cells whose lowest bit is set.
+    DeviceSpan<const std::int16_t> cells;
+    /// The present labels that it may replace.
+    DeviceSpan<const Label> takesFrom;
+    Contrast contrast;
+    /// By contrast bin: what a voxel's own intensity adds to the logit.
+    DeviceSpan<const float> intensityEvidence;
+    DeviceSpan<const float> intensity;
+    DeviceSpan<const Label> present;
+    Standings standings;
+
+    LIMN_SHARED Size3 extent() const { return part.size(); }
+
+    LIMN_SHARED Between between(const Index3& place, int axis) const {
+        const auto length = static_cast<float>(static_cast<int>(box.high[axis] - box.low[axis]));
+        return Between::of(place[axis] - box.low[axis], static_cast<float>(edge) / length, edge);
+    }
+
+    LIMN_SHARED void operator()(const Index3& at) const {
+        const Index3 place = part.low + at;
+        const Size3 grid{edge, edge, edge};
+        const Between x = between(place, 0), y = between(place, 1), z = between(place, 2);
+        if ((cells[grid.offsetOf({x.nearest(), y.nearest(), z.nearest()})] & 1) == 0) return;
+
+        const std::int64_t voxel = standings.tile.offsetOf(place);
+        bool allowed = false;
+        for (std::int64_t i = 0; i < takesFrom.size; ++i) allowed = allowed || takesFrom[i] == present[voxel];
+        if (!allowed) return;
+
+        float logit = interpolate(cells, grid, x, y, z);
+        if (logit < kPlainLogit && logit > -kPlainLogit) {
+            logit += kLogitScale * intensityEvidence[contrast.binOf(intensity[voxel])];
+        }
+        enter(voxel, toFixed(logit));
+    }
+
+private:
+    /// Beyond this, intensity cannot change the outcome.
+    static constexpr float kPlainLogit = 6 * kLogitScale;
+
+    LIMN_SHARED void enter(std::int64_t voxel, std::int16_t score) const {
+        LabelPair& pair = standings.pairs[voxel];
+        std::int16_t& best = standings.best[voxel];
+        std::int16_t& runnerUp = standings.runnerUp[voxel];
+        if (score > best) {
+            if (label != pair.first) {
+                runnerUp = best;
+                pair = {label, pair.first};
+            }
+            best = score;
+        } else if (score > runnerUp && label != pair.first) {
+            runnerUp = score;
+            pair.second = label;
+        }
+    }
+};
+
+/// Turns the standings into the CRF's starting point: ordered pairs, margins, and the first leans, which
+/// replace both scores.
+struct CloseContest {
+    Standings standings;
+    DeviceSpan<std::int16_t> margins;
+
+    LIMN_SHARED std::int64_t count() const { return standings.tile.count(); }
+
+    LIMN_SHARED void operator()(std::int64_t voxel) const {
+        const LabelPair pair = standings.pairs[voxel];
+        std::int16_t margin = kCertain, lean = kCertain;
+        if (pair.first != pair.second) {
+            const int lead = clamped(standings.best[voxel] - standings.runnerUp[voxel], 0, int{kCertain});
+            margin = static_cast<std::int16_t>(pair.first > pair.second ? lead : -lead);
+            lean = leanOf(static_cast<float>(margin) * (1 / kLogitScale));
+            if (pair.first > pair.second) standings.pairs[voxel] = {pair.second, pair.first};
+        }
+        margins[voxel] = margin;
+        standings.best[voxel] = standings.runnerUp[voxel] = lean;
+    }
+};
+
+/// Writes each voxel's winner, and the doubt about it, brick after brick.
+struct Decide {
+    static constexpr std::int64_t kEdge = LabelVolume::kBrickEdge;
+    static constexpr std::int64_t kBrickVoxels = kEdge * kEdge * kEdge;
+    /// Less doubt than this, out of 255, is written as none, which keeps most of its bricks empty.
+    static constexpr int kLeastDoubt = 16;
+
+    Box tile;
+    /// The voxels to decide, and the first voxel and number of the bricks that hold them.
+    Box core;
+    Index3 origin;
+    Size3 bricks;
+    DeviceSpan<const LabelPair> pairs;
+    DeviceSpan<const std::int16_t> leans;
+    /// For each brick, its labels and then its doubt. Voxels outside the core are not written.
+    DeviceSpan<Label> out;
+
+    LIMN_SHARED Size3 extent() const { return core.size(); }
+
+    LIMN_SHARED void operator()(const Index3& at) const {
+        const Index3 place = core.low + at, local = place - origin;
+        const std::int64_t voxel = tile.offsetOf(place);
+        constexpr int kShift = std::countr_zero(static_cast<unsigned>(kEdge));
+        const std::int64_t brick = bricks.offsetOf({local.x >> kShift, local.y >> kShift, local.z >> kShift});
+        const Index3 within{local.x & (kEdge - 1), local.y & (kEdge - 1), local.z & (kEdge - 1)};
+        const std::int64_t target = 2 * kBrickVoxels * brick + Size3{kEdge, kEdge, kEdge}.offsetOf(within);
+        const int lean = leans[voxel], doubt = (kCertain - (lean < 0 ? -lean : lean)) >> 7;
+        out[target] = lean > 0 ? pairs[voxel].second : pairs[voxel].first;
+        out[target + kBrickVoxels] = static_cast<Label>(doubt < kLeastDoubt ? 0 : doubt);
+    }
+};
+
+}  // namespace limn
