@@ -26,8 +26,8 @@ struct BrushSizes {
 };
 
 /// The voxels that the brush covers on its way between two points of the plane.
-Mask sweep(const Geometry& geometry, const Brush& brush, const WorldVector& planeNormal, const WorldPoint& from,
-           const WorldPoint& to);
+Mask sweep(const Geometry& geometry, const Brush& brush, const WorldVector& planeNormal,
+           const WorldPoint& from, const WorldPoint& to);
 
 /// One drag of the brush, which is one undo step. Make one when the button goes down, call moveTo() for
 /// that and each later position, and destroy it when the button goes up. The document must outlive it.

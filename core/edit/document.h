@@ -6,30 +6,9 @@
 #include <string>
 
 #include "core/edit/history.h"
-#include "core/edit/mask.h"
+#include "core/edit/ink.h"
 
 namespace limn {
-
-/// Real-world values from `low` to `high`, both included.
-struct IntensityRange {
-    double low = 0, high = 0;
-};
-
-/// What a brush or a lasso does to the voxels that it covers.
-struct Ink {
-    enum class Kind : std::uint8_t {
-        Scribble,      ///< A stroke of `label`.
-        Background,    ///< A "none of these" stroke.
-        EraseStrokes,  ///< Removes strokes of every label.
-        Paint,         ///< Gives the voxels to `label` directly.
-        Erase,         ///< Takes the voxels from `label` directly; from every label, for kNoLabel.
-    };
-
-    Kind kind = Kind::Scribble;
-    Label label = kNoLabel;
-    /// Only voxels within this range change.
-    std::optional<IntensityRange> range;
-};
 
 /// What a call changed. Look at the document for the rest: undo, unsaved and settled state.
 struct Change {
@@ -44,8 +23,8 @@ struct Change {
 /// A study and the work on it. Every edit comes through here, obeys the locks, and can be undone.
 /// It belongs to one thread; other threads get snapshots.
 ///
-/// Direct edits (Ink::Paint, Ink::Erase, replaceLabels, mergeLabels) act on what is on screen: if the
-/// document is settled they accept the live result first, in the same undo step.
+/// Direct edits (Ink::Paint, Ink::Erase, applyFinishing) act on what is on screen: unless it lags the
+/// strokes, they accept the live result first, in the same undo step.
 class Document {
 public:
     /// Its listener is called for as long as this is kept.
@@ -54,8 +33,10 @@ public:
 
     /// `shown`, if known, is the result of the work's strokes. Values that the label set lacks are added to
     /// it. Throws InputError if a volume has another size than the image.
-    Document(std::shared_ptr<const Image> image, Work work, std::optional<LabelVolume> shown = {});
-    explicit Document(const std::shared_ptr<const Image>& image) : Document(image, Work::blank(image->size())) {}
+    Document(std::shared_ptr<const Image> image, Work work, std::optional<LabelVolume> shown = {},
+             bool unsaved = false);
+    explicit Document(const std::shared_ptr<const Image>& image)
+        : Document(image, Work::blank(image->size())) {}
     Document(const Document&) = delete;
     Document& operator=(const Document&) = delete;
 
@@ -86,14 +67,17 @@ public:
     void cancelGesture();
     bool inGesture() const { return gesture_.has_value(); }
 
-    /// Parts of the mask outside the study are ignored. So is ink of a label that is locked or not in the set.
+    /// Parts of the mask outside the study are ignored. So is ink of a label that is locked or not in the
+    /// set.
     void paint(const Mask& mask, const Ink& ink);
     void clearStrokes();
     /// Turns the live result into labels, and clears the strokes. Returns false, and does nothing, unless
     /// isSettled().
     bool accept();
-    /// Takes new labels from a finishing tool or a file, and adds the values that the set lacks, as `names`
-    /// has them. Throws InputError for another size.
+    /// Takes what a finishing tool made of shown(). Throws InputError for another size.
+    void applyFinishing(const std::string& editName, const LabelVolume& labels);
+    /// Takes labels from a file, for the strokes to repair, and names them as `names` does. Locked labels
+    /// stay as they are. Throws InputError for another size.
     void replaceLabels(const std::string& editName, const LabelVolume& labels, const LabelSet& names = {});
     /// As replaceLabels(), with the doubt that stays on show wherever strokes have not settled it.
     void adoptPrediction(const LiveResult& prediction);
@@ -103,8 +87,6 @@ public:
     /// Adds, renames, recolours, hides, locks and removes labels. A removed label loses its voxels and
     /// strokes; a locked one is not removed. Locking a label fixes it as it is on screen.
     void setLabelSet(const std::string& editName, const LabelSet& labelSet);
-    /// Gives the voxels and strokes of `from` to `into`, unless either is locked. Both stay in the set.
-    void mergeLabels(Label from, Label into);
     /// The factors are brought within their limits, and the region within the study.
     void setSettings(const RefineSettings& settings);
 
@@ -117,10 +99,10 @@ public:
     void setHistoryBudget(std::int64_t bytes) { history_.setBudget(bytes); }
 
     bool hasUnsavedWork() const { return now_.edit != savedEdit_; }
-    /// `edit` comes from the SettledWork that was written, so edits made meanwhile stay unsaved.
+    /// Names the work as the last finished edit left it.
+    std::uint64_t lastEdit() const { return now_.edit; }
+    /// `edit` is that of the work that was written, so edits made meanwhile stay unsaved.
     void markSaved(std::uint64_t edit);
-    /// For recovered work.
-    void markUnsaved() { markSaved(0); }
 
     /// Names the inputs of refinement as they are now. Undo brings an earlier revision back.
     std::uint64_t revision() const { return now_.revision; }
@@ -137,15 +119,15 @@ private:
     };
 
     void edit(const std::string& name, const std::function<void()>& change);
-    bool finishGesture();
+    bool commit(std::string name, Snapshot before);
     void travel(void (History::*step)(Snapshot&));
     void acceptResult();
-    void acceptBeforeDirectEdit();
     void writeScribbles(LabelVolume proposed);
-    void writeLabels(const std::function<LabelVolume(const LabelVolume&)>& rewrite);
-    void relabel(Label from, Label into);
+    void writeLabels(const LabelVolume& proposed);
+    void writeShown(const std::function<LabelVolume(const LabelVolume&)>& rewrite);
+    void takeLabels(const LabelVolume& labels, const LabelSet& names, const Doubt& doubt, bool coarse);
     void outdateResult();
-    void listLabelsOf(const LabelVolume& volume, const LabelSet& names);
+    void listLabelsOf(const LabelVolume& volume);
     void requireSize(const LabelVolume& volume) const;
     void notify(const Snapshot& before, bool editFinished);
 
@@ -154,7 +136,7 @@ private:
     std::optional<Gesture> gesture_;
     History history_;
     std::uint64_t lastNumber_ = 1;
-    std::uint64_t savedEdit_ = 1;
+    std::uint64_t savedEdit_;
     std::vector<std::weak_ptr<const Listener>> listeners_;
 };
 

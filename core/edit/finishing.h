@@ -4,7 +4,7 @@
 #include "core/volume/geometry.h"
 #include "core/volume/label_volume.h"
 
-// The finishing tools. Each returns new labels for Document::replaceLabels(), can run on any thread, and
+// The finishing tools. Each returns new labels for Document::applyFinishing(), can run on any thread, and
 // throws Cancelled. A label gains only unlabelled voxels. Lengths are millimetres along the grid's axes.
 
 namespace limn {
@@ -29,8 +29,11 @@ LabelVolume shrink(const FinishingTarget& target, double millimetres, const Prog
 /// Rounds off bumps and dents, with a Gaussian of this standard deviation. The label keeps its volume.
 LabelVolume smooth(const FinishingTarget& target, double millimetres, const Progress& progress = {});
 
+/// Gives all of the label's voxels to another.
+LabelVolume merge(const FinishingTarget& target, Label into, const Progress& progress = {});
+
 /// Blends the label's shape through the empty slices between those that have it, along the grid axis
-/// that has the most such gaps.
+/// on which they are the largest share.
 LabelVolume fillBetweenSlices(const FinishingTarget& target, const Progress& progress = {});
 
 }  // namespace limn

@@ -19,6 +19,12 @@ struct LiveResult {
 
 /// A document at one moment.
 struct Snapshot {
+    /// Falls back to the accepted labels, which are the whole result if there are no strokes.
+    void forgetResult() {
+        result = {work.labels, predictionDoubt};
+        resultIsCurrent = work.scribbles.allZero();
+    }
+
     Work work;
     Doubt predictionDoubt;
     LiveResult result;

@@ -54,9 +54,11 @@ private:
     struct Mailbox;
 
     void follow();
+    void refine();
+    void stopJob();
     void submit(std::function<Outcome(const std::stop_token&)> job);
     void receive(const Outcome& outcome);
-    void setBusy(bool busy);
+    void announce();
     void answerWaiting();
 
     Document& document_;

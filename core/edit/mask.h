@@ -11,7 +11,8 @@ class Mask {
 public:
     Mask() = default;
     explicit Mask(const Box& box) {
-        forEachRow(box, [&](const Index3& row) { runs_.push_back({row, {box.high.x, row.y + 1, row.z + 1}}); });
+        forEachRow(box,
+                   [&](const Index3& row) { runs_.push_back({row, {box.high.x, row.y + 1, row.z + 1}}); });
     }
 
     void add(const Index3& voxel) {

@@ -25,7 +25,7 @@ public:
     using Listener = std::function<void(const Status&)>;
 
     /// `folder` is made if need be. `replaces` is a recovered journal, to remove once this one is safe.
-    Journal(Document& document, WorkOrigin origin, std::filesystem::path folder, Post post,
+    Journal(Document& document, WorkOrigin origin, const std::filesystem::path& folder, Post post,
             Listener statusChanged = {}, std::filesystem::path replaces = {});
     Journal(const Journal&) = delete;
     Journal& operator=(const Journal&) = delete;
@@ -33,12 +33,12 @@ public:
     ~Journal();
 
     const Status& status() const { return status_; }
+    const std::filesystem::path& path() const { return path_; }
 
     /// The user gives up the unsaved work: removes it from disk, and writes no more.
     void discard();
 
 private:
-    class File;
     struct Request {
         std::uint64_t number = 0;
         /// Nothing if there is nothing to keep.
@@ -46,9 +46,10 @@ private:
     };
 
     void request(std::optional<Work> work);
-    void serve(File& file);
+    void serve(const WorkOrigin& origin, std::filesystem::path replaces);
     void show(const Status& status);
 
+    std::filesystem::path path_;
     Post post_;
     Listener statusChanged_;
     Status status_;

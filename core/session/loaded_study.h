@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/progress.h"
 #include "core/edit/work.h"
 #include "core/io/study.h"
 #include "core/session/work_origin.h"
@@ -13,6 +14,9 @@ struct LoadedStudy {
 
     /// Takes labels or class scores from a file. Throws InputError and Cancelled.
     void addPrior(const std::filesystem::path& file, const Progress& progress = {});
+
+    /// Throws InputError.
+    void setSpacing(const Spacing& spacing);
 
     /// Makes the study fit work that was stored with that origin, with a warning if its voxels have changed.
     /// Throws InputError if it now has another grid.

@@ -31,8 +31,8 @@ public:
     LiveRefinement& refinement() { return refinement_; }
     Journal& journal() { return journal_; }
 
-    /// The same work on the study with another spacing, for a session to replace this one; call
-    /// journal().discard() first. Throws InputError.
+    /// The same work on the study with another spacing, for a session to replace this one and take
+    /// its journal over. Throws InputError.
     LoadedStudy withSpacing(const Spacing& spacing) const;
 
 private:

@@ -4,8 +4,7 @@
 #include <mutex>
 #include <thread>
 
-#include "core/session/folder_layout.h"
-#include "core/session/loaded_study.h"
+#include "core/session/case_store.h"
 
 namespace limn {
 
@@ -17,21 +16,9 @@ struct CaseStatus {
     std::string problem;
 };
 
-/// Saving would replace work or labels that this instance did not start from. Nothing was written.
-class SaveConflict : public OutputError {
-public:
-    using OutputError::OutputError;
-};
-
-/// The label set that a work list keeps in a folder; empty if there is none. Throws InputError.
-LabelSet readFolderLabels(const std::filesystem::path& folder);
-
 /// The cases of a folder, and the work saved on them. Any thread may call it.
 class WorkList {
 public:
-    enum class Finished : bool { No, Yes };
-    enum class Overwrite : bool { No, Yes };
-
     /// Writes nothing. Throws InputError.
     explicit WorkList(FolderLayout layout);
 
@@ -48,35 +35,34 @@ public:
     /// Opens a case with the folder's label set and the first there is of: its saved work, labels/final/,
     /// labels/original/, the data set's own labels. Throws InputError, and then marks the case; Cancelled.
     LoadedStudy load(std::size_t index, const Progress& progress = {});
-    /// Starts reading a case's study in the background, in place of any other, so that load() is quick.
+    /// Starts reading a case's study in the background, if memory allows, so that load() is quick.
+    /// It first stops the reading of any other, and may wait for that.
     void preload(std::size_t index);
 
     /// Saves the work with its strokes, and the label set for the folder. A finished case also gets its
     /// labels in labels/final/. Throws SaveConflict, OutputError and Cancelled.
-    Warnings save(const Study& study, const WorkOrigin& origin, const SettledWork& settled, Finished finished,
-                  Overwrite overwrite = Overwrite::No, const Progress& progress = {});
+    Warnings save(const CaseToSave& toSave, Finished finished, Overwrite overwrite = Overwrite::No,
+                  const Progress& progress = {});
     /// Throws OutputError.
     void setFlagged(std::size_t index, bool flagged);
 
 private:
-    struct Marks {
-        bool hasFinal = false, unfinished = false, flagged = false;
-        std::string problem;
-
-        CaseState state() const;
-    };
     struct Preload {
         std::size_t index = 0;
-        std::future<LoadedStudy> study;
+        std::future<std::optional<LoadedStudy>> study;
         std::jthread thread;
     };
 
-    LoadedStudy loadStudy(std::size_t index, const Progress& progress);
-    void addWork(LoadedStudy& loaded, const CaseFiles& files, const Progress& progress) const;
+    LabelSet folderLabels() const;
+    std::optional<LoadedStudy> takePreloaded(std::size_t index, const Progress& progress);
 
     FolderLayout layout_;
+    CaseStore store_;
     mutable std::mutex mutex_;
-    std::vector<Marks> marks_;
+    std::vector<CaseMarks> marks_;
+    std::vector<std::string> problems_;
+    /// The folder's labels as the open case got them, to tell its changes from another instance's.
+    LabelSet labelsHandedOut_;
     std::optional<Preload> preload_;
 };
 

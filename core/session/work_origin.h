@@ -25,6 +25,8 @@ struct WorkOrigin {
     std::string name;
     int series = 1, frame = 1;
     Geometry geometry = Geometry::aligned({1, 1, 1});
+    /// Whether the spacing is one that the user gave.
+    bool spacingSet = false;
     /// Of the stored voxels.
     std::uint32_t checksum = 0;
     CaseTicket ticket;

@@ -1,0 +1,167 @@
+#include "core/edit/shape.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "core/base/parallel.h"
+
+namespace limn {
+namespace {
+
+constexpr float kFar = std::numeric_limits<float>::infinity();
+constexpr std::int64_t kLinesPerThread = 256;
+
+/// Calls visit(box) for each layer of bricks within a box, so that no copy of the whole is needed.
+template <typename Visit>
+void forEachSlab(const Box& box, const Visit& visit) {
+    Box slab = box;
+    for (; slab.low.z < box.high.z; slab.low.z = slab.high.z) {
+        slab.high.z =
+            std::min((slab.low.z / LabelVolume::kBrickEdge + 1) * LabelVolume::kBrickEdge, box.high.z);
+        visit(slab);
+    }
+}
+
+/// Calls filter(in, out) for each line along an axis. Each thread has its own copy of the filter.
+template <typename Filter>
+void filterLines(std::span<float> voxels, const Size3& size, int axis, const Filter& filter,
+                 const Progress& progress) {
+    const std::int64_t length = size[axis];
+    if (length > 1) {
+        Size3 starts = size;
+        starts[axis] = 1;
+        Index3 next;
+        next[axis] = 1;
+        const std::int64_t stride = size.offsetOf(next);
+        parallelFor(starts.count(), kLinesPerThread, [&](std::int64_t begin, std::int64_t end) {
+            Filter own = filter;
+            std::vector<float> in(length), out(length);
+            for (std::int64_t line = begin; line < end; ++line) {
+                throwIfStopped(progress.stop);
+                float* first = &voxels[size.offsetOf(starts.indexAt(line))];
+                for (std::int64_t i = 0; i < length; ++i) in[i] = first[i * stride];
+                if (std::equal(in.begin() + 1, in.end(), in.begin())) continue;
+                own(in, out);
+                for (std::int64_t i = 0; i < length; ++i) first[i * stride] = out[i];
+            }
+        });
+    }
+    progress.report((axis + 1) / 3.0);
+}
+
+/// One pass of an exact distance transform: the lower envelope of a parabola at each voxel.
+struct LowerEnvelope {
+    struct Parabola {
+        double place, height, lowestFrom;
+    };
+
+    void operator()(std::span<const float> in, std::span<float> out) {
+        lowest.clear();
+        for (std::size_t i = 0; i < in.size(); ++i) {
+            if (in[i] == kFar) continue;
+            Parabola added{static_cast<double>(i) * step, in[i], -kFar};
+            for (; !lowest.empty(); lowest.pop_back()) {
+                const Parabola& last = lowest.back();
+                added.lowestFrom =
+                    ((added.height - last.height) / (added.place - last.place) + added.place + last.place) /
+                    2;
+                if (added.lowestFrom > last.lowestFrom) break;
+            }
+            lowest.push_back(added);
+        }
+        std::size_t current = 0;
+        for (std::size_t i = 0; i < out.size(); ++i) {
+            const double place = static_cast<double>(i) * step;
+            while (current + 1 < lowest.size() && lowest[current + 1].lowestFrom < place) ++current;
+            const double offset = place - lowest[current].place;
+            out[i] = static_cast<float>(offset * offset + lowest[current].height);
+        }
+    }
+
+    double step;
+    std::vector<Parabola> lowest;
+};
+
+/// Repeats the line's end voxels beyond it.
+struct Convolution {
+    void operator()(std::span<const float> in, std::span<float> out) {
+        const std::size_t radius = weights.size() / 2;
+        padded.assign(radius, in.front());
+        padded.insert(padded.end(), in.begin(), in.end());
+        padded.insert(padded.end(), radius, in.back());
+        std::ranges::fill(out, 0.0F);
+        for (std::size_t tap = 0; tap < weights.size(); ++tap) {
+            const float weight = weights[tap];
+            for (std::size_t i = 0; i < out.size(); ++i) out[i] += weight * padded[i + tap];
+        }
+    }
+
+    std::vector<float> weights, padded;
+};
+
+std::vector<float> gaussianWeights(double sigma, std::int64_t longestRadius) {
+    const std::int64_t radius = std::llround(std::min(3 * sigma, static_cast<double>(longestRadius)));
+    if (radius < 1) return {1};
+    std::vector<float> weights;
+    float sum = 0;
+    for (std::int64_t offset = -radius; offset <= radius; ++offset) {
+        sum += weights.emplace_back(std::exp(-0.5 * std::pow(static_cast<double>(offset) / sigma, 2)));
+    }
+    for (float& weight : weights) weight /= sum;
+    return weights;
+}
+
+}  // namespace
+
+Shape Shape::of(const FinishingTarget& target, double margin) {
+    Index3 voxels;
+    for (int axis = 0; axis < 3; ++axis) {
+        const auto size = static_cast<double>(target.labels.size()[axis]);
+        voxels[axis] = std::llround(std::min(margin / target.geometry.spacing()[axis], size)) + 1;
+    }
+    return within(target,
+                  target.labels.census()[target.label].box.grown(voxels).intersected(target.labels.box()));
+}
+
+Shape Shape::within(const FinishingTarget& target, const Box& box) {
+    Shape shape{box};
+    shape.inside.reserve(shape.box.count());
+    forEachSlab(shape.box, [&](const Box& slab) {
+        for (const Label label : target.labels.read(slab)) shape.inside.push_back(label == target.label);
+    });
+    return shape;
+}
+
+LabelVolume Shape::appliedTo(const FinishingTarget& target, const Progress& progress) const {
+    LabelVolume labels = target.labels;
+    forEachSlab(box, [&](const Box& slab) {
+        throwIfStopped(progress.stop);
+        std::vector<Label> voxels = labels.read(slab);
+        const std::uint8_t* wanted = &inside[box.offsetOf(slab.low)];
+        for (std::size_t i = 0; i < voxels.size(); ++i) {
+            if (voxels[i] == kNoLabel || voxels[i] == target.label)
+                voxels[i] = wanted[i] ? target.label : kNoLabel;
+        }
+        labels.write(slab, voxels);
+    });
+    progress.report(1);
+    return labels;
+}
+
+std::vector<float> squaredDistances(std::span<const std::uint8_t> voxels, std::uint8_t value,
+                                    const Size3& size, const Spacing& spacing, const Progress& progress) {
+    std::vector<float> distances(voxels.size());
+    std::ranges::transform(voxels, distances.begin(),
+                           [&](std::uint8_t voxel) { return voxel == value ? 0 : kFar; });
+    for (int axis = 0; axis < 3; ++axis)
+        filterLines(distances, size, axis, LowerEnvelope{spacing[axis]}, progress);
+    return distances;
+}
+
+void blur(std::span<float> voxels, const Size3& size, const Spacing& sigma, const Progress& progress) {
+    for (int axis = 0; axis < 3; ++axis) {
+        filterLines(voxels, size, axis, Convolution{gaussianWeights(sigma[axis], size[axis])}, progress);
+    }
+}
+
+}  // namespace limn

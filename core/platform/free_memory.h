@@ -1,0 +1,10 @@
+#pragma once
+
+#include <cstdint>
+
+namespace limn {
+
+/// The bytes that this process could still take without swapping or passing its control group's limit.
+std::int64_t freeHostMemory();
+
+}  // namespace limn

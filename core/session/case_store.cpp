@@ -1,0 +1,226 @@
+#include "core/session/case_store.h"
+
+#include <algorithm>
+#include <fstream>
+#include <set>
+#include <sstream>
+
+#include "core/io/atomic_file.h"
+#include "core/io/export.h"
+#include "core/io/open_study.h"
+#include "core/io/study_folder.h"
+#include "core/session/checksum.h"
+#include "core/session/work_file.h"
+
+namespace limn {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kOwnFolder = ".limn", kCases = ".limn/cases", kLabelSet = ".limn/labels.json";
+constexpr std::string_view kFinal = "labels/final";
+constexpr std::string_view kWork = ".limn", kUnfinished = ".unfinished", kFlagged = ".flagged";
+
+bool isThere(const fs::path& path) {
+    std::error_code cause;
+    return fs::exists(path, cause);
+}
+
+void check(const fs::path& path, const std::error_code& cause) {
+    if (cause)
+        throw OutputError(path, cause.message(),
+                          "Check the folder's permissions and free space, or export the labels elsewhere");
+}
+
+void makeFolder(const fs::path& folder) {
+    std::error_code cause;
+    fs::create_directories(folder, cause);
+    check(folder, cause);
+}
+
+template <typename NameOf>
+std::set<std::string> namesIn(const fs::path& folder, const NameOf& nameOf) {
+    std::set<std::string> names;
+    std::error_code cause;
+    for (fs::directory_iterator entry(folder, cause), end; entry != end; entry.increment(cause))
+        names.insert(nameOf(entry->path()));
+    return names;
+}
+
+/// The extension of `like`, if labels can be written that way.
+std::string labelExtension(const fs::path& like) {
+    for (const char* extension : {".seg.nrrd", ".nrrd", ".nii", ".mha"}) {
+        if (like.string().ends_with(extension)) return extension;
+    }
+    return ".nii.gz";
+}
+
+/// The folder's labels, hidden and locked as the case had them, and those that only the case uses.
+LabelSet labelsForCase(const LabelSet& folderLabels, const Work& work) {
+    LabelSet labels;
+    for (LabelInfo label : folderLabels) {
+        const LabelInfo own = work.labelSet.describe(label.id);
+        label.visible = own.visible;
+        label.locked = own.locked;
+        labels.put(std::move(label));
+    }
+    const Census accepted = work.labels.census(), scribbled = work.scribbles.census();
+    for (const LabelInfo& own : work.labelSet) {
+        if (!labels.contains(own.id) && (accepted.contains(own.id) || scribbled.contains(own.id)))
+            labels.put(own);
+    }
+    return labels;
+}
+
+}  // namespace
+
+LabelSet readFolderLabels(const fs::path& folder) {
+    return CaseStore(folder).labels().value_or(LabelSet{});
+}
+
+std::vector<CaseMarks> CaseStore::marksOf(const std::vector<CaseFiles>& cases) const {
+    const auto finals = namesIn(folder_ / kFinal, [](const fs::path& file) {
+        return hasVolumeExtension(file) || file.extension() == ".dcm" ? studyName(file) : std::string();
+    });
+    const auto own = namesIn(folder_ / kCases, [](const fs::path& file) { return file.filename().string(); });
+    std::vector<CaseMarks> marks;
+    marks.reserve(cases.size());
+    for (const CaseFiles& files : cases) {
+        const auto has = [&](std::string_view extension) {
+            return own.contains(files.name + std::string(extension));
+        };
+        marks.push_back({finals.contains(files.name),
+                         has(kUnfinished) || (has(kWork) && !finals.contains(files.name)), has(kFlagged)});
+    }
+    return marks;
+}
+
+LoadedStudy CaseStore::openStudyOf(const CaseFiles& files, const Progress& progress) const {
+    if (const fs::path saved = fileOf(files.name, kWork); isThere(saved)) {
+        const WorkOrigin origin = readWorkHeader(saved).origin;
+        return LoadedStudy::of(openStudy(files.study, {origin.series, origin.frame}, progress));
+    }
+    try {
+        return LoadedStudy::of(openStudy(files.study, {}, progress));
+    } catch (const SeriesChoiceNeeded&) {
+        const std::vector<SeriesSummary> all = listSeries(files.study, Thumbnails::No, progress);
+        const SeriesSummary& largest =
+            *std::ranges::max_element(all, {}, [](const auto& series) { return series.size.count(); });
+        LoadedStudy loaded = LoadedStudy::of(openStudy(files.study, {largest.number}, progress));
+        loaded.warnings.push_back(files.name + " has several series. The largest is open: " + largest.line() +
+                                  ".");
+        return loaded;
+    }
+}
+
+void CaseStore::addWork(LoadedStudy& loaded, const CaseFiles& files, const LabelSet& folderLabels,
+                        const Progress& progress) const {
+    const fs::path saved = fileOf(files.name, kWork);
+    loaded.origin.ticket = {folder_, files.name, checksumOfFile(saved), uniqueName()};
+    const std::optional<fs::path> finalLabels = findLabels(folder_, "final", files.name);
+
+    bool resumes = isThere(saved);
+    if (resumes && finalLabels && readWorkHeader(saved).finalChecksum != checksumOfFile(*finalLabels)) {
+        resumes = isThere(fileOf(files.name, kUnfinished));
+        loaded.warnings.push_back(finalLabels->string() + ": Another program has changed it. " +
+                                  (resumes ? "Your unfinished work is shown instead."
+                                           : "Its labels are shown, without your strokes."));
+    }
+    if (resumes) {
+        StoredWork stored = readWork(saved);
+        loaded.matchTo(stored.header.origin);
+        loaded.work = std::move(stored.work);
+        loaded.shown = std::move(stored.shown);
+    } else {
+        const fs::path start =
+            finalLabels ? *finalLabels
+                        : findLabels(folder_, "original", files.name).value_or(files.suppliedLabels);
+        if (!start.empty()) loaded.addPrior(start, progress);
+    }
+    loaded.work.labelSet = labelsForCase(folderLabels, loaded.work);
+}
+
+FileLock CaseStore::lock() const {
+    makeFolder(folder_ / kCases);
+    return {folder_ / kOwnFolder / "lock", FileLock::Wait::Yes};
+}
+
+Warnings CaseStore::save(const CaseToSave& toSave, Finished finished, Overwrite overwrite,
+                         const Progress& progress) const {
+    const CaseTicket& ticket = toSave.origin.ticket;
+    const fs::path saved = fileOf(ticket.name, kWork);
+    const WorkHeader before = isThere(saved) ? readWorkHeader(saved) : WorkHeader{};
+    const std::optional<fs::path> finalLabels = findLabels(folder_, "final", ticket.name);
+    WorkHeader header{toSave.origin, finalLabels ? checksumOfFile(*finalLabels) : 0};
+    header.finalIsOurs = before.finalIsOurs && before.finalChecksum == header.finalChecksum;
+
+    if (overwrite == Overwrite::No) {
+        if (isThere(saved) && before.origin.ticket.editor != ticket.editor &&
+            checksumOfFile(saved) != ticket.savedChecksum) {
+            throw SaveConflict(ticket.name + " has been saved from another window since it was opened here",
+                               "Replace that work, or export yours under another name");
+        }
+        if (finished == Finished::Yes && finalLabels && !header.finalIsOurs) {
+            throw SaveConflict(*finalLabels, "These labels were not made in Limn",
+                               "Replace them, or export yours under another name");
+        }
+    }
+
+    Warnings warnings;
+    if (finished == Finished::Yes) {
+        const fs::path file =
+            folder_ / kFinal / (ticket.name + labelExtension(finalLabels.value_or(toSave.study.path)));
+        makeFolder(file.parent_path());
+        warnings = exportLabels(file, toSave.study, toSave.shown.value(), toSave.work.labelSet, progress);
+        if (toSave.coarse)
+            warnings.push_back(file.string() + ": These labels are coarse, as memory was short.");
+        header.finalChecksum = checksumOfFile(file);
+        header.finalIsOurs = true;
+    } else {
+        setMark(ticket.name, kUnfinished, true);
+    }
+    // A coarse result is not kept, so that the case is refined in full when it is opened again.
+    writeFileAtomically(saved, encodeWork(header, toSave.work, toSave.coarse ? std::nullopt : toSave.shown));
+    if (finished == Finished::Yes) setMark(ticket.name, kUnfinished, false);
+    return warnings;
+}
+
+void CaseStore::setFlagged(const std::string& name, bool flagged) const {
+    setMark(name, kFlagged, flagged);
+}
+
+std::optional<LabelSet> CaseStore::labels() const {
+    const fs::path file = folder_ / kLabelSet;
+    if (!isThere(file)) return std::nullopt;
+    std::ostringstream text;
+    text << std::ifstream(file).rdbuf();
+    try {
+        return parseFolderLabels(text.str());
+    } catch (const std::exception& error) {
+        throw InputError(file, std::string("The folder's label set cannot be read (") + error.what() + ")",
+                         "Mend the file, or remove it to name the labels afresh");
+    }
+}
+
+void CaseStore::saveLabels(const LabelSet& labels) const {
+    writeFileAtomically(folder_ / kLabelSet, formatFolderLabels(labels));
+}
+
+fs::path CaseStore::fileOf(const std::string& name, std::string_view extension) const {
+    return folder_ / kCases / (name + std::string(extension));
+}
+
+void CaseStore::setMark(const std::string& name, std::string_view extension, bool present) const {
+    const fs::path file = fileOf(name, extension);
+    if (present == isThere(file)) return;
+    if (present) {
+        makeFolder(file.parent_path());
+        writeFileAtomically(file, "");
+    } else {
+        std::error_code cause;
+        fs::remove(file, cause);
+        check(file, cause);
+    }
+}
+
+}  // namespace limn

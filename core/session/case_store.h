@@ -1,0 +1,67 @@
+#pragma once
+
+#include "core/platform/file_lock.h"
+#include "core/session/folder_layout.h"
+#include "core/session/loaded_study.h"
+
+namespace limn {
+
+struct CaseToSave {
+    Study study;
+    WorkOrigin origin;
+    Work work;
+    /// From SettledWork. Only an unfinished case can do without.
+    std::optional<LabelVolume> shown;
+    bool coarse = false;
+};
+
+/// Saving would replace work or labels that this instance did not start from. Nothing was written.
+class SaveConflict : public OutputError {
+public:
+    using OutputError::OutputError;
+};
+
+/// The label set that a work list keeps in a folder; empty if there is none. Throws InputError.
+LabelSet readFolderLabels(const std::filesystem::path& folder);
+
+enum class Finished : bool { No, Yes };
+enum class Overwrite : bool { No, Yes };
+
+struct CaseMarks {
+    bool hasFinal = false, unfinished = false, flagged = false;
+};
+
+/// The files that a work list keeps in its folder, which docs/storage.md describes.
+/// Calls that read throw InputError, and those that write OutputError.
+class CaseStore {
+public:
+    explicit CaseStore(std::filesystem::path folder) : folder_(std::move(folder)) {}
+
+    /// Lists two folders, and opens no file.
+    std::vector<CaseMarks> marksOf(const std::vector<CaseFiles>& cases) const;
+
+    /// The series and frame that were saved with the case, or else its largest series.
+    LoadedStudy openStudyOf(const CaseFiles& files, const Progress& progress) const;
+    /// Adds the case's saved work, or else the labels that it starts from.
+    void addWork(LoadedStudy& loaded, const CaseFiles& files, const LabelSet& folderLabels,
+                 const Progress& progress) const;
+
+    /// Keeps other instances from saving until it ends. Hold it for save() and saveLabels().
+    FileLock lock() const;
+    /// Throws SaveConflict too.
+    Warnings save(const CaseToSave& toSave, Finished finished, Overwrite overwrite,
+                  const Progress& progress) const;
+    void setFlagged(const std::string& name, bool flagged) const;
+
+    /// Nothing if no case has been saved yet.
+    std::optional<LabelSet> labels() const;
+    void saveLabels(const LabelSet& labels) const;
+
+private:
+    std::filesystem::path fileOf(const std::string& name, std::string_view extension) const;
+    void setMark(const std::string& name, std::string_view extension, bool present) const;
+
+    std::filesystem::path folder_;
+};
+
+}  // namespace limn

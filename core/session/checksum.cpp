@@ -1,0 +1,32 @@
+#include "core/session/checksum.h"
+
+#include <libdeflate.h>
+
+#include <fstream>
+#include <random>
+#include <vector>
+
+namespace limn {
+
+std::uint32_t checksumOf(std::span<const std::byte> bytes, std::uint32_t before) {
+    return libdeflate_crc32(before, bytes.data(), bytes.size());
+}
+
+std::uint32_t checksumOfFile(const std::filesystem::path& file) {
+    std::ifstream stream(file, std::ios::binary);
+    std::vector<char> chunk(1 << 16);
+    std::uint32_t checksum = 0;
+    while (stream.read(chunk.data(), std::ssize(chunk)) || stream.gcount() > 0) {
+        checksum = checksumOf(std::as_bytes(std::span(chunk).first(stream.gcount())), checksum);
+    }
+    return checksum;
+}
+
+std::string uniqueName() {
+    std::random_device random;
+    std::string name(16, '0');
+    for (char& digit : name) digit = "0123456789abcdef"[random() % 16];
+    return name;
+}
+
+}  // namespace limn

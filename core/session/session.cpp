@@ -1,0 +1,24 @@
+#include "core/session/session.h"
+
+namespace limn {
+
+Session::Session(LoadedStudy loaded, const Services& services, Listeners listeners)
+    : study_(std::move(loaded.study)),
+      origin_(std::move(loaded.origin)),
+      document_(study_.image, std::move(loaded.work), std::move(loaded.shown), loaded.unsaved),
+      refinement_(document_, services.refiner, services.worker, services.post,
+                  std::move(listeners.refinement)),
+      journal_(document_, origin_, services.journalFolder, services.post, std::move(listeners.journal),
+               std::move(loaded.recoveredFrom)) {
+    if (loaded.prediction) refinement_.openPrediction(std::move(loaded.prediction));
+}
+
+LoadedStudy Session::withSpacing(const Spacing& spacing) const {
+    LoadedStudy loaded{study_, origin_, document_.work()};
+    loaded.setSpacing(spacing);
+    loaded.unsaved = document_.hasUnsavedWork() || !document_.shown().allZero();
+    loaded.recoveredFrom = journal_.path();
+    return loaded;
+}
+
+}  // namespace limn

@@ -1,0 +1,221 @@
+#include "core/session/work_file.h"
+
+#include <libdeflate.h>
+
+#include <bit>
+#include <cstring>
+#include <fstream>
+#include <utility>
+
+#include "core/session/checksum.h"
+
+namespace limn {
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "numbers are stored as they lie in memory");
+static_assert(LabelVolume::kBrickEdge == 32, "stored bricks have this edge for good");
+
+constexpr std::string_view kMagic = "LIMNWORK";
+constexpr std::uint32_t kVersion = 1;
+constexpr int kCompressionLevel = 1;
+constexpr std::int64_t kMostVoxels = std::int64_t{1} << 36;
+
+enum class Layer : std::uint8_t { Scribbles, Labels, Result };
+
+template <typename Number>
+void append(std::string& bytes, Number number) {
+    bytes.append(reinterpret_cast<const char*>(&number), sizeof(number));
+}
+
+void appendBlock(std::string& bytes, std::string_view block) {
+    append(bytes, static_cast<std::uint32_t>(block.size()));
+    bytes += block;
+}
+
+std::string recordOf(std::string_view payload) {
+    std::string bytes;
+    append(bytes, static_cast<std::uint64_t>(payload.size()));
+    append(bytes, checksumOf(std::as_bytes(std::span(payload))));
+    return bytes += payload;
+}
+
+/// Takes the parts of a payload in turn. Throws std::out_of_range past its end.
+class Cursor {
+public:
+    explicit Cursor(std::string_view bytes) : rest_(bytes) {}
+
+    bool atEnd() const { return rest_.empty(); }
+    template <typename Number>
+    Number number() {
+        Number value;
+        std::memcpy(&value, take(sizeof(value)).data(), sizeof(value));
+        return value;
+    }
+    std::string_view block() { return take(number<std::uint32_t>()); }
+
+private:
+    std::string_view take(std::size_t count) {
+        return std::exchange(rest_, rest_.substr(count)).substr(0, count);
+    }
+
+    std::string_view rest_;
+};
+
+void appendBricks(std::string& payload, Layer layer, const LabelVolume& before, const LabelVolume& after) {
+    const std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> compressor(
+        libdeflate_alloc_compressor(kCompressionLevel), libdeflate_free_compressor);
+    if (!compressor) throw std::bad_alloc();
+    std::string packed(
+        libdeflate_deflate_compress_bound(compressor.get(), sizeof(LabelVolume::Brick::voxels)), 0);
+    for (const std::int64_t number : after.bricksDifferingFrom(before)) {
+        std::size_t size = 0;
+        if (after.brick(number)) {
+            const std::vector<Label> voxels = after.read(after.brickBox(number));
+            size = libdeflate_deflate_compress(compressor.get(), voxels.data(), voxels.size() * sizeof(Label),
+                                               packed.data(), packed.size());
+        }
+        append(payload, layer);
+        append(payload, static_cast<std::uint32_t>(number));
+        appendBlock(payload, std::string_view(packed).substr(0, size));
+    }
+}
+
+std::string stateRecord(const Work& before, const Work& after, const std::optional<LabelVolume>& shown) {
+    std::string payload;
+    appendBlock(payload, formatState(after, shown.has_value()));
+    appendBricks(payload, Layer::Scribbles, before.scribbles, after.scribbles);
+    appendBricks(payload, Layer::Labels, before.labels, after.labels);
+    if (shown) appendBricks(payload, Layer::Result, after.labels, *shown);
+    return recordOf(payload);
+}
+
+void applyState(std::string_view payload, StoredWork& stored) {
+    const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> decompressor(
+        libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
+    if (!decompressor) throw std::bad_alloc();
+    Cursor cursor(payload);
+    const bool hasResult = parseState(cursor.block(), stored.work);
+    stored.shown.reset();
+    const auto result = [&]() -> LabelVolume& {
+        return stored.shown ? *stored.shown : stored.shown.emplace(stored.work.labels);
+    };
+    while (!cursor.atEnd()) {
+        const auto layer = cursor.number<Layer>();
+        if (layer > Layer::Result) throw std::out_of_range("no such layer");
+        LabelVolume& volume = layer == Layer::Result   ? result()
+                              : layer == Layer::Labels ? stored.work.labels
+                                                       : stored.work.scribbles;
+        const Box box = volume.brickBox(cursor.number<std::uint32_t>());
+        const std::string_view packed = cursor.block();
+        std::vector<Label> voxels(box.count());
+        if (!packed.empty() &&
+            libdeflate_deflate_decompress(decompressor.get(), packed.data(), packed.size(), voxels.data(),
+                                          voxels.size() * sizeof(Label), nullptr) != LIBDEFLATE_SUCCESS) {
+            throw std::out_of_range("a brick does not unpack");
+        }
+        volume.write(box, voxels);
+    }
+    if (hasResult) result();
+}
+
+class RecordReader {
+public:
+    explicit RecordReader(const std::filesystem::path& file) : file_(file), stream_(file, std::ios::binary) {
+        std::error_code cause;
+        left_ = std::filesystem::file_size(file, cause);
+        if (cause || !stream_)
+            throw InputError(file, "The stored work cannot be read",
+                             "Check that it is there, and its permissions");
+        if (take(kMagic.size()) != kMagic) throw damaged();
+        const std::optional<std::string> version = take(sizeof(kVersion));
+        if (!version) throw damaged();
+        if (Cursor(*version).number<std::uint32_t>() > kVersion) {
+            throw InputError(file, "A newer Limn stored this work", "Open it with that version");
+        }
+    }
+
+    bool atEnd() const { return left_ == 0; }
+
+    /// Nothing if the record is cut off or damaged.
+    std::optional<std::string> next() {
+        const std::optional<std::string> frame = take(sizeof(std::uint64_t) + sizeof(std::uint32_t));
+        if (!frame) return std::nullopt;
+        Cursor cursor(*frame);
+        std::optional<std::string> payload = take(cursor.number<std::uint64_t>());
+        // A power cut can leave zeros, which would pass for an empty record.
+        if (!payload || payload->empty()) return std::nullopt;
+        if (checksumOf(std::as_bytes(std::span(*payload))) != cursor.number<std::uint32_t>())
+            return std::nullopt;
+        return payload;
+    }
+
+    WorkHeader header() {
+        const std::optional<std::string> payload = next();
+        if (!payload) throw damaged();
+        WorkHeader header;
+        parsing([&] { header = parseHeader(*payload); });
+        if (header.origin.geometry.size().count() > kMostVoxels) throw damaged();
+        return header;
+    }
+
+    void parsing(const std::function<void()>& parse) const {
+        try {
+            parse();
+        } catch (const std::bad_alloc&) {
+            throw;
+        } catch (const std::exception&) {
+            throw damaged();
+        }
+    }
+
+    InputError damaged() const {
+        return {file_, "The stored work is damaged",
+                "Restore the file from a backup, or remove it to go on without it"};
+    }
+
+private:
+    std::optional<std::string> take(std::uint64_t count) {
+        if (count > left_) return std::nullopt;
+        std::string bytes(count, 0);
+        if (!stream_.read(bytes.data(), std::ssize(bytes))) return std::nullopt;
+        left_ -= count;
+        return bytes;
+    }
+
+    std::filesystem::path file_;
+    std::ifstream stream_;
+    std::uint64_t left_ = 0;
+};
+
+}  // namespace
+
+std::string encodeWork(const WorkHeader& header, const Work& work, const std::optional<LabelVolume>& shown) {
+    std::string bytes(kMagic);
+    append(bytes, kVersion);
+    return bytes + recordOf(formatHeader(header)) + stateRecord(Work::blank(work.labels.size()), work, shown);
+}
+
+std::string encodeChange(const Work& before, const Work& after) {
+    return stateRecord(before, after, std::nullopt);
+}
+
+WorkHeader readWorkHeader(const std::filesystem::path& file) {
+    return RecordReader(file).header();
+}
+
+StoredWork readWork(const std::filesystem::path& file) {
+    RecordReader reader(file);
+    StoredWork stored{reader.header()};
+    stored.work = Work::blank(stored.header.origin.geometry.size());
+    std::optional<std::string> payload = reader.next();
+    if (!payload) throw reader.damaged();
+    while (payload) {
+        reader.parsing([&] { applyState(*payload, stored); });
+        if (reader.atEnd()) return stored;
+        payload = reader.next();
+    }
+    stored.torn = true;
+    return stored;
+}
+
+}  // namespace limn

@@ -1,0 +1,136 @@
+#include "core/session/work_json.h"
+
+#include <nlohmann/json.hpp>
+
+namespace limn {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr int kFolderLabelsVersion = 1;
+
+std::string textOf(const Json& json, int indent = -1) {
+    return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+template <typename Triple>
+Json jsonOf(const Triple& triple) {
+    return {triple.x, triple.y, triple.z};
+}
+
+template <typename Triple>
+Triple tripleOf(const Json& json) {
+    Triple triple;
+    for (int axis = 0; axis < 3; ++axis) json.at(axis).get_to(triple[axis]);
+    return triple;
+}
+
+Json jsonOfLabel(const LabelInfo& label) {
+    return {{"id", label.id},
+            {"name", label.name},
+            {"colour", {label.colour.red, label.colour.green, label.colour.blue}}};
+}
+
+template <typename Whole>
+Whole wholeOf(const Json& json) {
+    const auto value = json.get<Whole>();
+    if (json != value) throw std::out_of_range("the number " + json.dump() + " is out of range");
+    return value;
+}
+
+LabelSet labelsOf(const Json& list) {
+    LabelSet labels;
+    for (const Json& entry : list) {
+        const auto channel = [&](int i) { return wholeOf<std::uint8_t>(entry.at("colour").at(i)); };
+        labels.put({wholeOf<Label>(entry.at("id")),
+                    entry.at("name"),
+                    {channel(0), channel(1), channel(2)},
+                    entry.value("visible", true),
+                    entry.value("locked", false)});
+    }
+    return labels;
+}
+
+}  // namespace
+
+std::string formatHeader(const WorkHeader& header) {
+    const WorkOrigin& origin = header.origin;
+    const Geometry::Steps& steps = origin.geometry.steps();
+    return textOf({{"study", origin.study.string()},
+                   {"name", origin.name},
+                   {"series", origin.series},
+                   {"frame", origin.frame},
+                   {"size", jsonOf(origin.geometry.size())},
+                   {"origin", jsonOf(origin.geometry.origin())},
+                   {"steps", {jsonOf(steps[0]), jsonOf(steps[1]), jsonOf(steps[2])}},
+                   {"spacing_set", origin.spacingSet},
+                   {"checksum", origin.checksum},
+                   {"folder", origin.ticket.folder.string()},
+                   {"case", origin.ticket.name},
+                   {"saved_checksum", origin.ticket.savedChecksum},
+                   {"editor", origin.ticket.editor},
+                   {"final_checksum", header.finalChecksum},
+                   {"final_is_ours", header.finalIsOurs}});
+}
+
+WorkHeader parseHeader(std::string_view text) {
+    const Json json = Json::parse(text);
+    const auto step = [&](int axis) { return tripleOf<WorldVector>(json.at("steps").at(axis)); };
+    const Geometry geometry(tripleOf<Size3>(json.at("size")), tripleOf<WorldPoint>(json.at("origin")),
+                            {step(0), step(1), step(2)});
+    const CaseTicket ticket{json.at("folder").get<std::string>(), json.at("case"), json.at("saved_checksum"),
+                            json.at("editor")};
+    const WorkOrigin origin{json.at("study").get<std::string>(),
+                            json.at("name"),
+                            json.at("series"),
+                            json.at("frame"),
+                            geometry,
+                            json.at("spacing_set"),
+                            json.at("checksum"),
+                            ticket};
+    return {origin, json.at("final_checksum"), json.at("final_is_ours")};
+}
+
+std::string formatState(const Work& work, bool hasResult) {
+    Json labels = Json::array();
+    for (const LabelInfo& label : work.labelSet) {
+        labels.push_back(jsonOfLabel(label));
+        labels.back().update({{"visible", label.visible}, {"locked", label.locked}});
+    }
+    const RefineSettings& settings = work.settings;
+    return textOf(
+        {{"labels", labels},
+         {"smoothness", settings.smoothness},
+         {"edge_sensitivity", settings.edgeSensitivity},
+         {"reach", settings.reach},
+         {"crf", settings.crf},
+         {"region",
+          settings.region ? Json{jsonOf(settings.region->low), jsonOf(settings.region->high)} : Json()},
+         {"coarse", work.labelsAreCoarse},
+         {"has_result", hasResult}});
+}
+
+bool parseState(std::string_view text, Work& work) {
+    const Json json = Json::parse(text);
+    work.labelSet = labelsOf(json.at("labels"));
+    work.settings = {json.at("smoothness"), json.at("edge_sensitivity"), json.at("reach"), json.at("crf")};
+    if (const Json& region = json.at("region"); !region.is_null()) {
+        work.settings.region = Box{tripleOf<Index3>(region.at(0)), tripleOf<Index3>(region.at(1))};
+    }
+    work.labelsAreCoarse = json.at("coarse");
+    return json.at("has_result");
+}
+
+std::string formatFolderLabels(const LabelSet& labels) {
+    Json list = Json::array();
+    for (const LabelInfo& label : labels) list.push_back(jsonOfLabel(label));
+    return textOf({{"version", kFolderLabelsVersion}, {"labels", list}}, 2) + "\n";
+}
+
+LabelSet parseFolderLabels(std::string_view text) {
+    const Json json = Json::parse(text);
+    if (json.at("version") != kFolderLabelsVersion) throw std::out_of_range("a newer Limn wrote it");
+    return labelsOf(json.at("labels"));
+}
+
+}  // namespace limn

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "core/edit/work.h"
+#include "core/session/work_origin.h"
+
+// The JSON parts of stored work, which docs/storage.md describes. Readers throw std::exception for text that
+// is not what the writers give.
+
+namespace limn {
+
+/// What a work file says before any work.
+struct WorkHeader {
+    WorkOrigin origin;
+    /// Of the case's file in labels/final/ when the work was saved; 0 if there was none.
+    std::uint32_t finalChecksum = 0;
+    /// Whether Limn wrote that file.
+    bool finalIsOurs = false;
+};
+
+std::string formatHeader(const WorkHeader& header);
+WorkHeader parseHeader(std::string_view text);
+
+/// All of the work but its voxels, and whether its result is stored with it.
+std::string formatState(const Work& work, bool hasResult);
+/// Returns `hasResult`.
+bool parseState(std::string_view text, Work& work);
+
+/// A folder's label set. Which labels are hidden or locked belongs to each case, and is left out.
+std::string formatFolderLabels(const LabelSet& labels);
+LabelSet parseFolderLabels(std::string_view text);
+
+}  // namespace limn

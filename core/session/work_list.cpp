@@ -1,0 +1,156 @@
+#include "core/session/work_list.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/io/open_study.h"
+#include "core/platform/free_memory.h"
+
+namespace limn {
+namespace {
+
+/// Enough for voxels of any usual type twice over while they are read, and as much again to spare.
+constexpr std::int64_t kPreloadBytesPerVoxel = 16;
+
+CaseState stateOf(const CaseMarks& marks) {
+    if (marks.flagged) return CaseState::Flagged;
+    if (marks.unfinished) return CaseState::InProgress;
+    return marks.hasFinal ? CaseState::Done : CaseState::New;
+}
+
+bool fitsInMemory(const CaseFiles& files, const Progress& progress) {
+    return std::ranges::all_of(listSeries(files.study, Thumbnails::No, progress),
+                               [](const SeriesSummary& series) {
+                                   return series.size.count() <= freeHostMemory() / kPreloadBytesPerVoxel;
+                               });
+}
+
+bool looksAlike(const LabelInfo& a, const LabelInfo& b) {
+    return a.name == b.name && a.colour == b.colour;
+}
+
+/// Makes the changes from `before` to `after` in the folder's labels, which others may have changed too.
+LabelSet withChanges(LabelSet folder, const LabelSet& before, const LabelSet& after, Warnings& warnings) {
+    for (const LabelInfo& label : before) {
+        if (!after.contains(label.id)) folder.remove(label.id);
+    }
+    for (const LabelInfo& label : after) {
+        const LabelInfo *old = before.find(label.id), *theirs = folder.find(label.id);
+        if (!old && theirs && theirs->name != label.name) {
+            warnings.push_back("Another window has meanwhile called label " + std::to_string(label.id) +
+                               " \"" + theirs->name + "\", which it stays. Check this case's \"" +
+                               label.name + "\".");
+        } else if (!old || !theirs || !looksAlike(*old, label)) {
+            folder.put(label);
+        }
+    }
+    return folder;
+}
+
+}  // namespace
+
+WorkList::WorkList(FolderLayout layout)
+    : layout_(std::move(layout)),
+      store_(layout_.folder),
+      marks_(store_.marksOf(layout_.cases)),
+      problems_(size()),
+      labelsHandedOut_(folderLabels()) {}
+
+CaseStatus WorkList::status(std::size_t index) const {
+    const std::scoped_lock lock(mutex_);
+    return {stateOf(marks_.at(index)), problems_.at(index)};
+}
+
+std::size_t WorkList::count(CaseState state) const {
+    const std::scoped_lock lock(mutex_);
+    return std::ranges::count(marks_, state, stateOf);
+}
+
+std::optional<std::size_t> WorkList::indexOf(const WorkOrigin& origin) const {
+    const auto found = std::ranges::find(layout_.cases, origin.ticket.name, &CaseFiles::name);
+    if (origin.ticket.folder != layout_.folder || found == layout_.cases.end()) return std::nullopt;
+    return found - layout_.cases.begin();
+}
+
+std::optional<std::size_t> WorkList::nextToDo(std::optional<std::size_t> after) const {
+    for (std::size_t step = after ? 1 : 0; step < size(); ++step) {
+        const std::size_t index = (after.value_or(0) + step) % size();
+        const auto [state, problem] = status(index);
+        if (problem.empty() && (state == CaseState::New || state == CaseState::InProgress)) return index;
+    }
+    return std::nullopt;
+}
+
+LoadedStudy WorkList::load(std::size_t index, const Progress& progress) {
+    const CaseFiles& files = layout_.cases.at(index);
+    const LabelSet labels = folderLabels();
+    try {
+        std::optional<LoadedStudy> loaded = takePreloaded(index, progress);
+        if (!loaded) loaded = store_.openStudyOf(files, progress.part(0, 0.8));
+        store_.addWork(*loaded, files, labels, progress.part(0.8, 1));
+        const std::scoped_lock lock(mutex_);
+        problems_[index].clear();
+        labelsHandedOut_ = labels;
+        return std::move(*loaded);
+    } catch (const InputError& error) {
+        const std::scoped_lock lock(mutex_);
+        problems_[index] = error.what();
+        throw;
+    }
+}
+
+void WorkList::preload(std::size_t index) {
+    std::optional<Preload> replaced;  // declared first, so that it is waited for without the mutex
+    const std::scoped_lock lock(mutex_);
+    if (preload_ && preload_->index == index) return;
+    std::packaged_task<std::optional<LoadedStudy>(std::stop_token)> read(
+        [this, &files = layout_.cases.at(index)](const std::stop_token& stop) -> std::optional<LoadedStudy> {
+            try {
+                if (!fitsInMemory(files, {stop})) return std::nullopt;
+                return store_.openStudyOf(files, {stop});
+            } catch (const std::exception&) {
+                return std::nullopt;  // load() tries again, and reports
+            }
+        });
+    auto study = read.get_future();
+    replaced = std::exchange(preload_, Preload{index, std::move(study), std::jthread(std::move(read))});
+}
+
+Warnings WorkList::save(const CaseToSave& toSave, Finished finished, Overwrite overwrite,
+                        const Progress& progress) {
+    const std::size_t index = indexOf(toSave.origin).value();
+    const FileLock otherInstances = store_.lock();
+    const LabelSet folder = folderLabels();
+    Warnings warnings = store_.save(toSave, finished, overwrite, progress);
+
+    std::unique_lock lock(mutex_);
+    marks_[index].unfinished = finished == Finished::No;
+    if (finished == Finished::Yes) marks_[index].hasFinal = true;
+    const LabelSet labels = withChanges(folder, labelsHandedOut_, toSave.work.labelSet, warnings);
+    lock.unlock();
+    store_.saveLabels(labels);
+    lock.lock();
+    labelsHandedOut_ = toSave.work.labelSet;
+    return warnings;
+}
+
+void WorkList::setFlagged(std::size_t index, bool flagged) {
+    store_.setFlagged(layout_.cases.at(index).name, flagged);
+    const std::scoped_lock lock(mutex_);
+    marks_[index].flagged = flagged;
+}
+
+LabelSet WorkList::folderLabels() const {
+    return store_.labels().value_or(layout_.declaredLabels);
+}
+
+std::optional<LoadedStudy> WorkList::takePreloaded(std::size_t index, const Progress& progress) {
+    std::unique_lock lock(mutex_);
+    std::optional<Preload> taken = std::exchange(preload_, std::nullopt);
+    lock.unlock();
+    if (!taken || taken->index != index) return std::nullopt;
+    const std::stop_callback passOn(progress.stop, [&] { taken->thread.request_stop(); });
+    return taken->study.get();
+}
+
+}  // namespace limn
