@@ -1,10 +1,7 @@
 #include "core/platform/free_memory.h"
 
-#include <algorithm>
 #include <fstream>
 #include <string>
-
-#include "core/platform/host_memory.h"
 
 namespace limn {
 namespace {
@@ -23,8 +20,7 @@ std::int64_t bytesIn(const char* file, std::string_view key) {
 }  // namespace
 
 std::int64_t freeHostMemory() {
-    return std::min(bytesIn("/proc/meminfo", "MemAvailable:"),
-                    usableHostMemory() - bytesIn("/proc/self/status", "VmRSS:"));
+    return bytesIn("/proc/meminfo", "MemAvailable:");
 }
 
 }  // namespace limn

@@ -1,0 +1,246 @@
+#include "widgets/finishing/finishing_panel.h"
+
+#include <QAction>
+#include <QComboBox>
+#include <QDoubleSpinBox>
+#include <QGridLayout>
+#include <QLabel>
+#include <QPointer>
+#include <QPushButton>
+#include <algorithm>
+
+#include "core/edit/brush.h"
+
+namespace limn {
+namespace {
+
+constexpr double kIslandVoxels = 100;
+
+struct Unit {
+    const char* suffix;
+    double size;
+};
+constexpr std::array kLengthUnits{Unit{" mm", 1}, Unit{" µm", 1e-3}, Unit{" nm", 1e-6}};
+constexpr std::array kVolumeUnits{Unit{" mL", 1e3},   Unit{" mm³", 1},    Unit{" nL", 1e-3},
+                                  Unit{" pL", 1e-6},  Unit{" µm³", 1e-9}, Unit{" aL", 1e-12},
+                                  Unit{" nm³", 1e-18}};
+
+/// Shows `amount` in the first unit that gives it enough digits, and returns that unit.
+double showAmount(QDoubleSpinBox& box, double amount, std::span<const Unit> units) {
+    const auto fitting =
+        std::ranges::find_if(units, [&](const Unit& unit) { return amount >= unit.size / 10; });
+    const Unit& unit = fitting == units.end() ? units.back() : *fitting;
+    const double shown = amount / unit.size;
+    box.setSuffix(QString::fromUtf8(unit.suffix));
+    box.setRange(0.01, std::max(shown * 1000, 100.0));
+    box.setSingleStep(std::max(std::pow(10.0, std::floor(std::log10(shown))) / 2, 0.01));
+    box.setValue(std::ceil(shown * 100 - 1e-6) / 100);
+    return unit.size;
+}
+
+template <typename Field>
+Field* makeField(QWidget* parent, const QString& name, const QString& description) {
+    auto* field = new Field(parent);
+    field->setObjectName(name);
+    field->setAccessibleName(description);
+    field->setToolTip(description);
+    field->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+    return field;
+}
+
+}  // namespace
+
+FinishingPanel::FinishingPanel(TaskRunner& tasks, QWidget* parent)
+    : QWidget(parent),
+      tasks_(tasks),
+      subject_(new QLabel(this)),
+      distance_(makeField<QDoubleSpinBox>(this, "distance", tr("Distance to grow, shrink or smooth by"))),
+      islandSize_(makeField<QDoubleSpinBox>(this, "islandSize", tr("Smallest island to keep"))),
+      mergeInto_(makeField<QComboBox>(this, "mergeInto", tr("Label to merge into"))) {
+    setAccessibleName(tr("Finishing tools"));
+    subject_->setProperty("quiet", true);
+    subject_->setTextFormat(Qt::PlainText);
+    subject_->setWordWrap(true);
+
+    const auto given = [](auto tool, auto amount) -> Tool {
+        return [=](const FinishingTarget& target, const Progress& progress) {
+            return tool(target, amount, progress);
+        };
+    };
+    const auto byDistance = [=, this](auto tool) {
+        return [=, this] { return given(tool, distance_->value() * lengthUnit_); };
+    };
+    auto* grid = new QGridLayout(this);
+    grid->addWidget(subject_, 0, 0, 1, 2);
+    grid->addWidget(addTool("fillBetweenSlices", tr("Fill between slices"),
+                            tr("Blend the label through the empty slices between those you painted"),
+                            [] { return fillBetweenSlices; }),
+                    1, 0);
+    grid->addWidget(addTool("fillHoles", tr("Fill holes"), tr("Fill the cavities that the label encloses"),
+                            [] { return fillHoles; }),
+                    1, 1);
+    grid->addWidget(
+        addTool("keepLargestIsland", tr("Keep largest island"),
+                tr("Remove all but the label's largest connected part"), [] { return keepLargestIsland; }),
+        2, 0, 1, 2);
+    grid->addWidget(
+        addTool("dropSmallIslands", tr("Drop small islands"),
+                tr("Remove the parts that are smaller than the volume given"),
+                [=, this] { return given(dropSmallIslands, islandSize_->value() * volumeUnit_); }),
+        3, 0);
+    grid->addWidget(islandSize_, 3, 1);
+
+    auto* byDistanceRow = new QHBoxLayout;
+    byDistanceRow->addWidget(addTool("grow", tr("Grow"),
+                                     tr("Grow the label into unlabelled voxels, by the distance given"),
+                                     byDistance(grow)));
+    byDistanceRow->addWidget(
+        addTool("shrink", tr("Shrink"), tr("Shrink the label by the distance given"), byDistance(shrink)));
+    byDistanceRow->addWidget(addTool("smooth", tr("Smooth"),
+                                     tr("Round off bumps and dents of about the distance given"),
+                                     byDistance(smooth)));
+    grid->addLayout(byDistanceRow, 4, 0, 1, 2);
+    auto* by = new QLabel(tr("by a distance of"), this);
+    by->setBuddy(distance_);
+    grid->addWidget(by, 5, 0, Qt::AlignRight);
+    grid->addWidget(distance_, 5, 1);
+
+    grid->addWidget(
+        addTool("merge", tr("Merge into"), tr("Give all of the label's voxels to the other label"),
+                [=, this] { return given(merge, static_cast<Label>(mergeInto_->currentData().toInt())); }),
+        6, 0);
+    merge_ = actions_.back();
+    grid->addWidget(mergeInto_, 6, 1);
+    grid->setRowStretch(7, 1);
+    grid->setColumnStretch(0, 4);
+    grid->setColumnStretch(1, 3);
+
+    connect(mergeInto_, &QComboBox::currentIndexChanged, this, &FinishingPanel::enableTools);
+    // A task that is cancelled or fails says no more than this.
+    connect(&tasks_, &TaskRunner::idle, this, [this] {
+        if (task_) setBusy(false);
+    });
+    enableTools();
+}
+
+void FinishingPanel::setSession(Session* session) {
+    if (task_) tasks_.abandon(*task_);
+    session_ = session;
+    subscription_.reset();
+    if (session) {
+        subscription_ = session->document().subscribe([this](const Change& change) {
+            if (change.labelSet) listOtherLabels();
+        });
+        chooseUnits(session->document().geometry());
+    }
+    setBusy(false);
+    listOtherLabels();
+}
+
+void FinishingPanel::setLabel(Label label) {
+    label_ = label;
+    listOtherLabels();
+}
+
+QWidget* FinishingPanel::addTool(const QString& name, const QString& text, const QString& help,
+                                 const std::function<Tool()>& makeTool) {
+    auto* action = new QAction(text, this);
+    action->setObjectName(name);
+    action->setToolTip(help);
+    connect(action, &QAction::triggered, this, [=, this] { run(action->text(), makeTool()); });
+    actions_.append(action);
+
+    auto* button = new QPushButton(text, this);
+    button->setToolTip(help);
+    button->setFocusPolicy(Qt::TabFocus);
+    connect(button, &QPushButton::clicked, action, &QAction::trigger);
+    connect(action, &QAction::enabledChanged, button, &QWidget::setEnabled);
+    return button;
+}
+
+void FinishingPanel::run(const QString& title, const Tool& tool) {
+    setBusy(true);
+    session_->refinement().whenSettled([self = QPointer(this), session = session_, title, tool,
+                                        label = label_](const std::optional<SettledWork>& settled) {
+        if (!self || self->session_ != session) return;
+        if (settled) {
+            self->start(title, tool, label, *settled);
+        } else {
+            self->setBusy(false);
+            Q_EMIT self->noted(tr("%1 needs the strokes' result, and refinement failed.").arg(title));
+        }
+    });
+}
+
+void FinishingPanel::start(const QString& title, const Tool& tool, Label label, const SettledWork& settled) {
+    task_ = tasks_.run(
+        title,
+        [tool, target = FinishingTarget{settled.shown, session_->document().geometry(), label}](
+            const Progress& progress) { return tool(target, progress); },
+        [self = QPointer(this), title, label, edit = settled.edit](const LabelVolume& labels) {
+            if (self) self->apply(title, label, edit, labels);
+        });
+}
+
+void FinishingPanel::apply(const QString& title, Label label, std::uint64_t edit, const LabelVolume& labels) {
+    setBusy(false);
+    Document& document = session_->document();
+    const std::optional<SettledWork> before = document.settled();
+    if (!before || before->edit != edit) {
+        Q_EMIT noted(tr("%1 was not applied, as you edited the labels meanwhile. Run it again.").arg(title));
+        return;
+    }
+    document.applyFinishing(title.toStdString(), labels);
+    const QString name = QString::fromStdString(document.labelSet().describe(label).name);
+    const qlonglong had = before->shown.census()[label].voxels, has = document.shown().census()[label].voxels;
+    if (had == 0) {
+        Q_EMIT noted(tr("%1 has no voxels yet.").arg(name));
+    } else if (document.shown() == before->shown) {
+        Q_EMIT noted(tr("%1 found nothing to change in %2.").arg(title, name));
+    } else {
+        Q_EMIT noted(tr("%1: %2 went from %3 to %4 voxels.")
+                         .arg(title, name, locale().toString(had), locale().toString(has)));
+    }
+}
+
+void FinishingPanel::chooseUnits(const Geometry& geometry) {
+    lengthUnit_ = showAmount(*distance_, 2 * BrushSizes(geometry).smallest, kLengthUnits);
+    volumeUnit_ = showAmount(*islandSize_, kIslandVoxels * geometry.voxelVolume(), kVolumeUnits);
+}
+
+void FinishingPanel::listOtherLabels() {
+    const QVariant chosen = mergeInto_->currentData();
+    mergeInto_->clear();
+    for (const LabelInfo& other : session_ ? session_->document().labelSet() : LabelSet()) {
+        if (other.id != label_ && !other.locked)
+            mergeInto_->addItem(QString::fromStdString(other.name), int{other.id});
+    }
+    mergeInto_->setCurrentIndex(std::max(mergeInto_->findData(chosen), 0));
+    enableTools();
+}
+
+void FinishingPanel::setBusy(bool busy) {
+    busy_ = busy;
+    task_.reset();
+    enableTools();
+}
+
+void FinishingPanel::enableTools() {
+    const LabelInfo* label = session_ ? session_->document().labelSet().find(label_) : nullptr;
+    const QString name = label ? QString::fromStdString(label->name) : QString();
+    if (!label) {
+        subject_->setText(tr("Choose a label to finish."));
+    } else {
+        subject_->setText(
+            (label->locked ? tr("%1 is locked.") : tr("These work on %1, and accept the live result."))
+                .arg(name));
+    }
+    for (QAction* action : actions_) {
+        action->setEnabled(label && !label->locked && !busy_ &&
+                           (action != merge_ || mergeInto_->count() > 0));
+    }
+    merge_->setText(mergeInto_->count() > 0 ? tr("Merge into %1").arg(mergeInto_->currentText())
+                                            : tr("Merge"));
+}
+
+}  // namespace limn

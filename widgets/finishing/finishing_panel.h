@@ -1,0 +1,63 @@
+#pragma once
+
+#include <QWidget>
+
+#include "core/edit/finishing.h"
+#include "core/session/session.h"
+#include "widgets/common/task_runner.h"
+
+class QComboBox;
+class QDoubleSpinBox;
+class QLabel;
+
+namespace limn {
+
+/// The finishing tools, for the current label. They run in the background on what is on screen.
+class FinishingPanel : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit FinishingPanel(TaskRunner& tasks, QWidget* parent = nullptr);
+
+    /// Null for none. Call it before the last session is destroyed.
+    void setSession(Session* session);
+    void setLabel(Label label);
+
+    /// For a menu.
+    const QList<QAction*>& toolActions() const { return actions_; }
+
+Q_SIGNALS:
+    /// What a tool did, or why it did nothing: for the status bar.
+    void noted(const QString& message);
+
+private:
+    using Tool = std::function<LabelVolume(const FinishingTarget&, const Progress&)>;
+
+    QWidget* addTool(const QString& name, const QString& text, const QString& help,
+                     const std::function<Tool()>& makeTool);
+    void run(const QString& title, const Tool& tool);
+    void start(const QString& title, const Tool& tool, Label label, const SettledWork& settled);
+    void apply(const QString& title, Label label, std::uint64_t edit, const LabelVolume& labels);
+    void chooseUnits(const Geometry& geometry);
+    void listOtherLabels();
+    void setBusy(bool busy);
+    void enableTools();
+
+    TaskRunner& tasks_;
+    Session* session_ = nullptr;
+    Document::Subscription subscription_;
+    Label label_ = kNoLabel;
+    bool busy_ = false;
+    std::optional<TaskRunner::Id> task_;
+    /// The units of the two boxes, in millimetres and cubic millimetres.
+    double lengthUnit_ = 1, volumeUnit_ = 1;
+
+    QList<QAction*> actions_;
+    QAction* merge_;
+    QLabel* subject_;
+    QDoubleSpinBox* distance_;
+    QDoubleSpinBox* islandSize_;
+    QComboBox* mergeInto_;
+};
+
+}  // namespace limn
