@@ -1,7 +1,10 @@
 #include "core/platform/free_memory.h"
 
+#include <algorithm>
 #include <fstream>
 #include <string>
+
+#include "core/platform/host_memory.h"
 
 namespace limn {
 namespace {
@@ -20,7 +23,8 @@ std::int64_t bytesIn(const char* file, std::string_view key) {
 }  // namespace
 
 std::int64_t freeHostMemory() {
-    return bytesIn("/proc/meminfo", "MemAvailable:");
+    return std::min(bytesIn("/proc/meminfo", "MemAvailable:"),
+                    usableHostMemory() - bytesIn("/proc/self/status", "VmRSS:"));
 }
 
 }  // namespace limn
