@@ -4,8 +4,9 @@ core/refine computes the same channels; fixture.py ties the two together.
 """
 
 import torch
-from grid import GRID, SPACE, apply_per_axis, each, gaussian, interpolation
 from torch import Tensor
+
+from grid import GRID, SPACE, apply_per_axis, each, gaussian, interpolation
 
 CHANNELS = 8
 SAMPLES = 1024  # cells that stand for a mask in its statistics

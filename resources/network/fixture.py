@@ -4,13 +4,15 @@ A C++ test rebuilds the inputs from the formulas in COMMENT and compares. Run th
 """
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 
-import layers
 import torch
+from torch import Tensor
+
+import layers
 from features import features
 from grid import GRID
-from torch import Tensor
 
 FIXTURE = Path(__file__).resolve().parents[2] / "tests" / "refine" / "network_fixture.json"
 COMMENT = [
@@ -46,7 +48,7 @@ def rows(network: layers.Network, prior_scale: float, guess_scale: float) -> lis
 
 def main() -> None:
     network = layers.load(layers.SHIPPED_WEIGHTS)
-    entries = {
+    entries: dict[str, Sequence[object]] = {
         "comment": COMMENT,
         "marks": rows(network, 0, 0),
         "prior": rows(network, 1, 0),

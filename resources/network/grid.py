@@ -20,7 +20,7 @@ def each(values: Tensor) -> Tensor:
 
 def apply_per_axis(volumes: Tensor, matrices: Tensor | Sequence[Tensor]) -> Tensor:
     batch, a, b, c = volumes.shape
-    first, second, third = matrices
+    first, second, third = (matrix.to(volumes.dtype) for matrix in matrices)
     result = (volumes.reshape(batch, a * b, c) @ third.mT).view(batch, a, b, -1)
     result = (second[:, None] if second.dim() == 3 else second) @ result
     return (first @ result.reshape(batch, a, -1)).view(batch, -1, *result.shape[2:])

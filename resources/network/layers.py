@@ -4,10 +4,11 @@ from itertools import pairwise
 from pathlib import Path
 
 import torch
-from features import CHANNELS
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 from torch.nn import functional as F
+
+from features import CHANNELS
 
 SHIPPED_WEIGHTS = Path(__file__).with_name("weights.safetensors")
 WIDTHS = (16, 32, 48, 64, 64)  # channels at 64^3, 32^3, 16^3, 8^3 and 4^3
@@ -56,7 +57,7 @@ class Network(nn.Module):
             if level:
                 x = self.dec[level - 1](x)
         x = F.leaky_relu(self.last(F.relu(x)), 0.2).permute(0, 2, 3, 4, 1)
-        return (x.float() * self.w).sum(-1) - 2
+        return (x * self.w.to(x.dtype)).sum(-1, dtype=torch.float32) - 2
 
 
 def load(path: Path) -> Network:
@@ -68,5 +69,7 @@ def load(path: Path) -> Network:
 def save(network: nn.Module, path: Path) -> None:
     """Writes float16, and replaces the file only once the new one is whole."""
     partial = path.with_suffix(".partial")
-    save_file({name: value.half().cpu().contiguous() for name, value in network.state_dict().items()}, partial)
+    save_file(
+        {name: value.half().cpu().contiguous() for name, value in network.state_dict().items()}, partial
+    )
     partial.replace(path)

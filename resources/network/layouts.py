@@ -1,0 +1,157 @@
+"""Boxes on a scene, chosen as the engine chooses them and resampled to the network's cells."""
+
+from collections.abc import Iterator
+from enum import IntEnum
+from itertools import count
+from typing import TypeAlias
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+import voxels
+from flaws import Spoiler, stroke_through
+from grid import GRID
+from scenes import Scene, random_scene
+from strokes import first_strokes
+from voxels import Box, Mask, Vector, log_uniform, pick
+
+CELLS = (GRID,) * 3
+BOXES_PER_SCENE = 3
+
+
+class Use(IntEnum):
+    LOCATE = 0  # a box round the label's own strokes
+    FIT = 1  # a box round an earlier result
+    DETAIL = 2  # a closer look at part of an earlier result
+    REPAIR = 3  # a box round strokes on existing labels
+
+
+# Volumes hold the share of each cell, from 0 to 255, but for the marks.
+LAYOUT = np.dtype(
+    [
+        ("shown", np.uint8, CELLS),  # the structure as the image shows it
+        ("neighbours", np.uint8, CELLS),
+        ("truth", np.uint8, CELLS),  # the label that the user wants
+        ("prior", np.uint8, CELLS),
+        ("marks", np.int8, CELLS),  # 1 inside, -1 outside
+        ("voxels", np.float32, 3),  # of the study, along each side of the box
+        ("sides", np.float32, 3),  # of the box, in equivalent radii of the structure
+        ("use", np.uint8),
+        ("alike", np.bool_),
+        ("bone", np.bool_),
+    ]
+)
+Layout: TypeAlias = NDArray[np.void]
+
+
+def locate_box(rng: Generator, inside: Mask, target: Mask, spacing: Vector) -> Box:
+    low, high = voxels.bounds(inside)
+    sides = (high - low) * spacing
+    longest = np.maximum(sides.max(), 12 * spacing.min())
+    wanted = np.maximum(sides, np.where(high - low <= 2, longest, 0.6 * longest))
+    margin = ((wanted - sides) / 2 + longest * rng.uniform(0.3, 0.6)) / spacing
+    low, high = low - margin, high + margin
+    first, last = voxels.bounds(target)
+    for _ in range(pick(rng, {0: 0.35, 1: 0.25, 4: 0.4})):  # walls that the structure touches move out
+        push = rng.uniform(0.25, 0.5) * (high - low)
+        low, high = low - push * (low > first), high + push * (high < last)
+    return voxels.box_between(low, high)
+
+
+def fit_box(rng: Generator, inside: Mask, target: Mask, spacing: Vector) -> Box:
+    """The earlier result may have fallen short or leaked, so the box must not give the truth away."""
+    radius = voxels.equivalent_radius(target, spacing) / spacing
+    low, high = voxels.bounds(target)
+    errors = radius * rng.normal(0, log_uniform(rng, 0.08, 0.3), (2, 3))
+    gross = rng.random((2, 3)) < pick(rng, {0: 0.55, 0.3: 0.45})
+    errors += gross * (high - low) * rng.uniform(-0.5, 0.35, (2, 3))
+    first, last = voxels.bounds(inside)
+    margin = radius * rng.uniform(0.3, 0.8) + 2
+    low, high = np.minimum(low - errors[0], first), np.maximum(high + errors[1], last)
+    return voxels.box_between(low - margin, high + margin)
+
+
+def detail_box(rng: Generator, target: Mask, spacing: Vector) -> Box:
+    low, high = voxels.bounds(target)
+    sides = (high - low + 1.1 * voxels.equivalent_radius(target, spacing) / spacing + 4) / rng.uniform(
+        1.4, 2.2
+    )
+    if rng.random() < 0.5:
+        sides = np.maximum((sides * spacing).mean() / spacing, 4)
+    centre = voxels.deep_voxel(rng, target, spacing, 0.01) + sides * rng.uniform(-0.35, 0.35, 3)
+    start = np.clip(centre - sides / 2, 0, np.maximum(target.shape - sides, 0))
+    return voxels.box_between(start, start + sides)
+
+
+def repair_box(rng: Generator, marks: Mask, stroke: Mask, spacing: Vector) -> Box:
+    low, high = voxels.bounds(stroke)
+    margin = np.maximum(((high - low) * spacing).max() * log_uniform(rng, 0.6, 1.5), 10 * spacing.min())
+    return voxels.bounding_box(marks if rng.random() < 0.6 else stroke, np.maximum(margin / spacing, 2))
+
+
+def in_cells(scene: Scene, use: Use, box: Box, inside: Mask, outside: Mask) -> Layout:
+    """With the structure as its own truth, and no prior."""
+    target = scene.target
+    layout = np.zeros((), LAYOUT)
+    layout["shown"] = layout["truth"] = shares(target[box])
+    layout["neighbours"] = shares(scene.neighbours[box])
+    own, other = (voxels.resample(marks[box], CELLS, voxels.counting) for marks in (inside, outside))
+    layout["marks"] = np.where(other > own, -1, own > 0)
+    layout["voxels"] = target[box].shape
+    layout["sides"] = scene.spacing * target[box].shape / voxels.equivalent_radius(target, scene.spacing)
+    layout["use"], layout["alike"], layout["bone"] = use, scene.alike, scene.bone
+    return layout
+
+
+def shares(mask: Mask) -> NDArray[np.uint8]:
+    return (voxels.resample(mask, CELLS, voxels.averaging) * 255 + 0.5).astype(np.uint8)
+
+
+def repair_layout(rng: Generator, scene: Scene) -> Layout | None:
+    """Flaws that no stroke points at are part of the truth: the network must leave them alone."""
+    truth, spacing = scene.target, scene.spacing
+    near = voxels.bounding_box(truth, voxels.equivalent_radius(truth, spacing) / spacing + 2)
+    spoiler = Spoiler(rng, truth[near].copy(), scene.neighbours[near], spacing)
+    if rng.random() < 0.4:
+        truth[near] ^= spoiler.any_flaw() if rng.random() < 0.65 else spoiler.jitter()
+    prior, marks, stroke = truth.copy(), np.zeros_like(truth), np.zeros_like(truth)
+    for _ in range(pick(rng, {1: 0.45, 2: 0.4, 3: 0.15})):
+        flaw = spoiler.any_flaw() & (prior[near] == spoiler.mask) & (truth[near] == spoiler.mask)
+        if np.count_nonzero(flaw) >= 8:
+            prior[near] ^= flaw
+            for _ in range(pick(rng, {1: 0.88, 2: 0.12})):
+                stroke[near] = stroke_through(rng, flaw, spacing)
+                marks |= stroke
+    if not marks.any():
+        return None
+    box = repair_box(rng, marks, stroke, spacing)
+    layout = in_cells(scene, Use.REPAIR, box, marks & truth, marks & ~truth)
+    layout["truth"], layout["prior"] = shares(truth[box]), shares(prior[box])
+    return layout
+
+
+def random_layout(rng: Generator, scene: Scene) -> Layout | None:
+    target = scene.target
+    detail = 0.15 if np.count_nonzero(target) > 4000 else 0.01
+    use = pick(rng, {Use.LOCATE: 0.22, Use.FIT: 0.48, Use.DETAIL: detail, Use.REPAIR: 0.22})
+    if use == Use.REPAIR:
+        return repair_layout(rng, scene)
+    inside, outside = first_strokes(rng, scene)
+    if not inside.any():
+        return None
+    if use == Use.DETAIL:
+        box = detail_box(rng, target, scene.spacing)
+    else:
+        box = (locate_box if use == Use.LOCATE else fit_box)(rng, inside, target, scene.spacing)
+    return in_cells(scene, use, box, inside, outside)
+
+
+def layouts(seed: int, stream: int) -> Iterator[Layout]:
+    """Endless, and the same for the same seed and stream."""
+    for number in count():
+        rng = np.random.default_rng([seed, stream, number])
+        if scene := random_scene(rng):
+            for _ in range(BOXES_PER_SCENE):
+                if (layout := random_layout(rng, scene)) is not None:
+                    yield layout
