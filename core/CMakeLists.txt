@@ -6,6 +6,7 @@ add_subdirectory(compute)
 add_subdirectory(refine)
 add_subdirectory(edit)
 add_subdirectory(sample)
+add_subdirectory(crops)
 
 if(NOT LIMN_COMPUTE_ONLY)
     add_subdirectory(io)

@@ -14,6 +14,8 @@ function(limn_test name)
 endfunction()
 
 add_subdirectory(volume)
+add_subdirectory(crops)
+add_subdirectory(benchmarks)
 
 if(NOT LIMN_COMPUTE_ONLY)
     add_subdirectory(widgets)

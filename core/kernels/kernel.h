@@ -6,6 +6,7 @@
 #include "core/kernels/contest.h"
 #include "core/kernels/convolve.h"
 #include "core/kernels/crf.h"
+#include "core/kernels/cut_crops.h"
 #include "core/kernels/features.h"
 
 namespace limn {
@@ -16,7 +17,7 @@ namespace limn {
 /// Items are independent of each other. A back end may have a faster schedule for a kernel, with the same
 /// result.
 struct Kernel : std::variant<Clear, Features, Convolve, Logits, StampBricks, OpenContest, Challenge,
-                             CloseContest, CrfStep, Decide> {
+                             CloseContest, CrfStep, Decide, CutCrops> {
     using variant::variant;
 
     template <typename Visitor>

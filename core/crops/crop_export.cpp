@@ -1,0 +1,83 @@
+#include "core/crops/crop_export.h"
+
+#include <format>
+
+#include "core/io/atomic_file.h"
+#include "core/io/export.h"
+
+namespace limn {
+namespace fs = std::filesystem;
+namespace {
+
+/// The image's name, then the labels'.
+std::array<std::string, 2> fileNames(std::int64_t number) {
+    return {std::format("crop_{:04}_image.nii.gz", number), std::format("crop_{:04}_labels.nii.gz", number)};
+}
+
+}  // namespace
+
+CropExport::CropExport(const fs::path& folder, Study study, LabelSet names)
+    : folder_(folder),
+      staging_(temporaryNameBeside(folder / "crops")),
+      study_(std::move(study)),
+      names_(std::move(names)) {
+    if (folder.empty()) throw InputError("The folder for the crops has no name", "Name a folder");
+    std::error_code error;
+    for (fs::path above = folder; above.has_relative_path() && !fs::exists(fs::symlink_status(above, error));
+         above = above.parent_path()) {
+        created_.push_back(above);
+    }
+    fs::create_directories(staging_, error);
+    if (error) removeLeftovers();
+    require(error);
+}
+
+CropExport::~CropExport() {
+    removeLeftovers();
+}
+
+void CropExport::removeLeftovers() noexcept {
+    std::error_code ignored;
+    fs::remove_all(staging_, ignored);
+    // Only an empty folder can be removed this way.
+    for (const fs::path& folder : created_) fs::remove(folder, ignored);
+}
+
+void CropExport::add(const Crop& crop) {
+    const auto names = fileNames(count_);
+    for (const std::string& name : names) {
+        checkImageExport(folder_ / name, study_);
+        if (std::error_code ignored; fs::is_directory(folder_ / name, ignored)) {
+            throw OutputError(folder_ / name, "This is a folder, not a file", "Export the crops elsewhere");
+        }
+    }
+    const Geometry grid = crop.placement.geometry(study_.geometry());
+    const Study piece =
+        Study::of(std::make_shared<Image>(Image::copyOf(grid, crop.image)), study_.name, study_.modality);
+    exportImage(staging_ / names[0], piece);
+    exportLabels(staging_ / names[1], piece, LabelVolume(grid.size(), crop.labels), names_);
+    ++count_;
+}
+
+Warnings CropExport::commit() {
+    std::error_code error;
+    for (std::int64_t number = 0; number < count_; ++number) {
+        for (const std::string& name : fileNames(number)) {
+            fs::rename(staging_ / name, folder_ / name, error);
+            require(error);
+        }
+    }
+    const fs::path older = folder_ / fileNames(count_)[0];
+    if (!fs::exists(older, error)) return {};
+    return {older.string() +
+            ": This crop, and any after it, are from an earlier export. Delete them, or export "
+            "into an empty folder."};
+}
+
+void CropExport::require(const std::error_code& error) const {
+    if (!error) return;
+    throw OutputError(folder_, "The crops cannot be written here (" + error.message() + ")",
+                      "Choose a folder that you can write to");
+}
+
+}  // namespace limn

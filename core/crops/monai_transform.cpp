@@ -1,0 +1,89 @@
+#include "core/crops/monai_transform.h"
+
+#include <format>
+#include <numbers>
+
+namespace limn {
+namespace {
+
+constexpr std::string_view kModes = R"(mode=("bilinear", "nearest"))";
+
+/// MONAI wants a ratio for every id up to the greatest.
+std::string ratioList(const std::map<Label, double>& ratios) {
+    std::string list;
+    for (int label = 0; label <= ratios.rbegin()->first; ++label) {
+        const auto found = ratios.find(static_cast<Label>(label));
+        list += std::format("{}{}", label == 0 ? "" : ", ", found == ratios.end() ? 0 : found->second);
+    }
+    return std::format("ratios=[{}], num_classes={}", list, ratios.rbegin()->first + 1);
+}
+
+std::string samplingStep(const CropSettings& settings, const std::string& size) {
+    const bool byLabel = !settings.labelRatios.empty();
+    return std::format(
+        "{}(\n        keys, label_key=\"label\", spatial_size={}, num_samples={},\n        {},{}\n    )",
+        byLabel ? "RandCropByLabelClassesd" : "RandCropByPosNegLabeld", size, settings.count,
+        byLabel ? ratioList(settings.labelRatios)
+                : std::format("pos={}, neg={}", settings.positive, settings.negative),
+        settings.threshold ? std::format(R"( image_key="image", image_threshold={},)", *settings.threshold)
+                           : "");
+}
+
+std::vector<std::string> stepsOf(const CropSettings& settings) {
+    const std::string size = std::format("({}, {}, {})", settings.size.x, settings.size.y, settings.size.z);
+    std::vector<std::string> steps;
+    if (const auto& spacing = settings.spacing) {
+        steps.push_back(std::format("Spacingd(keys, pixdim=({}, {}, {}), {}, lazy=False)", (*spacing)[0],
+                                    (*spacing)[1], (*spacing)[2], kModes));
+    }
+    steps.push_back(std::format(R"(SpatialPadd("image", spatial_size={}, value={}, lazy=False))", size,
+                                settings.padValue));
+    steps.push_back(std::format(R"(SpatialPadd("label", spatial_size={}, lazy=False))", size));
+    steps.push_back(samplingStep(settings, size));
+    if (settings.rotation > 0) {
+        const std::string angle = std::format("{:.6g}", settings.rotation * std::numbers::pi / 180);
+        steps.push_back(
+            std::format("RandAffined(keys, prob=1, rotate_range=({0}, {0}, {0}), {1})", angle, kModes));
+    }
+    if (settings.zoom > 0) {
+        steps.push_back(std::format("RandZoomd(keys, prob=1, min_zoom={:g}, max_zoom={:g}, {})",
+                                    1 - settings.zoom, 1 + settings.zoom, kModes));
+    }
+    for (int axis = 0; axis < 3; ++axis) {
+        if (settings.flips[axis])
+            steps.push_back(std::format("RandFlipd(keys, prob=0.5, spatial_axis={})", axis));
+    }
+    return steps;
+}
+
+bool hasCubicVoxels(const CropRequest& request) {
+    const auto [least, greatest] =
+        std::ranges::minmax(request.settings.spacing.value_or(request.image->geometry().spacing()));
+    return greatest < least * 1.01;
+}
+
+}  // namespace
+
+std::string monaiTransform(const CropRequest& request) {
+    const CropSettings& settings = request.settings;
+    settings.validate();
+    std::string text = "from monai import transforms as T\n\nkeys = (\"image\", \"label\")\n";
+    if (settings.rotation > 0 && !hasCubicVoxels(request)) {
+        text +=
+            "# MONAI turns crops in voxels and Limn in millimetres. They agree with an even target "
+            "spacing.\n";
+    }
+    text += "transform = T.Compose([\n";
+    for (const std::string& step : stepsOf(settings)) text += std::format("    T.{},\n", step);
+    // Lazy resampling fills a turned crop's corners from the study. Left alone, it would blend label ids.
+    const bool warped = settings.rotation > 0 || settings.zoom > 0;
+    text += warped ? R"(], lazy=True, overrides={
+    "image": {"mode": "bilinear", "padding_mode": "zeros"},
+    "label": {"mode": "nearest", "padding_mode": "zeros"},
+}))"
+                   : "])";
+    return text +
+           std::format("\ntransform.set_random_state(seed={})\n", settings.seed % (std::uint64_t{1} << 32));
+}
+
+}  // namespace limn

@@ -1,0 +1,2 @@
+add_executable(bench_crops crops_benchmark.cpp)
+target_link_libraries(bench_crops PRIVATE limn_crops limn_gpu)
