@@ -75,6 +75,6 @@ TEST_CASE("class scores keep the best classes, in any order of arrival") {
     CHECK_FALSE(scores.areProbabilities());
     CHECK(scores.candidate(0, 0).label == 3);
     CHECK(scores.candidate(0, 1).label == 1);
-    CHECK(scores.candidate(0, 2).logit == 0.5F);
+    CHECK(scores.candidate(0, 1).logit == 2);
     CHECK_THROWS_AS(ClassScores({1, 1, 1}, 129), InputError);
 }

@@ -1,0 +1,120 @@
+#include "core/refine/refiner.h"
+
+#include <format>
+
+#include "core/refine/contests.h"
+#include "core/refine/refinement.h"
+
+namespace limn {
+namespace {
+
+void requireGrid(const char* what, const Size3& size, const Size3& study) {
+    if (size == study) return;
+    throw InputError(std::format("The {} {}x{}x{} voxels, and the study has {}x{}x{}", what, size.x, size.y,
+                                 size.z, study.x, study.y, study.z),
+                     "Use ones that were made for this study");
+}
+
+void validate(const Image& image, const RefineSettings& settings) {
+    constexpr std::int64_t kLongestSide = 1 << 22;  // a float still resolves half a voxel
+    if (std::max({image.size().x, image.size().y, image.size().z}) > kLongestSide) {
+        throw InputError(std::format("The study is more than {} voxels long", kLongestSide), "Crop it");
+    }
+    for (const double factor : {settings.smoothness, settings.edgeSensitivity, settings.reach}) {
+        if (factor >= RefineSettings::kLeastFactor && factor <= RefineSettings::kGreatestFactor) continue;
+        throw InputError(std::format("A refinement setting is {}", factor),
+                         std::format("Choose a smoothness, edge sensitivity and reach from {} to {}",
+                                     RefineSettings::kLeastFactor, RefineSettings::kGreatestFactor));
+    }
+    if (settings.region && !settings.region->overlaps(image.geometry().box())) {
+        throw InputError("The region holds no voxel of the study", "Move it onto the study, or clear it");
+    }
+}
+
+void validate(const RefineRequest& request) {
+    if (!request.image) throw InputError("There is no study to refine", "Open one first");
+    validate(*request.image, request.settings);
+    requireGrid("scribbles have", request.scribbles.size(), request.image->size());
+    requireGrid("labels have", request.labels.size(), request.image->size());
+    if (request.labels.census().contains(kBackgroundStroke)) {
+        throw InputError(std::format("The labels use the id {}", kBackgroundStroke),
+                         std::format("Use ids up to {}", kMaxLabel));
+    }
+}
+
+/// A job whose memory was set by its budget says so only if that made a difference.
+void complete(RefineReport& report, const RunReport& run, bool coarse) {
+    report.run = run;
+    report.plan = coarse ? Plan::Coarse : (report.tiles > 1 ? Plan::Tiled : Plan::Whole);
+    if (run.device == DeviceKind::Cuda && report.plan == Plan::Whole) report.run.reason.clear();
+}
+
+}  // namespace
+
+std::string RefineReport::explanation() const {
+    std::string how = run.device == DeviceKind::Cpu && !run.reason.empty() ? " on the CPU" : "";
+    if (plan == Plan::Tiled) how += std::format(" in {} tiles", tiles);
+    if (plan == Plan::Coarse) return "Memory is very low: this result is coarser than usual";
+    if (how.empty()) return {};
+    std::string cause = run.reason.empty() ? "the RAM budget is small" : run.reason;
+    cause.front() = static_cast<char>(std::toupper(static_cast<unsigned char>(cause.front())));
+    return std::format("{}: refining{}", cause, how);
+}
+
+class Refiner::State {
+public:
+    Compute& compute;
+    /// The built-in one is unpacked at first use, off the thread that made the refiner.
+    std::shared_ptr<const Network> network;
+    Memo memo;
+
+    RefineResult refine(const RefineRequest& request, int edge, const std::stop_token& stop) {
+        RefineResult result;
+        Memo next;
+        const RunReport run = compute.run([&](Workspace& workspace) {
+            Refinement refinement(request, *network, edge, memo, workspace, stop);
+            result = refinement.run();
+            next = refinement.takeMemo();
+        });
+        memo = std::move(next);  // only now is it known that the device did not fail
+        complete(result.report, run, edge != network->edge());
+        return result;
+    }
+};
+
+Refiner::Refiner(Compute& compute) : Refiner(compute, nullptr) {}
+
+Refiner::Refiner(Compute& compute, std::shared_ptr<const Network> network)
+    : state_(std::make_unique<State>(compute, std::move(network))) {}
+
+Refiner::~Refiner() = default;
+
+RefineResult Refiner::refine(const RefineRequest& request, const std::stop_token& stop) {
+    validate(request);
+    if (!state_->network) state_->network = Network::builtIn();
+    const Network& network = *state_->network;
+    try {
+        return state_->refine(request, network.edge(), stop);
+    } catch (const BudgetError&) {
+        if (network.coarseEdge() == network.edge()) throw;
+    }
+    return state_->refine(request, network.coarseEdge(), stop);
+}
+
+RefineResult Refiner::decide(const Image& image, const ClassScores& scores, const RefineSettings& settings,
+                             const std::stop_token& stop) {
+    validate(image, settings);
+    requireGrid("class scores have", scores.size(), image.size());
+    const ScoresContest contest(image, scores, settings);
+    const CrfSolver crf(image, settings, stop);
+    RefineResult result;
+    const RunReport run = state_->compute.run([&](Workspace& workspace) {
+        result.labels = result.doubt = LabelVolume(image.size());
+        result.report.tiles =
+            crf.solve(workspace, image.geometry().box(), contest, result.labels, result.doubt);
+    });
+    complete(result.report, run, false);
+    return result;
+}
+
+}  // namespace limn
