@@ -1,0 +1,260 @@
+#include "widgets/crops/crop_gallery.h"
+
+#include <QCache>
+#include <QKeyEvent>
+#include <QPainter>
+#include <QStyledItemDelegate>
+#include <QTextDocument>
+#include <QWheelEvent>
+
+#include "core/display/intensity_window.h"
+#include "widgets/common/theme.h"
+
+namespace limn {
+namespace {
+
+constexpr int kEdge = 96, kMargin = 3, kCachedSlices = 256;
+constexpr int kFillPercent = 35, kStripeWidth = 4;
+constexpr QRgb kPaddingStripe = 0xff5c4a24, kPaddingGround = 0xff2a2416;
+
+QImage pictureOf(const CropSlice& slice, const IntensityWindow& window, const LabelSet& names) {
+    QImage picture(slice.width, slice.height, QImage::Format_RGB32);
+    const auto at = [&](int x, int y) -> const CropSlice::Pixel& {
+        return slice
+            .pixels[std::clamp(x, 0, slice.width - 1) + slice.width * std::clamp(y, 0, slice.height - 1)];
+    };
+    LabelInfo label;
+    for (int y = 0; y < slice.height; ++y) {
+        auto* row = reinterpret_cast<QRgb*>(picture.scanLine(y));
+        for (int x = 0; x < slice.width; ++x) {
+            const CropSlice::Pixel& pixel = at(x, y);
+            const int grey = window.grey(pixel.value);
+            if (pixel.padding) {
+                row[x] = (x + y) / kStripeWidth % 2 == 0 ? kPaddingStripe : kPaddingGround;
+            } else if (pixel.label == kNoLabel) {
+                row[x] = qRgb(grey, grey, grey);
+            } else {
+                if (label.id != pixel.label) label = names.describe(pixel.label);
+                const bool inner = at(x - 1, y).label == label.id && at(x + 1, y).label == label.id &&
+                                   at(x, y - 1).label == label.id && at(x, y + 1).label == label.id;
+                const auto tint = [&](int tone) {
+                    return inner ? grey + (tone - grey) * kFillPercent / 100 : tone;
+                };
+                row[x] = qRgb(tint(label.colour.red), tint(label.colour.green), tint(label.colour.blue));
+            }
+        }
+    }
+    return picture;
+}
+
+class ThumbnailDelegate : public QStyledItemDelegate {
+public:
+    using QStyledItemDelegate::QStyledItemDelegate;
+
+    QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& /*index*/) const override {
+        return {kEdge + 2 * kMargin, kEdge + 2 * kMargin + option.fontMetrics.height()};
+    }
+
+    void paint(QPainter* painter, const QStyleOptionViewItem& option,
+               const QModelIndex& index) const override {
+        const bool selected = option.state.testFlag(QStyle::State_Selected);
+        const QRect frame(option.rect.topLeft() + QPoint(kMargin, kMargin), QSize(kEdge, kEdge));
+        if (selected) painter->fillRect(frame.adjusted(-2, -2, 2, 2), colours::kAccent);
+        painter->fillRect(frame, colours::kViewport);
+        const auto picture = index.data(Qt::DecorationRole).value<QImage>();
+        painter->drawImage(
+            frame.topLeft() + QPoint((kEdge - picture.width()) / 2, (kEdge - picture.height()) / 2), picture);
+
+        const QRect caption(frame.left(), frame.bottom() + kMargin, kEdge, option.fontMetrics.height());
+        painter->setPen(selected ? colours::kText : colours::kQuietText);
+        painter->drawText(caption, Qt::AlignLeft, index.data().toString());
+        if (selected) painter->drawText(caption, Qt::AlignRight, index.data(Qt::UserRole).toString());
+    }
+};
+
+}  // namespace
+
+class CropGallery::Model : public QAbstractListModel {
+public:
+    struct Item {
+        std::shared_ptr<const CropSlicer> slicer;
+        CropPlacement crop;
+        CropContents contents;
+        std::int64_t slice = 0;
+    };
+
+    using QAbstractListModel::QAbstractListModel;
+
+    int rowCount(const QModelIndex& parent) const override { return parent.isValid() ? 0 : count(); }
+    int count() const { return static_cast<int>(items_.size()); }
+    const Item& item(int row) const { return items_.at(row); }
+
+    QVariant data(const QModelIndex& index, int role) const override {
+        if (!index.isValid()) return {};
+        const Item& shown = item(index.row());
+        switch (role) {
+            case Qt::DisplayRole:
+                return QString::number(shown.crop.number) + (shown.crop.positive ? u" +" : u" −");
+            case Qt::UserRole:
+                return QStringLiteral("%1/%2").arg(shown.slice + 1).arg(shown.slicer->sliceCount());
+            case Qt::DecorationRole:
+                return pictureOf(sliceOf(index.row()), window, names);
+            case Qt::AccessibleTextRole:
+                return describe(shown);
+            case Qt::ToolTipRole:
+                return Qt::convertFromPlainText(describe(shown));
+            default:
+                return {};
+        }
+    }
+
+    void put(int row, Item fresh) {
+        slices_.remove(row);
+        if (row < count()) {
+            items_[row] = std::move(fresh);
+            Q_EMIT dataChanged(index(row), index(row));
+            return;
+        }
+        beginInsertRows({}, count(), count());
+        items_.push_back(std::move(fresh));
+        endInsertRows();
+    }
+
+    void truncate(int kept) {
+        if (kept >= count()) return;
+        beginRemoveRows({}, kept, count() - 1);
+        items_.resize(kept);
+        endRemoveRows();
+    }
+
+    IntensityWindow window;
+    LabelSet names;
+
+private:
+    const CropSlice& sliceOf(int row) const {
+        if (!slices_.contains(row)) {
+            const Item& shown = item(row);
+            slices_.insert(row, new CropSlice(shown.slicer->slice(shown.crop, shown.slice, kEdge)));
+        }
+        return *slices_.object(row);
+    }
+
+    QString describe(const Item& shown) const {
+        const Index3& centre = shown.crop.centre;
+        QString text = (shown.crop.positive ? CropGallery::tr("Crop %1, positive, drawn at %2, %3, %4")
+                                            : CropGallery::tr("Crop %1, negative, drawn at %2, %3, %4"))
+                           .arg(shown.crop.number)
+                           .arg(centre.x)
+                           .arg(centre.y)
+                           .arg(centre.z);
+        const auto add = [&](const QString& name, std::int64_t voxels) {
+            text += u'\n' + CropGallery::tr("%1: %2 voxels").arg(name, QLocale().toString(voxels));
+        };
+        for (const auto& [label, voxels] : shown.contents.labelVoxels)
+            add(QString::fromStdString(names.describe(label).name), voxels);
+        if (shown.contents.paddedVoxels > 0) add(CropGallery::tr("Padding"), shown.contents.paddedVoxels);
+        return text;
+    }
+
+    std::vector<Item> items_;
+    mutable QCache<int, CropSlice> slices_{kCachedSlices};
+};
+
+CropGallery::CropGallery(QWidget* parent) : QListView(parent), model_(new Model(this)) {
+    setAccessibleName(tr("Crops"));
+    setModel(model_);
+    setItemDelegate(new ThumbnailDelegate(this));
+    setFlow(LeftToRight);
+    setWrapping(true);
+    setResizeMode(Adjust);
+    setUniformItemSizes(true);
+    setVerticalScrollMode(ScrollPerPixel);
+    setMinimumWidth(kEdge * 3 / 2);
+}
+
+void CropGallery::put(std::shared_ptr<const CropSlicer> slicer, const CropPlacement& crop,
+                      const CropContents& contents) {
+    const auto row = static_cast<int>(crop.number);
+    std::int64_t slice = slicer->sliceOfCentre(crop);
+    if (row == chosen().row()) {
+        // Announcing a crop that has moved would pull the views away from where the user is drawing.
+        const Model::Item& old = model_->item(row);
+        if (old.crop == crop) {
+            slice = old.slice;
+        } else {
+            clearSelection();
+        }
+    }
+    model_->put(row, {std::move(slicer), crop, contents, slice});
+}
+
+void CropGallery::truncate(int count) {
+    if (currentIndex().row() >= count) selectionModel()->clear();
+    model_->truncate(count);
+}
+
+void CropGallery::setLabelSet(const LabelSet& names) {
+    model_->names = names;
+    viewport()->update();
+}
+
+void CropGallery::setWindow(const IntensityWindow& window) {
+    model_->window = window;
+    viewport()->update();
+}
+
+QModelIndex CropGallery::chosen() const {
+    return selectedIndexes().value(0);
+}
+
+void CropGallery::announce() {
+    if (!chosen().isValid()) {
+        Q_EMIT cropCleared();
+        return;
+    }
+    const Model::Item& shown = model_->item(chosen().row());
+    Q_EMIT cropChosen(shown.crop.geometry(shown.slicer->study()),
+                      shown.slicer->focusOf(shown.crop, shown.slice));
+}
+
+void CropGallery::stepSlice(int steps) {
+    Model::Item shown = model_->item(chosen().row());
+    shown.slice = std::clamp<std::int64_t>(shown.slice + steps, 0, shown.slicer->sliceCount() - 1);
+    model_->put(chosen().row(), std::move(shown));
+    announce();
+}
+
+void CropGallery::selectionChanged(const QItemSelection& selected, const QItemSelection& deselected) {
+    QListView::selectionChanged(selected, deselected);
+    wheelRest_ = 0;
+    announce();
+}
+
+void CropGallery::mousePressEvent(QMouseEvent* event) {
+    const bool again = chosen().isValid() && indexAt(event->position().toPoint()) == chosen();
+    QListView::mousePressEvent(event);
+    if (again) announce();
+}
+
+void CropGallery::wheelEvent(QWheelEvent* event) {
+    if (!chosen().isValid() || indexAt(event->position().toPoint()) != chosen()) {
+        QListView::wheelEvent(event);
+        return;
+    }
+    wheelRest_ += event->angleDelta().y();
+    stepSlice(wheelRest_ / QWheelEvent::DefaultDeltasPerStep);
+    wheelRest_ %= QWheelEvent::DefaultDeltasPerStep;
+    event->accept();
+}
+
+void CropGallery::keyPressEvent(QKeyEvent* event) {
+    if (chosen().isValid() && (event->key() == Qt::Key_PageUp || event->key() == Qt::Key_PageDown)) {
+        stepSlice(event->key() == Qt::Key_PageUp ? 1 : -1);
+    } else if (chosen().isValid() && event->key() == Qt::Key_Escape) {
+        clearSelection();
+    } else {
+        QListView::keyPressEvent(event);
+    }
+}
+
+}  // namespace limn

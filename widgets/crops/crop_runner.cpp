@@ -1,0 +1,76 @@
+#include "widgets/crops/crop_runner.h"
+
+#include "core/crops/crop_export.h"
+
+namespace limn {
+
+/// Only the worker's thread touches this.
+struct CropRunner::Run {
+    std::int64_t id;
+    CropRequest request;
+    std::optional<Destination> destination;
+    std::optional<CropSampler> sampler;
+    std::optional<CropExport> files;
+    std::int64_t next = 0;
+};
+
+CropRunner::~CropRunner() {
+    cancel();
+    worker_.waitUntilIdle(Worker::Lane::Preview);
+}
+
+void CropRunner::start(CropRequest request, std::optional<Destination> destination) {
+    const auto run = std::make_shared<Run>(++current_, std::move(request), std::move(destination));
+    worker_.submit(Worker::Lane::Preview, [this, run](const std::stop_token& stop) {
+        const auto fail = [&](const QString& message) {
+            run->files.reset();
+            post(*run, [this, message] { Q_EMIT failed(message); });
+        };
+        try {
+            work(*run, stop);
+        } catch (const Cancelled&) {
+            throw;
+        } catch (const std::bad_alloc&) {
+            fail(tr("There is not enough memory for crops of this size. Choose a smaller size."));
+        } catch (const std::exception& error) {
+            fail(QString::fromUtf8(error.what()));
+        }
+    });
+}
+
+void CropRunner::cancel() {
+    ++current_;
+    worker_.cancel(Worker::Lane::Preview);
+}
+
+void CropRunner::work(Run& run, const std::stop_token& stop) {
+    if (!run.sampler) run.sampler.emplace(run.request, stop);
+    if (run.destination && !run.files) {
+        run.files.emplace(run.destination->folder, run.destination->study, run.destination->names);
+    }
+    const auto take = [&](const Crop& crop) {
+        if (run.files) run.files->add(crop);
+        post(run, [this, placement = crop.placement,
+                   contents = CropContents::of(crop, run.request.labels.size())] {
+            Q_EMIT arrived(placement, contents);
+        });
+        ++run.next;
+    };
+    const RunReport report = streamCrops(compute_, *run.sampler, take, stop, run.next);
+
+    Warnings warnings = run.sampler->warnings();
+    if (run.files) std::ranges::move(run.files->commit(), std::back_inserter(warnings));
+    run.files.reset();
+    post(run, [this, report, warnings = std::move(warnings)] { Q_EMIT finished(report, warnings); });
+}
+
+void CropRunner::post(const Run& run, std::function<void()> announce) {
+    QMetaObject::invokeMethod(
+        this,
+        [this, id = run.id, announce = std::move(announce)] {
+            if (id == current_) announce();
+        },
+        Qt::QueuedConnection);
+}
+
+}  // namespace limn
