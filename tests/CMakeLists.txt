@@ -14,6 +14,7 @@ function(limn_test name)
 endfunction()
 
 add_subdirectory(volume)
+add_subdirectory(refine)
 add_subdirectory(crops)
 add_subdirectory(benchmarks)
 

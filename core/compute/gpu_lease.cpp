@@ -25,11 +25,16 @@ GpuLease::Offer GpuLease::offer(const ComputeSettings& settings) {
     if (!driver_) return {.reason = "this build has no GPU support"};
     if (std::chrono::steady_clock::now() < retryAt_) return {.reason = failure_};
     try {
-        GpuInfo card = choose(settings, card_ ? std::optional(card_->number) : std::nullopt);
+        const std::optional<GpuInfo> chosen =
+            choose(settings, card_ ? std::optional(card_->number) : std::nullopt);
+        if (!chosen)
+            return {.reason =
+                        settings.gpu ? std::format("there is no GPU {}", *settings.gpu) : "no GPU was found"};
+        GpuInfo card = *chosen;
         if (!card_ || card_->number != card.number) {
             if (card.freeBytes < kSmallestContext + headroomOn(card)) return {.reason = kLowMemory};
             open(card);
-            card = choose(settings, card.number);
+            card = choose({}, card.number).value_or(card);
         }
         const std::int64_t allowed = settings.vramBudget.of(card.totalBytes);
         const std::int64_t available = card.freeBytes + card_->workspace->held() - headroomOn(card);
@@ -65,7 +70,9 @@ std::optional<GpuStatus> GpuLease::status(const ComputeSettings& settings) const
         status.contextBytes = card_->contextBytes;
     }
     try {
-        status.card = choose(settings, current);
+        const std::optional<GpuInfo> chosen = choose(settings, current);
+        if (!chosen) return std::nullopt;
+        status.card = *chosen;
     } catch (const DeviceFailure&) {
         return std::nullopt;
     }
@@ -77,15 +84,12 @@ std::optional<GpuStatus> GpuLease::status(const ComputeSettings& settings) const
 }
 
 // A card that has our context stays the choice: a second context would cost more than it frees.
-GpuInfo GpuLease::choose(const ComputeSettings& settings, std::optional<int> current) const {
+std::optional<GpuInfo> GpuLease::choose(const ComputeSettings& settings, std::optional<int> current) const {
     const std::vector<GpuInfo> cards = driver_->cards();
-    if (cards.empty()) throw DeviceFailure("no NVIDIA GPU was found", Outlook::MayRecover);
     const std::optional<int> wanted = settings.gpu ? settings.gpu : current;
-    if (!wanted) return *std::ranges::max_element(cards, {}, &GpuInfo::freeBytes);
-    const auto found = std::ranges::find(cards, *wanted, &GpuInfo::number);
-    if (found == cards.end())
-        throw DeviceFailure(std::format("there is no GPU {}", *wanted), Outlook::MayRecover);
-    return *found;
+    const auto found = wanted ? std::ranges::find(cards, *wanted, &GpuInfo::number)
+                              : std::ranges::max_element(cards, {}, &GpuInfo::freeBytes);
+    return found == cards.end() ? std::nullopt : std::optional(*found);
 }
 
 void GpuLease::open(const GpuInfo& card) {
@@ -98,7 +102,8 @@ void GpuLease::open(const GpuInfo& card) {
                             Outlook::Permanent);
     }
     opened->workspace = std::make_unique<Workspace>(*opened->device);
-    opened->contextBytes = std::max<std::int64_t>(card.freeBytes - choose({}, card.number).freeBytes, 0);
+    opened->contextBytes =
+        std::max<std::int64_t>(card.freeBytes - choose({}, card.number).value_or(card).freeBytes, 0);
     replace(std::move(opened));
 }
 

@@ -36,7 +36,7 @@ private:
         std::unique_ptr<Workspace> workspace;
     };
 
-    GpuInfo choose(const ComputeSettings& settings, std::optional<int> current) const;
+    std::optional<GpuInfo> choose(const ComputeSettings& settings, std::optional<int> current) const;
     void open(const GpuInfo& card);
     void replace(std::unique_ptr<OpenCard> card);
 

@@ -1,2 +1,10 @@
 add_executable(bench_crops crops_benchmark.cpp)
 target_link_libraries(bench_crops PRIVATE limn_crops limn_gpu)
+
+find_package(CLI11 REQUIRED)
+add_executable(bench_refine refine_benchmark.cpp)
+target_link_libraries(bench_refine PRIVATE limn_refine limn_gpu CLI11::CLI11)
+add_executable(soak_refine refine_soak.cpp)
+target_link_libraries(soak_refine PRIVATE limn_refine limn_gpu)
+add_executable(gpu_hog gpu_hog.cpp)
+target_link_libraries(gpu_hog PRIVATE limn_gpu)

@@ -1,0 +1,10 @@
+limn_test(engine
+    SOURCES budget_test.cpp compute_test.cpp crf_test.cpp layers_test.cpp rules_test.cpp
+    LIBRARIES limn_refine limn_gpu limn_host_memory)
+
+# The real network is too slow under the sanitizers, which run the same code with a tiny one.
+if(NOT LIMN_SANITIZE)
+    find_package(nlohmann_json REQUIRED)
+    limn_test(network SOURCES network_test.cpp LIBRARIES limn_refine limn_gpu nlohmann_json::nlohmann_json)
+    target_compile_definitions(test_network PRIVATE "LIMN_NETWORK_FIXTURE=\"${CMAKE_CURRENT_SOURCE_DIR}/network_fixture.json\"")
+endif()

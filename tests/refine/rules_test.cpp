@@ -1,0 +1,169 @@
+// What holds of every result, whatever the network says.
+
+#include <random>
+
+#include "core/refine/cell_grid.h"
+#include "tests/refine/devices.h"
+#include "tests/support/phantom.h"
+#include "tests/support/tiny_network.h"
+
+using namespace limn;
+using test::Blob;
+using test::paint;
+
+namespace {
+
+const Blob kLeft{{14, 14, 8}, {8, 7, 5}, 100, 1}, kRight{{104, 14, 8}, {8, 7, 5}, 100, 300};
+
+struct Bench {
+    std::shared_ptr<test::StandInGpu> gpu = std::make_shared<test::StandInGpu>();
+    Compute compute;
+    Refiner refiner{compute, test::tinyNetwork()};
+    RefineRequest request =
+        test::requestFor(test::imageOf(Geometry::aligned({120, 30, 16}), {kLeft, kRight}), {});
+    LabelVolume truth = test::labelsOf(request.image->size(), {kLeft, kRight});
+
+    LabelVolume result() { return refiner.refine(request).labels; }
+};
+
+}  // namespace
+
+TEST_CASE_FIXTURE(
+    Bench, "background strokes alone give nothing, and labels with no strokes come back as they were") {
+    paint(request.scribbles, {{3, 3, 3}, {50, 4, 4}}, kBackgroundStroke);
+    CHECK(result().allZero());
+    request.labels = truth;
+    CHECK((result() == truth));
+}
+
+TEST_CASE_FIXTURE(Bench, "scribbled voxels keep their label, even against the image") {
+    test::scribbleInside(request.scribbles, kLeft);
+    paint(request.scribbles, Box::ofVoxel({15, 16, 9}), kBackgroundStroke);
+    paint(request.scribbles, Box::ofVoxel({12, 12, 7}), kMaxLabel);
+    const LabelVolume labels = result();
+    CHECK(labels.at({15, 16, 9}) == kNoLabel);
+    CHECK(labels.at({12, 12, 7}) == kMaxLabel);
+    CHECK(labels.at({14, 14, 8}) == 1);
+}
+
+TEST_CASE_FIXTURE(Bench, "separate objects share a label, and unmarked ones stay out") {
+    test::scribbleInside(request.scribbles, kLeft);
+    CHECK(test::dice(result(), truth, 1) > 0.9);
+    CHECK(result().census()[1].box.high.x < 30);
+    Blob twin = kRight;
+    twin.label = 1;
+    test::scribbleInside(request.scribbles, twin);
+    CHECK(test::dice(result(), test::labelsOf(truth.size(), {kLeft, twin}), 1) > 0.9);
+}
+
+TEST_CASE_FIXTURE(Bench, "a stroke on one structure neither changes nor recomputes a distant one") {
+    Compute counted(gpu);
+    Refiner remembering(counted, test::tinyNetwork(8));
+    counted.run([](Workspace&) {});
+    const auto operationsFor = [&](LabelVolume& labels) {
+        const std::int64_t before = gpu->operations;
+        labels = remembering.refine(request).labels;
+        return gpu->operations - before;
+    };
+    LabelVolume first, both, again;
+    test::scribbleInside(request.scribbles, kLeft);
+    const std::int64_t alone = operationsFor(first);
+    test::scribbleInside(request.scribbles, kRight);
+    CHECK(operationsFor(both) < alone * 3 / 2);
+    CHECK(test::dice(first, both, 1) == 1);
+    CHECK(operationsFor(again) <= 1);
+    CHECK((again == both));
+}
+
+TEST_CASE_FIXTURE(Bench, "a result never depends on the requests before it") {
+    std::mt19937 random(2);
+    const auto network = test::tinyNetwork(8);
+    Refiner remembering(compute, network);
+    const std::array<Label, 5> values{1, 1, 300, kBackgroundStroke, kNoLabel};
+    for (int round = 0; round < 30; ++round) {
+        const Index3 at = truth.size().indexAt(static_cast<std::int64_t>(random() % truth.size().count()));
+        const Label value = values[random() % values.size()];
+        paint(request.scribbles,
+              Box::ofVoxel(at).grown(value == kNoLabel ? Index3{20, 20, 20} : Index3{4, 0, 0}), value);
+        if (round % 10 == 7) request.labels = remembering.refine(request).labels;
+        if (round % 10 == 9) request.locked = round < 20 ? std::set<Label>{300} : std::set<Label>{};
+        const RefineResult recalled = remembering.refine(request),
+                           fresh = Refiner(compute, network).refine(request);
+        REQUIRE((recalled.labels == fresh.labels && recalled.doubt == fresh.doubt));
+    }
+}
+
+TEST_CASE_FIXTURE(Bench,
+                  "a new label takes voxels from accepted ones only where its strokes reach into them") {
+    paint(request.labels, {{17, 0, 0}, {30, 30, 16}}, 7);
+    const LabelExtent accepted = request.labels.census()[7];
+    paint(request.scribbles, {{9, 14, 8}, {16, 15, 9}}, 1);
+    CHECK((result().census()[7] == accepted));
+    paint(request.scribbles, {{9, 14, 8}, {19, 15, 9}}, 1);
+    CHECK(result().at({19, 13, 7}) == 1);
+    CHECK(result().at({28, 13, 7}) == 7);
+}
+
+TEST_CASE_FIXTURE(Bench, "a locked label neither gains nor loses a voxel") {
+    paint(request.labels, {{12, 0, 0}, {16, 30, 16}}, 7);
+    request.locked = {7};
+    test::scribbleInside(request.scribbles, kLeft);
+    paint(request.scribbles, {{10, 3, 3}, {20, 4, 4}}, kBackgroundStroke);
+    paint(request.scribbles, {{100, 14, 8}, {108, 15, 9}}, 7);
+    CHECK((result().census()[7] == request.labels.census()[7]));
+    CHECK(result().at({10, 14, 8}) == 1);
+}
+
+TEST_CASE_FIXTURE(Bench, "outside the region only scribbled voxels change") {
+    test::scribbleInside(request.scribbles, kLeft);
+    test::scribbleInside(request.scribbles, kRight);
+    request.settings.region = Box{{-5, 0, 7}, {60, 30, 10}};
+    Census census = result().census();
+    CHECK(request.settings.region->encloses(census[1].box));
+    CHECK(census[1].voxels > 300);
+    CHECK((census[300] == request.scribbles.census()[300]));
+}
+
+TEST_CASE_FIXTURE(Bench, "non-finite and constant images are refined without harm") {
+    test::scribbleInside(request.scribbles, kLeft);
+    const auto image = test::imageOf(request.image->geometry(), {kLeft});
+    const std::span voxels(reinterpret_cast<float*>(image->bytes().data()), truth.size().count());
+    for (std::size_t i = 0; i < voxels.size(); i += 97) voxels[i] = std::array{NAN, INFINITY, -3e38F}[i % 3];
+    request.image = image;
+    CHECK(test::dice(result(), truth, 1) > 0.85);
+    request.image = test::imageOf(image->geometry(), {}, 0);
+    CHECK(result().at({14, 14, 8}) == 1);
+}
+
+TEST_CASE_FIXTURE(Bench, "requests that do not fit the study are input errors, and a stop is no failure") {
+    test::scribbleInside(request.scribbles, kLeft);
+    const auto refused = [&](const auto& spoil) {
+        RefineRequest spoilt = request;
+        spoil(spoilt);
+        CHECK_THROWS_AS(refiner.refine(spoilt), InputError);
+    };
+    refused([](RefineRequest& r) { r.image.reset(); });
+    refused([](RefineRequest& r) { r.labels = LabelVolume({120, 30, 17}); });
+    refused([](RefineRequest& r) { r.scribbles = {}; });
+    refused([](RefineRequest& r) { r.settings.reach = NAN; });
+    refused([](RefineRequest& r) { r.settings.region = Box{{200, 0, 0}, {300, 5, 5}}; });
+    refused([](RefineRequest& r) { paint(r.labels, Box::ofVoxel({}), kBackgroundStroke); });
+    std::stop_source stop;
+    stop.request_stop();
+    CHECK_THROWS_AS(refiner.refine(request, stop.get_token()), Cancelled);
+}
+
+TEST_CASE("every voxel of a box has a cell, and every cell a voxel") {
+    for (const std::int64_t length : {1, 2, 7, 16, 17, 31, 32, 100}) {
+        const CellGrid grid{{{5, 0, 0}, {5 + length, 1, 1}}, 16};
+        std::int64_t next = 0;
+        forEachVoxel(grid.box, [&](const Index3& at) {
+            const Box cells = grid.cellsOf(Box::ofVoxel(at));
+            REQUIRE_FALSE(cells.empty());
+            REQUIRE(cells.low.x <= next);
+            REQUIRE(grid.voxelsOf(cells).contains(at));
+            next = cells.high.x;
+        });
+        CHECK(next == 16);
+    }
+}
