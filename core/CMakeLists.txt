@@ -9,6 +9,7 @@ add_subdirectory(sample)
 add_subdirectory(crops)
 
 if(NOT LIMN_COMPUTE_ONLY)
+    add_subdirectory(display)
     add_subdirectory(io)
     add_subdirectory(session)
 endif()

@@ -19,5 +19,6 @@ add_subdirectory(crops)
 add_subdirectory(benchmarks)
 
 if(NOT LIMN_COMPUTE_ONLY)
+    add_subdirectory(display)
     add_subdirectory(widgets)
 endif()

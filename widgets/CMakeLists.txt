@@ -1,5 +1,12 @@
 find_package(Qt6 REQUIRED GLOBAL COMPONENTS Widgets Svg OpenGLWidgets Test)
 
 add_subdirectory(common)
+add_subdirectory(crops)
 add_subdirectory(finishing)
 add_subdirectory(worklist)
+add_subdirectory(views)
+add_subdirectory(workbench)
+add_subdirectory(panels)
+add_subdirectory(dialogs)
+add_subdirectory(commands)
+add_subdirectory(window)

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+
+#include "core/volume/geometry.h"
+
+namespace limn {
+
+/// A drag in a slice view that shapes a box of voxels. Near the box's edges it moves those edges; elsewhere
+/// it draws a new rectangle. The extent across the slices stays as it was, or is the whole study.
+class RegionDrag {
+public:
+    /// `grip` is how near, in millimetres, counts as on an edge.
+    RegionDrag(const Geometry& geometry, const std::optional<Box>& before, int sliceAxis,
+               const WorldPoint& start, double grip);
+
+    /// Never empty, and inside the study.
+    Box boxAt(const WorldPoint& pointer) const;
+
+private:
+    std::int64_t voxelAlong(int axis, const WorldPoint& at) const;
+
+    Geometry geometry_;
+    Box box_;
+    /// For each axis that follows the pointer, the voxel at which the box stays.
+    std::array<std::optional<std::int64_t>, 3> anchors_;
+};
+
+}  // namespace limn

@@ -1,0 +1,145 @@
+#include "core/display/slice_picture.h"
+
+#include "core/base/checked.h"
+
+namespace limn {
+namespace {
+
+constexpr Rgba kDoubtColour{255, 64, 200, 255};
+constexpr Rgba kHighlight{255, 255, 255, 90};
+constexpr int kStrokeAlpha = 225, kGreatestDoubtAlpha = 210;
+
+std::int64_t strideOf(const Size3& size, int axis) {
+    return axis == 0 ? 1 : (axis == 1 ? size.x : size.x * size.y);
+}
+
+Rgba withAlpha(Rgba colour, int alpha) {
+    colour.alpha = colour.alpha == 0 ? 0 : static_cast<std::uint8_t>(alpha);
+    return colour;
+}
+
+Rgba over(const Rgba& top, const Rgba& bottom) {
+    if (top.alpha == 0 || bottom.alpha == 0) return top.alpha == 0 ? bottom : top;
+    const int rest = bottom.alpha * (255 - top.alpha) / 255, alpha = top.alpha + rest;
+    const auto mix = [&](int a, int b) {
+        return static_cast<std::uint8_t>((a * top.alpha + b * rest) / alpha);
+    };
+    return {mix(top.red, bottom.red), mix(top.green, bottom.green), mix(top.blue, bottom.blue),
+            static_cast<std::uint8_t>(alpha)};
+}
+
+/// Joins the unit edges on one side of a line between pixels into segments.
+struct OpenSegment {
+    Label label = kNoLabel;
+    std::int64_t from = 0;
+
+    void extend(Label next, OutlineSegment line, std::vector<OutlineSegment>& out) {
+        if (next == label) return;
+        line.from = from;
+        line.label = label;
+        if (label != kNoLabel) out.push_back(line);
+        *this = {next, line.to};
+    }
+};
+
+}  // namespace
+
+GridPoint SliceWindow::gridPoint(double column, double row) const {
+    GridPoint at = GridPoint::of(box.low);
+    at[columnAxis()] += (column - 0.5) * static_cast<double>(step);
+    at[rowAxis()] += (row - 0.5) * static_cast<double>(step);
+    return at;
+}
+
+std::vector<Rgba> greyPicture(const Image& image, const SliceWindow& part, const IntensityWindow& window) {
+    if (!image.geometry().box().encloses(part.box)) throw std::out_of_range("slice outside the image");
+    const std::int64_t columns = part.columns(), rows = part.rows();
+    const std::int64_t columnStride = strideOf(image.size(), part.columnAxis()) * part.step;
+    const std::int64_t rowStride = strideOf(image.size(), part.rowAxis()) * part.step;
+    std::vector<Rgba> picture(columns * rows);
+    image.visit([&, rescale = image.rescale(), shades = window](auto voxels) {
+        for (std::int64_t row = 0; row < rows; ++row) {
+            const auto* in = voxels.data() + image.size().offsetOf(part.box.low) + row * rowStride;
+            Rgba* out = picture.data() + row * columns;
+            for (std::int64_t column = 0; column < columns; ++column) {
+                const std::uint8_t grey = shades.grey(rescale(in[column * columnStride]));
+                out[column] = {grey, grey, grey, 255};
+            }
+        }
+    });
+    return picture;
+}
+
+std::vector<Label> sampleSlice(const LabelVolume& volume, const SliceWindow& part) {
+    const int across = part.columnAxis(), along = part.rowAxis();
+    const std::int64_t columns = part.columns();
+    const std::int64_t columnStride = strideOf(LabelVolume::kBrickSize, across) * part.step;
+    const auto firstPixelFrom = [&](const Index3& voxel, int axis) {
+        return divideRoundingUp(voxel[axis] - part.box.low[axis], part.step);
+    };
+
+    std::vector<Label> samples(columns * part.rows());
+    for (const std::int64_t number : volume.bricksTouching(part.box)) {
+        const LabelVolume::BrickPtr& brick = volume.brick(number);
+        if (!brick) continue;
+        const Box whole = volume.brickBox(number), seen = whole.intersected(part.box);
+        const std::int64_t first = firstPixelFrom(seen.low, across), end = firstPixelFrom(seen.high, across);
+        for (std::int64_t row = firstPixelFrom(seen.low, along); row < firstPixelFrom(seen.high, along);
+             ++row) {
+            Index3 at = part.box.low;
+            at[across] += first * part.step;
+            at[along] += row * part.step;
+            std::int64_t offset = LabelVolume::kBrickSize.offsetOf(at - whole.low);
+            for (std::int64_t column = first; column < end; ++column, offset += columnStride) {
+                samples[row * columns + column] = brick->voxels[offset];
+            }
+        }
+    }
+    return samples;
+}
+
+std::vector<Rgba> overlayPicture(const OverlayLayers& layers, std::int64_t pixels, const Palette& palette,
+                                 double fillOpacity) {
+    std::vector<Rgba> picture(pixels);
+    const auto lay = [&](const std::vector<Label>& layer, const auto& colourOf) {
+        for (std::size_t i = 0; i < layer.size(); ++i) {
+            if (layer[i] != 0) picture[i] = over(colourOf(layer[i]), picture[i]);
+        }
+    };
+    const int fillAlpha = static_cast<int>(fillOpacity * 255);
+    lay(layers.labels, [&](Label label) { return withAlpha(palette[label], fillAlpha); });
+    lay(layers.highlight, [](Label) { return kHighlight; });
+    lay(layers.doubt, [](int doubt) { return withAlpha(kDoubtColour, doubt * kGreatestDoubtAlpha / 255); });
+    lay(layers.scribbles, [&](Label stroke) { return withAlpha(palette[stroke], kStrokeAlpha); });
+    return picture;
+}
+
+std::vector<OutlineSegment> outlinesOf(std::span<const Label> labels, const SliceWindow& part) {
+    std::vector<OutlineSegment> outlines;
+    if (labels.empty()) return outlines;
+    const std::int64_t columns = part.columns(), rows = part.rows();
+
+    // One pass over the rows, with a margin of background, that follows the lines between columns as it goes.
+    std::vector<Label> above(columns + 2), here(columns + 2);
+    std::vector<std::array<OpenSegment, 2>> columnLines(columns + 1);
+    for (std::int64_t row = 0; row <= rows; ++row) {
+        std::swap(above, here);
+        std::ranges::fill(here, kNoLabel);
+        if (row < rows) std::ranges::copy(labels.subspan(row * columns, columns), here.begin() + 1);
+        std::array<OpenSegment, 2> rowLine;
+        for (std::int64_t column = 0; column <= columns; ++column) {
+            const Label centre = here[column + 1], left = here[column], up = above[column + 1];
+            if (centre == left && centre == up && centre == above[column]) continue;
+            const auto edge = [](Label inside, Label outside) {
+                return inside == outside ? kNoLabel : inside;
+            };
+            rowLine[0].extend(edge(centre, up), {true, 1, row, 0, column}, outlines);
+            rowLine[1].extend(edge(up, centre), {true, -1, row, 0, column}, outlines);
+            columnLines[column][0].extend(edge(centre, left), {false, 1, column, 0, row}, outlines);
+            columnLines[column][1].extend(edge(left, centre), {false, -1, column, 0, row}, outlines);
+        }
+    }
+    return outlines;
+}
+
+}  // namespace limn

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/display/intensity_window.h"
+#include "core/volume/label_volume.h"
+
+// Pictures of the visible part of one slice. Each costs what that part holds, not what the volume does.
+
+namespace limn {
+
+struct Rgba {
+    std::uint8_t red = 0, green = 0, blue = 0, alpha = 0;
+
+    constexpr bool operator==(const Rgba&) const = default;
+};
+
+/// The colour of each 16-bit value, kBackgroundStroke included. Hidden labels have no alpha.
+using Palette = std::vector<Rgba>;
+
+/// Every `step`th voxel of part of a slice, as the pixels of a picture.
+struct SliceWindow {
+    int axis = 2;
+    /// One voxel thick along `axis`, and inside the volume.
+    Box box;
+    std::int64_t step = 1;
+
+    constexpr int columnAxis() const { return axis == 0 ? 1 : 0; }
+    constexpr int rowAxis() const { return axis == 2 ? 1 : 2; }
+    constexpr std::int64_t columns() const { return (box.size()[columnAxis()] + step - 1) / step; }
+    constexpr std::int64_t rows() const { return (box.size()[rowAxis()] + step - 1) / step; }
+    /// The place of a point of the picture, whose first pixel spans 0 to 1.
+    GridPoint gridPoint(double column, double row) const;
+    constexpr bool operator==(const SliceWindow&) const = default;
+};
+
+std::vector<Rgba> greyPicture(const Image& image, const SliceWindow& part, const IntensityWindow& window);
+
+std::vector<Label> sampleSlice(const LabelVolume& volume, const SliceWindow& part);
+
+/// Samples of one SliceWindow. A layer that is empty is not drawn.
+struct OverlayLayers {
+    std::vector<Label> labels, highlight, doubt, scribbles;
+};
+
+/// What lies over the image: the labels' fill, and on it the other layers in their order.
+std::vector<Rgba> overlayPicture(const OverlayLayers& layers, std::int64_t pixels, const Palette& palette,
+                                 double fillOpacity);
+
+/// A straight piece of a label's outline, along the edges of pixels.
+struct OutlineSegment {
+    /// Whether it runs along a row, from column `from` to column `to`, at the top of row `at`. Otherwise
+    /// rows and columns swap parts.
+    bool alongRow = false;
+    /// 1 if the label lies on the side of higher `at`, otherwise -1.
+    int inward = 1;
+    std::int64_t at = 0, from = 0, to = 0;
+    Label label = kNoLabel;
+};
+
+std::vector<OutlineSegment> outlinesOf(std::span<const Label> labels, const SliceWindow& part);
+
+}  // namespace limn

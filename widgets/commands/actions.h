@@ -1,0 +1,35 @@
+#pragma once
+
+#include <QAction>
+#include <QMenu>
+
+#include "widgets/workbench/workbench.h"
+
+namespace limn {
+
+struct Command {
+    /// The action's object name.
+    QString id;
+    QString text;
+    QStringList keys;
+    QString icon;
+    /// What it does, if the text does not say.
+    QString tip;
+    bool needsStudy = true;
+};
+
+/// Makes each command's one QAction. Its tooltip names its keys, and what it throws is shown to the user.
+class Actions {
+public:
+    Actions(Workbench& workbench, QWidget& mainWindow) : bench(workbench), window(mainWindow) {}
+
+    QAction* add(QMenu& menu, const Command& command, std::function<void()> run) const;
+
+    /// Where file dialogs start: beside the open study, if it has a file.
+    std::filesystem::path folder() const;
+
+    Workbench& bench;
+    QWidget& window;
+};
+
+}  // namespace limn

@@ -1,0 +1,106 @@
+#include "widgets/commands/import_commands.h"
+
+#include "core/io/import_labels.h"
+#include "core/io/label_table.h"
+#include "widgets/common/text.h"
+#include "widgets/dialogs/file_dialogs.h"
+
+namespace limn {
+namespace {
+
+QString tr(const char* text) {
+    return QMenu::tr(text);
+}
+
+QString readingTitle(const std::filesystem::path& file) {
+    return tr("Reading %1").arg(toText(file.filename()));
+}
+
+/// Names and colours from a file go to the labels that the user has not named or coloured.
+void adoptScribbles(Document& document, const ImportedLabels& read) {
+    LabelSet labels = document.labelSet();
+    for (const LabelInfo& named : read.names) {
+        if (labels.describe(named.id) == LabelInfo::standard(named.id)) labels.put(named);
+    }
+    document.beginGesture("Open scribbles");
+    document.setLabelSet("Open scribbles", labels);
+    document.replaceScribbles(read.voxels);
+    document.endGesture();
+}
+
+}  // namespace
+
+ImportCommands::ImportCommands(const Actions& actions, QMenu& menu) : bench_(actions.bench) {
+    const QString volumes = tr("Volumes (*.nii *.nii.gz *.hdr *.nrrd *.nhdr *.mha *.mhd *.tif *.tiff *.dcm)");
+    const auto add = [&](const Command& command, const QString& filter, auto open) {
+        actions.add(menu, command,
+                    [this, &actions, title = QString(command.text).remove('&').remove("…"), filter, open] {
+                        chooseFileToOpen(
+                            actions.window, title, actions.folder(), filter,
+                            bench_.forSession([this, open](Session&, const std::filesystem::path& file) {
+                                (this->*open)(file);
+                            }));
+                    });
+    };
+    add({"openLabels", tr("Open &Labels…"), {"Ctrl+Shift+L"}}, volumes, &ImportCommands::openLabels);
+    add({"openPrediction", tr("Open &Prediction…")}, volumes, &ImportCommands::openPrediction);
+    add({"openScribbles", tr("Open Scri&bbles…")}, volumes, &ImportCommands::openScribbles);
+    add({"openLabelTable", tr("Open Label &Table…")}, tr("Label tables (*.label *.txt *.ctbl *.csv)"),
+        &ImportCommands::openLabelTable);
+}
+
+void ImportCommands::openLabels(const std::filesystem::path& file) const {
+    bench_.tasks().run(
+        readingTitle(file),
+        [file, study = bench_.session()->study()](const Progress& progress) {
+            return importLabels(file, study, progress);
+        },
+        bench_.forSession([this](Session& session, const ImportedLabels& read) {
+            session.document().replaceLabels("Open labels", read.voxels, read.names);
+            bench_.warn(read.warnings);
+        }));
+}
+
+void ImportCommands::openPrediction(const std::filesystem::path& file) const {
+    bench_.tasks().run(
+        readingTitle(file),
+        [file, study = bench_.session()->study()](const Progress& progress) {
+            return importPrior(file, study, progress);
+        },
+        bench_.forSession([this](Session& session, ImportedPrior read) {
+            if (auto* scores = std::get_if<ClassScores>(&read.content)) {
+                bench_.openPrediction(std::make_shared<const ClassScores>(std::move(*scores)));
+            } else {
+                session.document().replaceLabels("Open labels", std::get<LabelVolume>(read.content),
+                                                 read.names);
+            }
+            bench_.warn(read.warnings);
+        }));
+}
+
+void ImportCommands::openScribbles(const std::filesystem::path& file) const {
+    bench_.tasks().run(
+        readingTitle(file),
+        [file, study = bench_.session()->study()](const Progress& progress) {
+            return importScribbles(file, study, {}, progress);
+        },
+        bench_.forSession([this](Session& session, const ImportedLabels& read) {
+            adoptScribbles(session.document(), read);
+            bench_.warn(read.warnings);
+        }));
+}
+
+void ImportCommands::openLabelTable(const std::filesystem::path& file) const {
+    bench_.tasks().run(
+        readingTitle(file), [file](const Progress&) { return readLabelTable(file); },
+        bench_.forSession([](Session& session, const LabelSet& table) {
+            LabelSet labels = session.document().labelSet();
+            for (LabelInfo label : table) {
+                label.locked = labels.describe(label.id).locked;
+                labels.put(label);
+            }
+            session.document().setLabelSet("Open label table", labels);
+        }));
+}
+
+}  // namespace limn

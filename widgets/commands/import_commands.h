@@ -1,0 +1,22 @@
+#pragma once
+
+#include "widgets/commands/actions.h"
+
+namespace limn {
+
+/// Reads labels, predictions, scribbles and label tables onto the open study, each as one undo step.
+class ImportCommands {
+public:
+    ImportCommands(const Actions& actions, QMenu& menu);
+
+    void openLabels(const std::filesystem::path& file) const;
+    /// Labels or class scores.
+    void openPrediction(const std::filesystem::path& file) const;
+    void openScribbles(const std::filesystem::path& file) const;
+    void openLabelTable(const std::filesystem::path& file) const;
+
+private:
+    Workbench& bench_;
+};
+
+}  // namespace limn

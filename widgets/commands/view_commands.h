@@ -1,0 +1,16 @@
+#pragma once
+
+#include "widgets/commands/actions.h"
+#include "widgets/views/view_grid.h"
+
+namespace limn {
+
+struct ViewActions {
+    /// The automatic window, then the presets.
+    QList<QAction*> windows;
+    QAction *overlay, *doubt;
+};
+
+ViewActions addViewCommands(const Actions& actions, QMenu& menu, ViewGrid& views);
+
+}  // namespace limn

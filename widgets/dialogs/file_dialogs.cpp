@@ -1,0 +1,68 @@
+#include "widgets/dialogs/file_dialogs.h"
+
+#include <QFileDialog>
+#include <QLineEdit>
+
+#include "widgets/common/text.h"
+#include "widgets/dialogs/question.h"
+
+namespace limn {
+namespace {
+
+void show(QFileDialog* dialog, const PathChosen& chosen) {
+    QObject::connect(
+        dialog, &QFileDialog::fileSelected, dialog->parent(),
+        [chosen](const QString& file) { chosen(toPath(file)); }, Qt::QueuedConnection);
+    dialog->resize(780, 500);
+    showDialog(dialog);
+}
+
+/// Qt swaps only a name's last suffix, which leaves the first half of ".nii.gz" or ".seg.nrrd" behind.
+QString withoutExtensions(QString name, const QStringList& extensions) {
+    const QStringList parts = extensions.join("").split('.', Qt::SkipEmptyParts);
+    while (name.contains('.') && parts.contains(name.section('.', -1), Qt::CaseInsensitive)) {
+        name = name.section('.', 0, -2);
+    }
+    return name;
+}
+
+}  // namespace
+
+void chooseFileToOpen(QWidget& window, const QString& title, const std::filesystem::path& folder,
+                      const QString& filter, const PathChosen& chosen) {
+    auto* dialog = new QFileDialog(&window, title, toText(folder));
+    dialog->setFileMode(QFileDialog::ExistingFile);
+    if (!filter.isEmpty()) dialog->setNameFilters({filter, QFileDialog::tr("All files (*)")});
+    show(dialog, chosen);
+}
+
+void chooseFolder(QWidget& window, const QString& title, const std::filesystem::path& folder,
+                  const PathChosen& chosen) {
+    auto* dialog = new QFileDialog(&window, title, toText(folder));
+    dialog->setFileMode(QFileDialog::Directory);
+    show(dialog, chosen);
+}
+
+void chooseFileToSave(QWidget& window, const QString& title, const std::filesystem::path& suggestion,
+                      std::span<const FileKind> kinds, const PathChosen& chosen) {
+    QStringList filters, extensions;
+    for (const FileKind& kind : kinds) {
+        extensions << QString::fromUtf8(kind.extension);
+        filters << QString("%1 (*%2)").arg(QString::fromUtf8(kind.description), extensions.back());
+    }
+    auto* dialog = new QFileDialog(&window, title, toText(suggestion.parent_path()));
+    dialog->setAcceptMode(QFileDialog::AcceptSave);
+    dialog->setNameFilters(filters);
+    dialog->setDefaultSuffix(extensions.front());
+    dialog->selectFile(toText(suggestion.filename()) + extensions.front());
+    QObject::connect(dialog, &QFileDialog::filterSelected, dialog, [=](const QString& filter) {
+        const QString extension = extensions.value(filters.indexOf(filter));
+        dialog->setDefaultSuffix(extension);
+        if (auto* name = dialog->findChild<QLineEdit*>(); name && !name->text().isEmpty()) {
+            name->setText(withoutExtensions(name->text(), extensions) + extension);
+        }
+    });
+    show(dialog, chosen);
+}
+
+}  // namespace limn

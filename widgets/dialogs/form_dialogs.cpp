@@ -1,0 +1,229 @@
+#include "widgets/dialogs/form_dialogs.h"
+
+#include <QComboBox>
+#include <QDialog>
+#include <QDialogButtonBox>
+#include <QFormLayout>
+#include <QLabel>
+#include <QLineEdit>
+#include <QListWidget>
+#include <QPushButton>
+#include <QSpinBox>
+
+#include "core/display/units.h"
+#include "core/display/view_plane.h"
+#include "widgets/common/text.h"
+#include "widgets/common/theme.h"
+#include "widgets/dialogs/file_dialogs.h"
+#include "widgets/dialogs/question.h"
+
+namespace limn {
+namespace {
+
+QLabel* paragraph(const QString& text) {
+    auto* label = new QLabel(text);
+    label->setTextFormat(Qt::PlainText);
+    label->setWordWrap(true);
+    label->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    return label;
+}
+
+class FormDialog : public QDialog {
+public:
+    FormDialog(QWidget& window, const QString& title) : QDialog(&window), rows(new QFormLayout(this)) {
+        setWindowTitle(title);
+        setMinimumWidth(460);
+        rows->setContentsMargins(16, 16, 16, 14);
+        rows->setSpacing(9);
+    }
+
+    template <typename Field>
+    Field* addField(const QString& name, Field* field) {
+        field->setAccessibleName(name);
+        rows->addRow(name, field);
+        return field;
+    }
+
+    void addNote(const QString& text) const {
+        QLabel* note = paragraph(text);
+        note->setProperty("quiet", true);
+        rows->addRow(note);
+    }
+
+    /// Adds the buttons, and shows the dialog.
+    void offer(const QString& verb, std::function<void()> confirm) {
+        confirm_ = std::move(confirm);
+        problem_->setStyleSheet("color: " + colours::kWarning.name());
+        rows->addRow(problem_);
+        problem_->hide();
+        auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
+        rows->addRow(buttons);
+        buttons->addButton(verb, QDialogButtonBox::AcceptRole)->setDefault(true);
+        connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
+        connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
+        showDialog(this);
+    }
+
+    void accept() override {
+        try {
+            confirm_();
+            QDialog::accept();
+        } catch (const Error& error) {
+            problem_->setText(QString::fromUtf8(error.what()));
+            problem_->show();
+            adjustSize();
+        }
+    }
+
+    QFormLayout* rows;
+
+private:
+    QLabel* problem_ = paragraph({});
+    std::function<void()> confirm_;
+};
+
+QIcon iconOf(const Thumbnail& thumbnail) {
+    if (thumbnail.pixels.empty()) return icon("sample");
+    const QImage image(thumbnail.pixels.data(), thumbnail.width, thumbnail.height, thumbnail.width,
+                       QImage::Format_Grayscale8);
+    const int edge = std::max(image.width(), image.height());
+    const QImage square = image.copy((image.width() - edge) / 2, (image.height() - edge) / 2, edge, edge);
+    return QPixmap::fromImage(
+        square.scaled(Thumbnail::kEdge, Thumbnail::kEdge, Qt::KeepAspectRatio, Qt::SmoothTransformation));
+}
+
+QString sizeText(const Size3& size) {
+    return QString("%1 × %2 × %3").arg(size.x).arg(size.y).arg(size.z);
+}
+
+QLineEdit* addFolderField(FormDialog& dialog, const QString& name, const std::filesystem::path& folder) {
+    auto* field = dialog.addField(name, new QLineEdit(toText(folder)));
+    QAction* browse = field->addAction(icon("open"), QLineEdit::TrailingPosition);
+    browse->setText(QDialog::tr("Browse"));
+    QObject::connect(browse, &QAction::triggered, field, [&dialog, field, name] {
+        chooseFolder(dialog, name, toPath(field->text()),
+                     [field](const auto& path) { field->setText(toText(path)); });
+    });
+    return field;
+}
+
+}  // namespace
+
+void chooseSeries(QWidget& window, const std::vector<SeriesSummary>& series,
+                  const std::function<void(int)>& chosen) {
+    auto* dialog = new FormDialog(window, QDialog::tr("Choose a Series"));
+    auto* list = new QListWidget;
+    list->setAccessibleName(QDialog::tr("Series"));
+    list->setIconSize({80, 80});
+    list->setSpacing(2);
+    list->setMinimumHeight(360);
+    for (const SeriesSummary& one : series) {
+        QString text = QString("%1  %2\n%3  %4")
+                           .arg(one.number)
+                           .arg(QString::fromStdString(one.description), QString::fromStdString(one.modality),
+                                sizeText(one.size));
+        if (one.frameCount > 1) text += QDialog::tr(", %1 frames").arg(one.frameCount);
+        list->addItem(new QListWidgetItem(iconOf(one.thumbnail), text));
+    }
+    const auto largest =
+        std::ranges::max_element(series, {}, [](const auto& one) { return one.size.count(); });
+    list->setCurrentRow(static_cast<int>(largest - series.begin()));
+    dialog->rows->addRow(list);
+    QObject::connect(list, &QListWidget::itemDoubleClicked, dialog, &QDialog::accept);
+    dialog->offer(QDialog::tr("Open"), [=] { chosen(series.at(list->currentRow()).number); });
+}
+
+void showStudyDetails(QWidget& window, const Study& study,
+                      const std::function<void(const Spacing&)>& chosen) {
+    auto* dialog = new FormDialog(window, QDialog::tr("Study Details"));
+    const Geometry& geometry = study.geometry();
+    QStringList directions;
+    for (const WorldVector& step : geometry.steps())
+        directions << QString::fromStdString(directionLetters(step));
+    dialog->rows->addRow(
+        QDialog::tr("Study"),
+        paragraph(study.path.empty() ? QString::fromStdString(study.name) : toText(study.path)));
+    if (!study.modality.empty())
+        dialog->rows->addRow(QDialog::tr("Modality"), paragraph(QString::fromStdString(study.modality)));
+    dialog->rows->addRow(QDialog::tr("Voxels"), paragraph(sizeText(geometry.size())));
+    dialog->rows->addRow(QDialog::tr("Axes point to"),
+                         paragraph(study.orientationKnown ? directions.join(", ") : QDialog::tr("Unknown")));
+
+    auto* unit = new QComboBox;
+    unit->setAccessibleName(QDialog::tr("Unit of the spacing"));
+    for (const LengthUnit& one : kLengthUnits) unit->addItem(QString::fromUtf8(one.symbol), one.millimetres);
+    const LengthUnit usual = unitFor(geometry, true);
+    unit->setCurrentText(QString::fromUtf8(usual.symbol));
+    auto* row = new QHBoxLayout;
+    std::array<QLineEdit*, 3> fields{};
+    for (int axis = 0; axis < 3; ++axis) {
+        fields[axis] = new QLineEdit(QString::number(geometry.spacing()[axis] / usual.millimetres, 'g', 7));
+        fields[axis]->setAccessibleName(QDialog::tr("Spacing along axis %1").arg(axis + 1));
+        row->addWidget(fields[axis]);
+    }
+    row->addWidget(unit);
+    dialog->rows->addRow(study.spacingKnown ? QDialog::tr("Spacing") : QDialog::tr("Spacing (unknown)"), row);
+    dialog->addNote(
+        QDialog::tr("Exports carry the spacing that you set. The study's own file is not changed, and your "
+                    "work is kept, but it can no longer be undone."));
+    for (const std::string& warning : study.warnings) {
+        dialog->rows->addRow(QDialog::tr("Warning"), paragraph(QString::fromStdString(warning)));
+    }
+    dialog->offer(QDialog::tr("Set Spacing"), [=, known = study.spacingKnown, spacing = geometry.spacing()] {
+        Spacing wanted;
+        bool differs = !known;
+        for (int axis = 0; axis < 3; ++axis) {
+            wanted[axis] = fields[axis]->text().replace(',', '.').toDouble() * unit->currentData().toDouble();
+            differs = differs || !(std::abs(wanted[axis] / spacing[axis] - 1) < 1e-6);
+        }
+        if (differs) chosen(wanted);
+    });
+}
+
+void chooseCompute(QWidget& window, const ComputeChoice& now,
+                   const std::function<void(const ComputeChoice&)>& chosen) {
+    auto* dialog = new FormDialog(window, QDialog::tr("Device and Memory"));
+    auto* device = dialog->addField(QDialog::tr("Refine on"), new QComboBox);
+    device->addItem(QDialog::tr("The best device"), "auto");
+    device->addItem(QDialog::tr("The CPU"), "cpu");
+    device->addItem(QDialog::tr("The GPU, and warn if it cannot be used"), "cuda");
+    device->setCurrentIndex(device->findData(now.device));
+    auto* card = dialog->addField(QDialog::tr("GPU number"), new QSpinBox);
+    card->setRange(-1, 1023);
+    card->setSpecialValueText(QDialog::tr("The freest"));
+    card->setToolTip(QDialog::tr("As nvidia-smi counts the cards"));
+    card->setValue(now.gpu);
+    auto* vram = dialog->addField(QDialog::tr("GPU memory budget"), new QLineEdit(now.vramBudget));
+    auto* ram = dialog->addField(QDialog::tr("Working memory budget"), new QLineEdit(now.ramBudget));
+    dialog->addNote(
+        QDialog::tr("A budget is a size, such as 512M or 2G, or a share of the total, such as 25%. With "
+                    "little memory Limn works in tiles, or on the CPU, and gives the same labels."));
+    dialog->offer(QDialog::tr("Apply"), [=] {
+        chosen({device->currentData().toString(), card->value(), vram->text(), ram->text()});
+    });
+}
+
+void chooseDataset(QWidget& window, const std::filesystem::path& folder,
+                   const std::function<void(const DatasetRequest&)>& chosen) {
+    auto* dialog = new FormDialog(window, QDialog::tr("Export a Data Set"));
+    dialog->setMinimumWidth(560);
+    auto* from = addFolderField(*dialog, QDialog::tr("Folder of studies"), folder);
+    auto* format = dialog->addField(QDialog::tr("Layout"), new QComboBox);
+    format->addItems({"nnU-Net v2", "Medical Segmentation Decathlon"});
+    auto* parent = addFolderField(*dialog, QDialog::tr("Write into"), folder.parent_path());
+    auto* name =
+        dialog->addField(QDialog::tr("Name"), new QLineEdit("Dataset101_" + toText(folder.filename())));
+    dialog->addNote(
+        QDialog::tr("Cases with labels in labels/final/ are for training, and the others for testing. "
+                    "Every case is checked before anything is written."));
+    dialog->offer(QDialog::tr("Export"), [=] {
+        if (from->text().isEmpty() || parent->text().isEmpty() || name->text().isEmpty()) {
+            throw InputError("A field is empty", "Give both folders and a name");
+        }
+        chosen({.folder = toPath(from->text()),
+                .out = toPath(parent->text()) / toPath(name->text()),
+                .format = format->currentIndex() == 0 ? DatasetFormat::NnUnet : DatasetFormat::Decathlon});
+    });
+}
+
+}  // namespace limn

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <functional>
+
+#include "core/io/dataset.h"
+#include "core/io/open_study.h"
+#include "widgets/workbench/preferences.h"
+
+class QWidget;
+
+// Each call returns at once. `chosen` is not called if the user cancels. If it throws Error, the dialog stays
+// open and shows the message.
+
+namespace limn {
+
+/// `chosen` is passed the series' number.
+void chooseSeries(QWidget& window, const std::vector<SeriesSummary>& series,
+                  const std::function<void(int)>& chosen);
+
+/// Describes the study, with its warnings, and lets the user give another spacing.
+void showStudyDetails(QWidget& window, const Study& study, const std::function<void(const Spacing&)>& chosen);
+
+void chooseCompute(QWidget& window, const ComputeChoice& now,
+                   const std::function<void(const ComputeChoice&)>& chosen);
+
+/// The request has no labels.
+void chooseDataset(QWidget& window, const std::filesystem::path& folder,
+                   const std::function<void(const DatasetRequest&)>& chosen);
+
+}  // namespace limn

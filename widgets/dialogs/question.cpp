@@ -1,0 +1,26 @@
+#include "widgets/dialogs/question.h"
+
+#include <QMessageBox>
+#include <QPushButton>
+
+namespace limn {
+
+void showDialog(QDialog* dialog) {
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->open();
+}
+
+void ask(QWidget& window, const QString& question, const QString& detail,
+         const std::vector<Notice::Choice>& choices) {
+    auto* box = new QMessageBox(QMessageBox::NoIcon, "Limn", "<b>" + question.toHtmlEscaped() + "</b>",
+                                QMessageBox::Cancel, &window);
+    box->setInformativeText(detail);
+    for (const Notice::Choice& choice : choices) {
+        QPushButton* button = box->addButton(choice.text, QMessageBox::AcceptRole);
+        if (!box->defaultButton()) box->setDefaultButton(button);
+        QObject::connect(button, &QPushButton::clicked, &window, choice.choose, Qt::QueuedConnection);
+    }
+    showDialog(box);
+}
+
+}  // namespace limn

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "widgets/workbench/notice.h"
+
+class QDialog;
+class QWidget;
+
+// No dialog runs an event loop of its own: each call returns at once, and the dialog deletes itself.
+
+namespace limn {
+
+void showDialog(QDialog* dialog);
+
+/// The first choice is the default. Cancel is added.
+void ask(QWidget& window, const QString& question, const QString& detail,
+         const std::vector<Notice::Choice>& choices);
+
+}  // namespace limn

@@ -1,0 +1,108 @@
+#include "widgets/panels/label_model.h"
+
+#include "widgets/common/theme.h"
+
+namespace limn {
+namespace {
+
+constexpr int kRecountDelay = 80;
+
+}  // namespace
+
+LabelModel::LabelModel(Workbench& bench, QObject* parent) : QAbstractTableModel(parent), bench_(bench) {
+    recountTimer_.setSingleShot(true);
+    connect(&recountTimer_, &QTimer::timeout, this, &LabelModel::recount);
+    connect(&bench, &Workbench::sessionChanged, this, [this] {
+        followLabels();
+        recount();
+    });
+    connect(&bench, &Workbench::documentChanged, this, [this](const Change& change) {
+        if (change.labelSet) followLabels();
+        if (!change.shown.empty() && !recountTimer_.isActive()) recountTimer_.start(kRecountDelay);
+    });
+}
+
+void LabelModel::followLabels() {
+    const LabelSet now = bench_.session() ? bench_.document().labelSet() : LabelSet{};
+    if (!now.empty() && std::ranges::equal(now, labels_, {}, &LabelInfo::id, &LabelInfo::id)) {
+        labels_ = now;
+        Q_EMIT dataChanged(index(0, 0), index(rowCount() - 1, ColumnCount - 1));
+    } else {
+        beginResetModel();
+        labels_ = now;
+        endResetModel();
+    }
+}
+
+void LabelModel::recount() {
+    if (labels_.empty()) return;
+    census_ = bench_.document().shown().census();
+    Q_EMIT dataChanged(index(0, Volume), index(rowCount() - 1, Volume));
+}
+
+QModelIndex LabelModel::indexOf(Label id) const {
+    return index(static_cast<int>(std::ranges::find(labels_, id, &LabelInfo::id) - labels_.begin()), Name);
+}
+
+int LabelModel::rowCount(const QModelIndex& parent) const {
+    return parent.isValid() ? 0 : static_cast<int>(labels_.size());
+}
+
+int LabelModel::columnCount(const QModelIndex& parent) const {
+    return parent.isValid() ? 0 : ColumnCount;
+}
+
+QString LabelModel::describe(const LabelInfo& label, int column) const {
+    switch (column) {
+        case Swatch:
+            return tr("Change the colour");
+        case Name:
+            return tr("%1 (id %2). Double-click to rename.")
+                .arg(QString::fromStdString(label.name))
+                .arg(label.id);
+        case Volume:
+            return tr("Volume. Double-click to jump to the label.");
+        case Visible:
+            return label.visible ? tr("Shown. Click to hide.") : tr("Hidden. Click to show.");
+        default:
+            return label.locked ? tr("Locked: nothing changes it.") : tr("Click to lock.");
+    }
+}
+
+QVariant LabelModel::data(const QModelIndex& index, int role) const {
+    const LabelInfo& label = labels_.begin()[index.row()];
+    const int column = index.column();
+    if (role == Qt::ToolTipRole || role == Qt::AccessibleDescriptionRole) return describe(label, column);
+    if (role == Qt::DecorationRole) {
+        if (column == Swatch) return QColor(label.colour.red, label.colour.green, label.colour.blue);
+        if (column == Visible) return icon(label.visible ? "eye" : "eye-off");
+        if (column == Locked) return icon(label.locked ? "lock" : "unlock");
+    }
+    if (column == Name && (role == Qt::DisplayRole || role == Qt::EditRole))
+        return QString::fromStdString(label.name);
+    if (column != Volume) return {};
+    if (role == Qt::TextAlignmentRole) return QVariant::fromValue(Qt::AlignRight | Qt::AlignVCenter);
+    if (role == Qt::ForegroundRole) return colours::kQuietText;
+    if (role != Qt::DisplayRole || !census_.contains(label.id) || !bench_.session()) return {};
+    const Study& study = bench_.session()->study();
+    return QString::fromStdString(
+        formatVolume(census_.at(label.id).voxels, study.geometry(), study.spacingKnown));
+}
+
+Qt::ItemFlags LabelModel::flags(const QModelIndex& index) const {
+    return QAbstractTableModel::flags(index) |
+           (index.column() == Name ? Qt::ItemIsEditable : Qt::NoItemFlags);
+}
+
+bool LabelModel::setData(const QModelIndex& index, const QVariant& value, int role) {
+    const QString name = value.toString().simplified();
+    if (role != Qt::EditRole || name.isEmpty() || !bench_.session()) return false;
+    LabelSet labels = labels_;
+    LabelInfo label = labels.describe(labelAt(index));
+    label.name = name.toStdString();
+    labels.put(label);
+    bench_.document().setLabelSet("Rename label", labels);
+    return true;
+}
+
+}  // namespace limn

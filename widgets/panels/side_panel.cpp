@@ -1,0 +1,57 @@
+#include "widgets/panels/side_panel.h"
+
+#include <QToolButton>
+#include <QVBoxLayout>
+
+#include "widgets/common/theme.h"
+
+namespace limn {
+
+SidePanel::SidePanel(QWidget* parent) : QScrollArea(parent) {
+    auto* content = new QWidget;
+    column_ = new QVBoxLayout(content);
+    column_->setContentsMargins(8, 8, 8, 8);
+    column_->setSpacing(3);
+    setWidget(content);
+    setWidgetResizable(true);
+    setFrameShape(NoFrame);
+    setFocusPolicy(Qt::NoFocus);
+    setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    setMinimumWidth(250);
+}
+
+void SidePanel::addList(QWidget* list, const QList<QAction*>& buttons) {
+    auto* row = new QHBoxLayout;
+    for (QAction* action : buttons) {
+        auto* button = new QToolButton;
+        button->setDefaultAction(action);
+        row->addWidget(button);
+        if (action != buttons.front()) continue;
+        button->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+        row->addStretch();
+    }
+    column_->addWidget(list, 1);
+    column_->addLayout(row);
+}
+
+void SidePanel::addSection(const QString& title, QWidget* content, Start start) {
+    auto* heading = new QToolButton;
+    heading->setText(title);
+    heading->setProperty("heading", true);
+    heading->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+    heading->setIconSize({12, 12});
+    heading->setCheckable(true);
+    heading->setChecked(start == Start::Open);
+    column_->addSpacing(4);
+    column_->addWidget(heading);
+    column_->addWidget(content);
+
+    const auto unfold = [heading, content](bool open) {
+        heading->setIcon(icon(open ? "chevron-down" : "chevron-right"));
+        content->setVisible(open);
+    };
+    connect(heading, &QToolButton::toggled, this, unfold);
+    unfold(heading->isChecked());
+}
+
+}  // namespace limn

@@ -1,0 +1,24 @@
+#include "widgets/views/drag.h"
+
+#include "widgets/views/scene.h"
+
+namespace limn {
+
+Drag crosshairDrag(Scene& scene) {
+    return {.move = [&scene](const Pointer& pointer) { scene.setCrosshair(pointer.at); }};
+}
+
+Drag contrastDrag(Scene& scene, const Pointer& start) {
+    constexpr double kPixelsToDouble = 150, kPixelsPerWidth = 300;
+    const IntensityWindow before = scene.appearance().window;
+    return {.move =
+                [&scene, before, from = start.pixel](const Pointer& pointer) {
+                    const QPointF moved = pointer.pixel - from;
+                    scene.adjust(&Appearance::window,
+                                 {before.level + before.width * moved.y() / kPixelsPerWidth,
+                                  before.width * std::exp2(moved.x() / kPixelsToDouble)});
+                },
+            .cancel = [&scene, before] { scene.adjust(&Appearance::window, before); }};
+}
+
+}  // namespace limn

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <QPainter>
+#include <QWidget>
+#include <functional>
+
+namespace limn {
+
+/// A clear sheet over a VTK view, for text and thin lines. Repainting it renders nothing beneath.
+class PaintedLayer : public QWidget {
+public:
+    PaintedLayer(std::function<void(QPainter&)> paint, QWidget* parent)
+        : QWidget(parent), paint_(std::move(paint)) {
+        setAttribute(Qt::WA_TransparentForMouseEvents);
+    }
+
+protected:
+    void paintEvent(QPaintEvent*) override {
+        QPainter painter(this);
+        painter.setRenderHint(QPainter::Antialiasing);
+        paint_(painter);
+    }
+
+private:
+    std::function<void(QPainter&)> paint_;
+};
+
+/// Text with a shadow, which reads on any image.
+inline void drawCaption(QPainter& painter, const QRectF& within, Qt::Alignment alignment, const QString& text,
+                        const QColor& colour) {
+    painter.setPen(QColor(0, 0, 0, 210));
+    painter.drawText(within.translated(1, 1), static_cast<int>(alignment), text);
+    painter.setPen(colour);
+    painter.drawText(within, static_cast<int>(alignment), text);
+}
+
+}  // namespace limn

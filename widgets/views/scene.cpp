@@ -1,0 +1,97 @@
+#include "widgets/views/scene.h"
+
+namespace limn {
+namespace {
+
+constexpr Rgba kBackgroundStrokeColour{150, 130, 255, 255};
+constexpr int kFlashMilliseconds = 450;
+
+}  // namespace
+
+Scene::Scene(QObject* parent) : QObject(parent) {
+    highlightTimer_.setSingleShot(true);
+    connect(&highlightTimer_, &QTimer::timeout, this, [this] {
+        highlight_.reset();
+        Q_EMIT overlayChanged(std::exchange(highlightBox_, {}));
+    });
+}
+
+void Scene::show(const Study& study, Document& document) {
+    const Size3& size = study.image->size();
+    if (study.path != study_.path || study.series != study_.series || size != lastSize_) {
+        crosshair_ = {size.x / 2, size.y / 2, size.z / 2};
+    }
+    appearance_.window = initialWindow(*study.image);
+    study_ = study;
+    lastSize_ = size;
+    document_ = &document;
+    subscription_ = document.subscribe([this](const Change& change) { follow(change); });
+    repaintPalette();
+    Q_EMIT studyChanged();
+    Q_EMIT appearanceChanged();
+}
+
+void Scene::clear() {
+    subscription_.reset();
+    document_ = nullptr;
+    study_.image.reset();
+    highlight_.reset();
+    outlined_.reset();
+    Q_EMIT studyChanged();
+}
+
+void Scene::setCrosshair(Index3 voxel) {
+    if (empty()) return;
+    for (int axis = 0; axis < 3; ++axis)
+        voxel[axis] = std::clamp<std::int64_t>(voxel[axis], 0, lastSize_[axis] - 1);
+    if (std::exchange(crosshair_, voxel) != voxel) Q_EMIT crosshairMoved();
+}
+
+void Scene::setCrosshair(const WorldPoint& at) {
+    if (empty()) return;
+    const GridPoint point = geometry().toGrid(at);
+    setCrosshair(Index3{std::llround(point.x), std::llround(point.y), std::llround(point.z)});
+}
+
+void Scene::flash(const LabelVolume& voxels) {
+    for (const auto& [value, extent] : voxels.census()) highlightBox_ = highlightBox_.united(extent.box);
+    highlight_ = voxels;
+    highlightTimer_.start(kFlashMilliseconds);
+    Q_EMIT overlayChanged(highlightBox_);
+}
+
+void Scene::outline(const std::optional<Geometry>& grid) {
+    outlined_ = grid ? std::optional(cornersOf(*grid)) : std::nullopt;
+    Q_EMIT annotationsChanged();
+}
+
+std::optional<Corners> Scene::region() const {
+    if (empty()) return {};
+    const std::optional<Box>& box = document_->settings().region;
+    if (!box || box->empty()) return {};
+    return cornersOf(geometry().cropped(*box));
+}
+
+void Scene::follow(const Change& change) {
+    if (change.labelSet) {
+        repaintPalette();
+        Q_EMIT appearanceChanged();
+    }
+    for (const Box& box : {change.scribbles, change.shown, appearance_.doubt ? change.doubt : Box{}}) {
+        if (!box.empty()) Q_EMIT overlayChanged(box);
+    }
+    if (!change.shown.empty()) Q_EMIT labelsChanged();
+    const bool wasCoarse = std::exchange(coarse_, document_->isCoarse());
+    if (change.settings || wasCoarse != coarse_) Q_EMIT annotationsChanged();
+}
+
+void Scene::repaintPalette() {
+    palette_.assign(std::size_t{kBackgroundStroke} + 1, {});
+    palette_[kBackgroundStroke] = kBackgroundStrokeColour;
+    for (const LabelInfo& label : document_->labelSet()) {
+        const std::uint8_t alpha = label.visible ? 255 : 0;
+        palette_[label.id] = {label.colour.red, label.colour.green, label.colour.blue, alpha};
+    }
+}
+
+}  // namespace limn

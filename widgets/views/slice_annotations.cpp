@@ -1,0 +1,97 @@
+#include "widgets/views/slice_annotations.h"
+
+#include "widgets/common/theme.h"
+#include "widgets/views/painted_layer.h"
+
+namespace limn {
+namespace {
+
+constexpr QColor kCaption{0xc9, 0xd1, 0xdc};
+
+void drawCrosshair(QPainter& painter, const Scene& scene, const Viewport& viewport) {
+    constexpr double kGap = 9;
+    const QPointF centre = viewport.toPixel(GridPoint::of(scene.crosshair()));
+    const double reach = centre.manhattanLength() + viewport.size.width() + viewport.size.height();
+    painter.save();
+    painter.setRenderHint(QPainter::Antialiasing, false);
+    painter.setPen(QPen(QColor(120, 200, 255, 115), 0));
+    for (int axis = 0; axis < 3; ++axis) {
+        if (axis == viewport.plane.axis()) continue;
+        const WorldVector step = scene.geometry().steps()[axis].normalised();
+        const QPointF along(step.dot(viewport.plane.right()), step.dot(viewport.plane.down()));
+        for (const int side : {-1, 1})
+            painter.drawLine(centre + along * kGap * side, centre + along * reach * side);
+    }
+    painter.restore();
+}
+
+void drawBox(QPainter& painter, const Viewport& viewport, const std::optional<Corners>& box,
+             const QPen& pen) {
+    if (!box) return;
+    QPolygonF polygon;
+    for (const WorldPoint& at : viewport.plane.section(*box, viewport.slice)) polygon << viewport.toPixel(at);
+    painter.setPen(pen);
+    painter.drawPolygon(polygon);
+}
+
+void drawScaleBar(QPainter& painter, const Scene& scene, const Viewport& viewport, const QRectF& frame) {
+    const double millimetres = roundLengthBelow(frame.width() / 5 * viewport.millimetresPerPixel);
+    const QPointF end = frame.bottomRight() - QPointF(2, 2);
+    painter.fillRect(QRectF(end, end - QPointF(millimetres / viewport.millimetresPerPixel, 2)).normalized(),
+                     kCaption);
+    drawCaption(painter, frame.adjusted(0, 0, -2, -6), Qt::AlignRight | Qt::AlignBottom,
+                QString::fromStdString(formatLength(millimetres, scene.unit())), kCaption);
+}
+
+void drawLetters(QPainter& painter, const ViewPlane& plane, const QRectF& frame) {
+    const auto letter = [&](const WorldVector& direction, Qt::Alignment place) {
+        drawCaption(painter, frame, place, QString::fromStdString(directionLetters(direction)),
+                    colours::kWarning);
+    };
+    letter(plane.right(), Qt::AlignRight | Qt::AlignVCenter);
+    letter(plane.right() * -1, Qt::AlignLeft | Qt::AlignVCenter);
+    letter(plane.down(), Qt::AlignBottom | Qt::AlignHCenter);
+    letter(plane.down() * -1, Qt::AlignTop | Qt::AlignHCenter);
+}
+
+}  // namespace
+
+QString viewName(Orientation orientation, bool orientationKnown) {
+    const QStringList names =
+        orientationKnown ? QStringList{QObject::tr("Axial"), QObject::tr("Coronal"), QObject::tr("Sagittal")}
+                         : QStringList{"XY", "XZ", "YZ"};
+    return names[static_cast<int>(orientation)];
+}
+
+void annotateSlice(QPainter& painter, const Scene& scene, const Viewport& viewport, Orientation orientation) {
+    if (scene.appearance().crosshair) drawCrosshair(painter, scene, viewport);
+    drawBox(painter, viewport, scene.region(), QPen(colours::kText, 1.2, Qt::DashLine));
+    drawBox(painter, viewport, scene.outlined(), QPen(colours::kWarning, 1.5));
+
+    const Study& study = scene.study();
+    const QRectF frame = QRectF({}, viewport.size).adjusted(8, 5, -14, -5);
+    if (frame.width() < 100) return;
+    QString title = QString("%1  %2 / %3")
+                        .arg(viewName(orientation, study.orientationKnown))
+                        .arg(viewport.slice + 1)
+                        .arg(viewport.plane.sliceCount());
+    if (!study.orientationKnown) {
+        title += QObject::tr("\nOrientation unknown");
+    } else if (viewport.plane.tiltDegrees() >= 0.5) {
+        title += QObject::tr("\nTilted %1°").arg(viewport.plane.tiltDegrees(), 0, 'f', 0);
+    }
+    if (!study.spacingKnown) title += QObject::tr("\nSpacing unknown");
+    drawCaption(painter, frame, Qt::AlignLeft | Qt::AlignTop, title, kCaption);
+    drawScaleBar(painter, scene, viewport, frame);
+
+    QFont bold = painter.font();
+    bold.setBold(true);
+    painter.setFont(bold);
+    if (study.orientationKnown) drawLetters(painter, viewport.plane, frame);
+    if (scene.document().isCoarse()) {
+        drawCaption(painter, frame, Qt::AlignRight | Qt::AlignTop, QObject::tr("Coarse result"),
+                    colours::kWarning);
+    }
+}
+
+}  // namespace limn

@@ -1,0 +1,241 @@
+#include "widgets/views/slice_canvas.h"
+
+#include <QVTKOpenGLNativeWidget.h>
+#include <vtkCellArray.h>
+#include <vtkFloatArray.h>
+#include <vtkImageData.h>
+#include <vtkPointData.h>
+#include <vtkPolyData.h>
+#include <vtkPolyDataMapper2D.h>
+#include <vtkProperty2D.h>
+#include <vtkRenderWindow.h>
+#include <vtkRenderer.h>
+#include <vtkTexture.h>
+#include <vtkTexturedActor2D.h>
+#include <vtkUnsignedCharArray.h>
+
+#include <cstring>
+
+#include "core/base/checked.h"
+#include "widgets/common/theme.h"
+
+namespace limn {
+namespace {
+
+constexpr std::int64_t kLargestTexture = 8192;
+
+/// The voxels of the slice that are in view, thinned to about one for each pixel of the screen.
+SliceWindow visiblePart(const Viewport& viewport, double density) {
+    const Geometry& geometry = viewport.plane.geometry();
+    SliceWindow part{.axis = viewport.plane.axis()};
+    const double width = viewport.size.width(), height = viewport.size.height();
+    for (const QPointF& corner :
+         {QPointF(0, 0), QPointF(width, 0), QPointF(0, height), QPointF(width, height)}) {
+        const GridPoint at = geometry.toGrid(viewport.toWorld(corner));
+        Index3 voxel{std::llround(at.x), std::llround(at.y), std::llround(at.z)};
+        voxel[part.axis] = viewport.slice;
+        part.box = part.box.united(Box::ofVoxel(voxel));
+    }
+    Index3 margin{1, 1, 1};
+    margin[part.axis] = 0;
+    part.box = part.box.grown(margin).intersected(geometry.box());
+
+    const Spacing spacing = geometry.spacing();
+    const double voxelsPerPixel = viewport.millimetresPerPixel / density /
+                                  std::max(spacing[part.columnAxis()], spacing[part.rowAxis()]);
+    part.step = std::max({std::int64_t{1}, static_cast<std::int64_t>(voxelsPerPixel),
+                          divideRoundingUp(std::max(part.columns(), part.rows()), kLargestTexture - 1)});
+    for (const int axis : {part.columnAxis(), part.rowAxis()}) {
+        part.box.low[axis] -= part.box.low[axis] % part.step;  // so that panning does not shimmer
+    }
+    return part;
+}
+
+/// From a picture's pixels to VTK's, which are the screen's own and count from the bottom.
+class Placement {
+public:
+    Placement(const Viewport& viewport, const SliceWindow& part, double density) {
+        const auto onScreen = [&](double column, double row) {
+            const QPointF pixel = viewport.toPixel(part.gridPoint(column, row));
+            return QPointF(pixel.x(), viewport.size.height() - pixel.y()) * density;
+        };
+        origin_ = onScreen(0, 0);
+        column_ = onScreen(1, 0) - origin_;
+        row_ = onScreen(0, 1) - origin_;
+    }
+
+    QPointF at(std::int64_t column, std::int64_t row) const {
+        return origin_ + column_ * static_cast<double>(column) + row_ * static_cast<double>(row);
+    }
+    QPointF unitStep(bool downRows) const {
+        const QPointF step = downRows ? row_ : column_;
+        return step / std::hypot(step.x(), step.y());
+    }
+
+private:
+    QPointF origin_, column_, row_;
+};
+
+/// A picture on a parallelogram.
+class PictureActor {
+public:
+    PictureActor() {
+        vtkNew<vtkCellArray> quad;
+        quad->InsertNextCell({0, 1, 2, 3});
+        corners_->SetNumberOfPoints(4);
+        coordinates_->SetNumberOfComponents(2);
+        coordinates_->SetNumberOfTuples(4);
+        vtkNew<vtkPolyData> shape;
+        shape->SetPoints(corners_);
+        shape->SetPolys(quad);
+        shape->GetPointData()->SetTCoords(coordinates_);
+        vtkNew<vtkPolyDataMapper2D> mapper;
+        mapper->SetInputData(shape);
+        texture_->SetInputData(pixels_);
+        texture_->SetColorModeToDirectScalars();
+        texture_->SetWrap(vtkTexture::ClampToEdge);
+        actor->SetMapper(mapper);
+        actor->SetTexture(texture_);
+        actor->VisibilityOff();
+    }
+
+    void setPicture(const std::vector<Rgba>& picture, const SliceWindow& part) {
+        pixels_->SetDimensions(static_cast<int>(part.columns()), static_cast<int>(part.rows()), 1);
+        pixels_->AllocateScalars(VTK_UNSIGNED_CHAR, 4);
+        std::memcpy(pixels_->GetScalarPointer(), picture.data(), picture.size() * sizeof(Rgba));
+        pixels_->Modified();
+    }
+
+    void place(const Placement& placement, const SliceWindow& part, bool interpolate) {
+        for (int corner = 0; corner < 4; ++corner) {
+            const int across = corner == 1 || corner == 2 ? 1 : 0, down = corner / 2;
+            const QPointF at = placement.at(across * part.columns(), down * part.rows());
+            corners_->SetPoint(corner, at.x(), at.y(), 0);
+            // VTK uploads a picture of one column as one row.
+            coordinates_->SetTuple2(corner, part.columns() == 1 ? down : across, down);
+        }
+        corners_->Modified();
+        coordinates_->Modified();
+        texture_->SetInterpolate(interpolate);
+        actor->VisibilityOn();
+    }
+
+    vtkNew<vtkTexturedActor2D> actor;
+
+private:
+    vtkNew<vtkImageData> pixels_;
+    vtkNew<vtkTexture> texture_;
+    vtkNew<vtkPoints> corners_;
+    vtkNew<vtkFloatArray> coordinates_;
+};
+
+/// Thin quadrilaterals just inside each label's edge, so that neighbours both show their colour.
+vtkSmartPointer<vtkPolyData> outlineShape(const std::vector<OutlineSegment>& outlines, const Palette& palette,
+                                          const Placement& placement, double thickness) {
+    vtkNew<vtkPoints> points;
+    vtkNew<vtkCellArray> quads;
+    vtkNew<vtkUnsignedCharArray> tints;
+    tints->SetNumberOfComponents(4);
+    for (const OutlineSegment& line : outlines) {
+        const Rgba& colour = palette[line.label];
+        if (colour.alpha == 0) continue;
+        const QPointF from =
+            line.alongRow ? placement.at(line.from, line.at) : placement.at(line.at, line.from);
+        const QPointF to = line.alongRow ? placement.at(line.to, line.at) : placement.at(line.at, line.to);
+        const QPointF inward = placement.unitStep(line.alongRow) * (thickness * line.inward);
+        const vtkIdType first = points->GetNumberOfPoints();
+        for (const QPointF& at : {from, to, to + inward, from + inward}) {
+            points->InsertNextPoint(at.x(), at.y(), 0);
+            tints->InsertNextTypedTuple(std::bit_cast<std::array<std::uint8_t, 4>>(colour).data());
+        }
+        quads->InsertNextCell({first, first + 1, first + 2, first + 3});
+    }
+    auto shape = vtkSmartPointer<vtkPolyData>::New();
+    shape->SetPoints(points);
+    shape->SetPolys(quads);
+    shape->GetPointData()->SetScalars(tints);
+    return shape;
+}
+
+OverlayLayers sampleLayers(const Scene& scene, const SliceWindow& part) {
+    const Document& document = scene.document();
+    OverlayLayers layers;
+    if (scene.appearance().overlay) {
+        layers.labels = sampleSlice(document.shown(), part);
+        layers.scribbles = sampleSlice(document.scribbles(), part);
+        if (scene.highlight()) layers.highlight = sampleSlice(*scene.highlight(), part);
+    }
+    if (scene.appearance().doubt) layers.doubt = sampleSlice(document.doubt().volume(), part);
+    return layers;
+}
+
+}  // namespace
+
+struct SliceCanvas::Parts {
+    QVTKOpenGLNativeWidget* widget = nullptr;
+    PictureActor image, overlay;
+    vtkNew<vtkPolyDataMapper2D> outlineMapper;
+    vtkNew<vtkActor2D> outlines;
+    std::optional<std::pair<SliceWindow, IntensityWindow>> sampled;
+};
+
+SliceCanvas::SliceCanvas(QWidget* parent) : parts_(std::make_unique<Parts>()) {
+    parts_->widget = new QVTKOpenGLNativeWidget(parent);
+    parts_->widget->setAttribute(Qt::WA_TransparentForMouseEvents);
+    parts_->widget->setFocusPolicy(Qt::NoFocus);
+    parts_->outlines->SetMapper(parts_->outlineMapper);
+    parts_->outlines->VisibilityOff();
+
+    vtkNew<vtkRenderer> renderer;
+    renderer->SetBackground(colours::kViewport.redF(), colours::kViewport.greenF(),
+                            colours::kViewport.blueF());
+    renderer->AddViewProp(parts_->image.actor);
+    renderer->AddViewProp(parts_->overlay.actor);
+    renderer->AddViewProp(parts_->outlines);
+    parts_->widget->renderWindow()->SetMultiSamples(0);
+    parts_->widget->renderWindow()->AddRenderer(renderer);
+}
+
+SliceCanvas::~SliceCanvas() = default;
+
+QWidget& SliceCanvas::widget() const {
+    return *parts_->widget;
+}
+
+void SliceCanvas::forgetImage() {
+    parts_->sampled.reset();
+}
+
+void SliceCanvas::draw(const Scene& scene, const Viewport& viewport) {
+    const double density = parts_->widget->devicePixelRatioF();
+    const SliceWindow part = visiblePart(viewport, density);
+    parts_->image.actor->VisibilityOff();
+    parts_->overlay.actor->VisibilityOff();
+    parts_->outlines->VisibilityOff();
+
+    if (!part.box.empty()) {
+        const Appearance& appearance = scene.appearance();
+        const Placement placement(viewport, part, density);
+        const IntensityWindow window = scene.shadedWindow();
+        if (parts_->sampled != std::pair(part, window)) {
+            parts_->image.setPicture(greyPicture(*scene.study().image, part, window), part);
+            parts_->sampled = {part, window};
+        }
+        parts_->image.place(placement, part, appearance.interpolate);
+
+        const OverlayLayers layers = sampleLayers(scene, part);
+        const std::vector<Rgba> overlay =
+            overlayPicture(layers, part.columns() * part.rows(), scene.palette(), appearance.fillOpacity);
+        if (std::ranges::any_of(overlay, &Rgba::alpha)) {
+            parts_->overlay.setPicture(overlay, part);
+            parts_->overlay.place(placement, part, false);
+        }
+        const auto shape = outlineShape(outlinesOf(layers.labels, part), scene.palette(), placement,
+                                        std::round(1.4 * density));
+        parts_->outlineMapper->SetInputData(shape);
+        parts_->outlines->SetVisibility(shape->GetNumberOfPoints() > 0);
+    }
+    if (parts_->widget->isValid()) parts_->widget->renderWindow()->Render();
+}
+
+}  // namespace limn

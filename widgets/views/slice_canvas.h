@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+
+#include "widgets/views/scene.h"
+#include "widgets/views/viewport.h"
+
+class QWidget;
+
+namespace limn {
+
+/// Draws a slice with VTK: the image, what lies over it, and the labels' outlines. Only the visible voxels
+/// are sampled, and no more of them than the screen has pixels.
+class SliceCanvas {
+public:
+    explicit SliceCanvas(QWidget* parent);
+    ~SliceCanvas();
+
+    /// Takes no input.
+    QWidget& widget() const;
+
+    /// Samples the scene, and renders it. The image is sampled again only if its picture would differ.
+    void draw(const Scene& scene, const Viewport& viewport);
+    /// Call when the scene has another study.
+    void forgetImage();
+
+private:
+    struct Parts;
+    std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace limn

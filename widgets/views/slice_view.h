@@ -1,0 +1,93 @@
+#pragma once
+
+#include <QTimer>
+#include <QWidget>
+
+#include "widgets/views/drag.h"
+#include "widgets/views/slice_canvas.h"
+
+class QScrollBar;
+class QSinglePointEvent;
+
+namespace limn {
+
+/// One of the linked slice views. It turns input into navigation, and into drags of the tool.
+class SliceView : public QWidget {
+    Q_OBJECT
+
+public:
+    SliceView(Scene& scene, SliceTool& tool, Orientation orientation, QWidget* parent = nullptr);
+
+    /// Nothing while the scene is empty.
+    const std::optional<Viewport>& viewport() const { return viewport_; }
+
+    /// Shows the whole slice, and goes on doing so when resized.
+    void fit();
+    /// Keeps `pixel` in place.
+    void zoom(double factor, const QPointF& pixel);
+    /// Call when the tool looks different.
+    void showTool();
+
+Q_SIGNALS:
+    /// The voxel under the pointer, if any.
+    void hovered(const std::optional<limn::Index3>& voxel);
+    void maximiseRequested();
+
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+    void showEvent(QShowEvent* event) override;
+    void mousePressEvent(QMouseEvent* event) override;
+    void mouseMoveEvent(QMouseEvent* event) override;
+    void mouseReleaseEvent(QMouseEvent* event) override;
+    void mouseDoubleClickEvent(QMouseEvent* event) override;
+    void tabletEvent(QTabletEvent* event) override;
+    void wheelEvent(QWheelEvent* event) override;
+    void enterEvent(QEnterEvent* event) override;
+    void leaveEvent(QEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
+    void keyReleaseEvent(QKeyEvent* event) override;
+    void focusInEvent(QFocusEvent* event) override;
+    void focusOutEvent(QFocusEvent* event) override;
+
+private:
+    void followStudy();
+    void followCrosshair();
+    void scroll(std::int64_t slices);
+    void nudgeCrosshair(const WorldVector& direction);
+    void redrawSoon();
+    void redraw();
+    void paintLayer(QPainter& painter) const;
+    void hover(const std::optional<QPointF>& pixel);
+
+    Pointer pointerAt(const QPointF& pixel) const;
+    Pointer crosshairPointer() const;
+    Drag dragFor(const QSinglePointEvent& event, const Pointer& start);
+    void beginDrag(Drag drag, Qt::MouseButton button, const Pointer& start);
+    void moveDrag(const Pointer& pointer);
+    void endDrag();
+    void cancelDrag();
+
+    Scene& scene_;
+    SliceTool& tool_;
+    Orientation orientation_;
+    SliceCanvas canvas_;
+    QWidget* layer_;
+    QScrollBar* scrollBar_;
+    QTimer redrawTimer_;
+
+    std::optional<Viewport> viewport_;
+    bool fitted_ = true;
+    int wheelRemainder_ = 0;
+    std::optional<QPointF> hover_;
+    double penPressure_ = 1;
+    bool penEraser_ = false;
+
+    std::optional<Drag> drag_;
+    /// NoButton for a drag by keyboard.
+    Qt::MouseButton dragButton_ = Qt::NoButton;
+    std::vector<WorldPoint> path_;
+    /// Where the last drag was, if it hardly moved.
+    std::optional<QPointF> click_;
+};
+
+}  // namespace limn

@@ -1,0 +1,4 @@
+limn_library(window
+    SOURCES docks.cpp leave_guard.cpp main_window.cpp
+    PUBLIC limn_commands
+    PRIVATE limn_widgets_crops limn_widgets_finishing limn_widgets_worklist)

@@ -1,0 +1,130 @@
+#include "widgets/window/docks.h"
+
+#include <QAction>
+#include <QScrollArea>
+
+#include "widgets/common/theme.h"
+#include "widgets/crops/crops_panel.h"
+#include "widgets/finishing/finishing_panel.h"
+#include "widgets/workbench/preferences.h"
+#include "widgets/worklist/work_list_panel.h"
+
+namespace limn {
+namespace {
+
+QString tr(const char* text) {
+    return QDockWidget::tr(text);
+}
+
+/// So that a tall panel cannot make the window larger than a small screen.
+QWidget* scrollable(QWidget* panel) {
+    auto* area = new QScrollArea;
+    area->setWidget(panel);
+    area->setWidgetResizable(true);
+    area->setFrameShape(QFrame::NoFrame);
+    area->setFocusPolicy(Qt::NoFocus);
+    area->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    area->setMinimumWidth(panel->minimumSizeHint().width() + 10);
+    return area;
+}
+
+}  // namespace
+
+Docks::Docks(QMainWindow& window, Workbench& bench, Toolbox& toolbox)
+    : window_(window),
+      workList_(new WorkListPanel(bench.tasks())),
+      finishing_(new FinishingPanel(bench.tasks())) {
+    window.setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
+    side_ = addDock("labels", tr("Labels"), {}, "F5", Qt::LeftDockWidgetArea, nullptr);
+    workListDock_ = addDock("workList", tr("Work List"), "folder", "F6", Qt::RightDockWidgetArea, workList_);
+    addDock("finishing", tr("Finishing"), "finishing", "F7", Qt::RightDockWidgetArea, scrollable(finishing_));
+    addCrops(bench);
+    for (QDockWidget* dock : all_) dock->setVisible(dock == side_);
+    firstLayout_ = window.saveState(Preferences::kVersion);
+
+    QObject::connect(&bench, &Workbench::sessionChanged, workList_, &WorkListPanel::setSession);
+    QObject::connect(&bench, &Workbench::sessionChanged, finishing_, &FinishingPanel::setSession);
+    QObject::connect(&toolbox, &Toolbox::changed, finishing_,
+                     [this, &toolbox] { finishing_->setLabel(toolbox.options().label); });
+    const auto note = [&bench](const QString& text) { bench.tell({Notice::Kind::Info, text}); };
+    QObject::connect(finishing_, &FinishingPanel::noted, &bench, note);
+    QObject::connect(workList_, &WorkListPanel::noted, &bench, note);
+    QObject::connect(workList_, &WorkListPanel::warned, &bench, [&bench](const QString& text) {
+        bench.tell({.kind = Notice::Kind::Warning, .text = text, .outlastsStudy = true});
+    });
+}
+
+QDockWidget* Docks::addDock(const QString& id, const QString& title, const QString& iconName,
+                            const QString& key, Qt::DockWidgetArea area, QWidget* panel) {
+    auto* dock = new QDockWidget(title, &window_);
+    dock->setObjectName(id + "Dock");
+    dock->setFeatures(QDockWidget::DockWidgetClosable | QDockWidget::DockWidgetMovable);
+    dock->setWidget(panel);
+    QAction* toggle = dock->toggleViewAction();
+    toggle->setObjectName(id);
+    toggle->setShortcut(QKeySequence(key));
+    toggle->setToolTip(tr("Show or hide the %1 panel  (%2)").arg(title, key));
+    toggle->setIconVisibleInMenu(false);
+    if (!iconName.isEmpty()) toggle->setIcon(icon(iconName));
+    window_.addDockWidget(area, dock);
+    all_ << dock;
+    return dock;
+}
+
+void Docks::addCrops(Workbench& bench) {
+    auto* crops = new CropsPanel(bench.compute(), bench.worker());
+    addDock("crops", tr("Crops"), "crops", "F8", Qt::BottomDockWidgetArea, crops);
+    Scene& scene = bench.scene();
+    const auto passLabels = [crops, &bench] {
+        const Document& document = bench.document();
+        crops->setLabels(document.shown(), document.labelSet(), document.isCoarse());
+    };
+    QObject::connect(&bench, &Workbench::sessionChanged, crops, [=](const Session* session) {
+        crops->setStudy(session ? std::optional(session->study()) : std::nullopt);
+        if (session) passLabels();
+    });
+    QObject::connect(&bench, &Workbench::documentChanged, crops, [=](const Change& change) {
+        if (!change.shown.empty() || change.labelSet) passLabels();
+    });
+    QObject::connect(&scene, &Scene::appearanceChanged, crops, [crops, &scene] {
+        const IntensityWindow window = scene.shadedWindow();
+        crops->setWindow(window.low(), window.high());
+    });
+    QObject::connect(crops, &CropsPanel::cropChosen, &scene,
+                     [&scene](const Geometry& crop, const WorldPoint& focus) {
+                         scene.outline(crop);
+                         scene.setCrosshair(focus);
+                     });
+    QObject::connect(crops, &CropsPanel::cropCleared, &scene, [&scene] { scene.outline({}); });
+}
+
+QList<QAction*> Docks::toggles() const {
+    QList<QAction*> actions;
+    for (const QDockWidget* dock : all_) actions << dock->toggleViewAction();
+    return actions;
+}
+
+QByteArray Docks::layout() const {
+    return putAway_ ? *putAway_ : window_.saveState(Preferences::kVersion);
+}
+
+void Docks::restore(const QByteArray& layout) {
+    if (putAway_) {
+        putAway_ = layout;
+    } else if (!window_.restoreState(layout, Preferences::kVersion)) {
+        window_.restoreState(firstLayout_, Preferences::kVersion);
+    }
+}
+
+void Docks::setPutAway(bool away) {
+    if (away == putAway_.has_value()) return;
+    if (away) {
+        putAway_ = layout();
+        for (QDockWidget* dock : all_) dock->hide();
+    } else {
+        restore(*std::exchange(putAway_, {}));
+    }
+    for (QAction* toggle : toggles()) toggle->setEnabled(!away);
+}
+
+}  // namespace limn

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <QDockWidget>
+#include <QMainWindow>
+
+#include "widgets/workbench/toolbox.h"
+
+namespace limn {
+
+class FinishingPanel;
+class WorkListPanel;
+
+/// The window's docks, with their panels wired to the workbench.
+class Docks {
+public:
+    Docks(QMainWindow& window, Workbench& bench, Toolbox& toolbox);
+
+    void setSidePanel(QWidget* panel) const { side_->setWidget(panel); }
+    void setSideEnabled(bool enabled) const { side_->setEnabled(enabled); }
+    WorkListPanel& workList() const { return *workList_; }
+    FinishingPanel& finishing() const { return *finishing_; }
+    QDockWidget& workListDock() const { return *workListDock_; }
+    /// The actions that show and hide the docks: the labels' first.
+    QList<QAction*> toggles() const;
+
+    /// The layout with a study open, for the next run.
+    QByteArray layout() const;
+    /// An unusable layout gives the first one.
+    void restore(const QByteArray& layout);
+    void reset() { restore({}); }
+    /// The start screen has no docks.
+    void setPutAway(bool away);
+
+private:
+    QDockWidget* addDock(const QString& id, const QString& title, const QString& iconName, const QString& key,
+                         Qt::DockWidgetArea area, QWidget* panel);
+    void addCrops(Workbench& bench);
+
+    QMainWindow& window_;
+    QList<QDockWidget*> all_;
+    QDockWidget *side_, *workListDock_;
+    WorkListPanel* workList_;
+    FinishingPanel* finishing_;
+    QByteArray firstLayout_;
+    std::optional<QByteArray> putAway_;
+};
+
+}  // namespace limn

@@ -1,0 +1,331 @@
+#include "widgets/window/main_window.h"
+
+#include <QApplication>
+#include <QFileInfo>
+#include <QKeyEvent>
+#include <QMenuBar>
+#include <QMimeData>
+#include <QScreen>
+#include <QStackedWidget>
+#include <QToolBar>
+#include <QToolButton>
+
+#include "widgets/commands/edit_commands.h"
+#include "widgets/commands/import_commands.h"
+#include "widgets/commands/view_commands.h"
+#include "widgets/common/text.h"
+#include "widgets/dialogs/form_dialogs.h"
+#include "widgets/dialogs/help_dialogs.h"
+#include "widgets/dialogs/question.h"
+#include "widgets/finishing/finishing_panel.h"
+#include "widgets/panels/notice_stack.h"
+#include "widgets/panels/option_forms.h"
+#include "widgets/panels/side_panel.h"
+#include "widgets/panels/start_screen.h"
+#include "widgets/panels/status_bar.h"
+#include "widgets/window/docks.h"
+#include "widgets/window/leave_guard.h"
+#include "widgets/worklist/work_list_panel.h"
+
+namespace limn {
+namespace {
+
+QString droppedPath(const QDropEvent& event) {
+    const QList<QUrl> urls = event.mimeData()->urls();
+    return urls.isEmpty() ? QString() : urls.front().toLocalFile();
+}
+
+}  // namespace
+
+struct MainWindow::Parts {
+    Parts(Workbench& bench, MainWindow& window)
+        : actions(bench, window), toolbox(bench), docks(window, bench, toolbox) {}
+
+    Actions actions;
+    Toolbox toolbox;
+    Docks docks;
+    std::optional<StudyCommands> studies;
+    std::optional<ImportCommands> imports;
+    std::optional<ExportCommands> exports;
+    std::optional<LeaveGuard> guard;
+    EditActions edit{};
+    QList<QList<QAction*>> tools;
+    LabelActions labels{};
+    ViewActions view{};
+    QAction* cancel = nullptr;
+
+    QStackedWidget* pages = nullptr;
+    StartScreen* start = nullptr;
+    ViewGrid* views = nullptr;
+    NoticeStack* notices = nullptr;
+    QToolBar* toolBar = nullptr;
+    QMenu* recent = nullptr;
+    bool hasWorkList = false;
+};
+
+MainWindow::MainWindow(Workbench& bench, Preferences& preferences, const ComputeChoice& compute)
+    : bench_(bench),
+      preferences_(preferences),
+      compute_(compute),
+      parts_(std::make_unique<Parts>(bench, *this)) {
+    Parts& parts = *parts_;
+    setAcceptDrops(true);
+    parts.pages = new QStackedWidget;
+    setCentralWidget(parts.pages);
+    parts.views = new ViewGrid(bench.scene(), parts.toolbox);
+    parts.notices = new NoticeStack(bench, parts.pages);
+
+    addFileMenu();
+    addEditingMenus();
+    addHelpMenu();
+    fillToolBar();
+    fillSidePanel();
+    wireWorkList();
+    parts.start = new StartScreen(parts.studies->waysToStart());
+    parts.pages->addWidget(parts.start);
+    parts.pages->addWidget(parts.views);
+
+    auto* status = new StatusBar(bench, parts.cancel);
+    setStatusBar(status);
+    for (const Orientation orientation : kOrientations) {
+        SliceView* view = &parts.views->slice(orientation);
+        connect(view, &SliceView::hovered, status, &StatusBar::probe);
+        connect(&parts.toolbox, &Toolbox::changed, view, &SliceView::showTool);
+    }
+    // Queued, so that the start screen does not flash between two studies.
+    connect(&bench, &Workbench::sessionChanged, this, &MainWindow::showSession, Qt::QueuedConnection);
+    connect(&bench, &Workbench::documentChanged, this,
+            [this] { setWindowModified(bench_.document().hasUnsavedWork()); });
+
+    bench.scene().adjust(&Appearance::fillOpacity, preferences.fillOpacity);
+    if (!restoreGeometry(preferences.windowGeometry))
+        resize(screen()->availableSize().boundedTo({1560, 980}));
+    showRecent();
+    showSession();
+    parts.docks.restore(preferences.dockLayout);
+}
+
+MainWindow::~MainWindow() {
+    bench_.close();
+}
+
+void MainWindow::open(const OpenRequest& request) {
+    parts_->studies->open(request);
+}
+
+void MainWindow::offerRecovery() {
+    parts_->studies->offerRecovery();
+}
+
+void MainWindow::addFileMenu() {
+    Parts& parts = *parts_;
+    QMenu& file = *menuBar()->addMenu(tr("&File"));
+    parts.studies.emplace(parts.actions, file,
+                          [&parts](const std::function<void()>& then) { parts.guard->leave(then); });
+    parts.recent = file.addMenu(tr("Open &Recent"));
+    file.addSeparator();
+    parts.imports.emplace(parts.actions, file);
+    file.addSeparator();
+    parts.exports.emplace(parts.actions, file);
+    file.addSeparator();
+    parts.studies->addStudyCommands(file);
+    parts.actions.add(file, {.id = "quit", .text = tr("&Quit"), .keys = {"Ctrl+Q"}, .needsStudy = false},
+                      [this] { close(); });
+    parts.guard.emplace(parts.actions, *parts.exports, parts.docks.workList());
+    connect(&*parts.studies, &StudyCommands::opened, this, [this](const QString& path) {
+        preferences_.remember(path);
+        showRecent();
+    });
+}
+
+void MainWindow::addEditingMenus() {
+    Parts& parts = *parts_;
+    const Actions& actions = parts.actions;
+    QMenu& edit = *menuBar()->addMenu(tr("&Edit"));
+    parts.edit = addEditCommands(actions, edit);
+    edit.addSeparator();
+    parts.cancel = actions.add(
+        edit, {"cancel", tr("Cancel"), {"Ctrl+."}, {}, tr("Stop the work that is in progress"), false},
+        [this] { bench_.tasks().cancelAll(); });
+    actions.add(
+        edit, {.id = "settings", .text = tr("Device and &Memory…"), .keys = {"Ctrl+,"}, .needsStudy = false},
+        [this] {
+            chooseCompute(*this, compute_, [this](const ComputeChoice& choice) {
+                bench_.setComputeSettings(choice.settings());
+                preferences_.compute = compute_ = choice;
+            });
+        });
+
+    parts.tools = addToolCommands(actions, *menuBar()->addMenu(tr("&Tools")), parts.toolbox);
+    QMenu& label = *menuBar()->addMenu(tr("&Label"));
+    parts.labels = addLabelCommands(actions, label, parts.toolbox);
+    label.addSeparator();
+    label.addActions(parts.docks.finishing().toolActions());
+    menuBar()->addMenu(tr("&Cases"))->addActions(parts.docks.workList().listActions());
+
+    QMenu& view = *menuBar()->addMenu(tr("&View"));
+    parts.view = addViewCommands(actions, view, *parts.views);
+    view.addSeparator();
+    view.addActions(parts.docks.toggles());
+    actions.add(view, {"resetLayout", tr("Reset the Panels")}, [&parts] {
+        parts.docks.reset();
+        parts.docks.workListDock().setVisible(parts.hasWorkList);
+    });
+    actions.add(view,
+                {.id = "dismissNotices",
+                 .text = tr("Dismiss the Messages"),
+                 .keys = {"Shift+Esc"},
+                 .needsStudy = false},
+                [&parts] { parts.notices->dismissAll(); });
+}
+
+void MainWindow::addHelpMenu() {
+    QMenu& help = *menuBar()->addMenu(tr("&Help"));
+    parts_->actions.add(
+        help, {.id = "shortcuts", .text = tr("&Shortcuts"), .keys = {"F1", "?"}, .needsStudy = false},
+        [this] { showShortcutSheet(*this, *menuBar()); });
+    parts_->actions.add(help, {.id = "about", .text = tr("&About Limn"), .needsStudy = false},
+                        [this] { showAbout(*this, diagnostics(bench_)); });
+}
+
+void MainWindow::fillToolBar() {
+    Parts& parts = *parts_;
+    QToolBar& bar = *(parts.toolBar = addToolBar(tr("Tools")));
+    bar.setObjectName("toolBar");
+    bar.setAccessibleName(tr("Tools"));
+    bar.setMovable(false);
+    bar.setIconSize({20, 20});
+    bar.toggleViewAction()->setVisible(false);
+    const auto addGroup = [&bar](const QList<QAction*>& group, qsizetype withText) {
+        bar.addActions(group);
+        for (QAction* action : group.first(withText)) {
+            static_cast<QToolButton*>(bar.widgetForAction(action))
+                ->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+        }
+        return bar.addSeparator();
+    };
+    addGroup({parts.studies->waysToStart().front(), parts.edit.undo, parts.edit.redo}, 0);
+    addGroup(parts.tools[0], 2);
+    addGroup(parts.tools[1], 0);
+    addGroup(parts.tools[2], 0);
+    addGroup({parts.view.overlay, parts.view.doubt}, 0);
+    addGroup({parts.edit.accept, parts.exports->labelsAction()}, 2)->setVisible(false);
+    bar.widgetForAction(parts.edit.accept)->setProperty("primary", true);
+    auto* gap = new QWidget;
+    gap->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
+    bar.addWidget(gap);
+    addGroup(parts.docks.toggles().sliced(1), 3)->setVisible(false);
+}
+
+void MainWindow::fillSidePanel() {
+    Parts& parts = *parts_;
+    auto* panel = new SidePanel;
+    panel->addList(new LabelList(bench_, parts.toolbox, parts.labels),
+                   {parts.labels.add, parts.labels.jump, parts.labels.remove});
+    panel->addSection(tr("Brush"), makeBrushForm(bench_, parts.toolbox));
+    panel->addSection(tr("Display"), makeDisplayForm(bench_, parts.view.windows, [&parts](int frame) {
+                          parts.studies->showFrame(frame);
+                      }));
+    panel->addSection(tr("Refinement"), makeRefinementForm(bench_), SidePanel::Start::Folded);
+    parts.docks.setSidePanel(panel);
+}
+
+void MainWindow::wireWorkList() {
+    Parts& parts = *parts_;
+    WorkListPanel* panel = &parts.docks.workList();
+    connect(panel, &WorkListPanel::caseLoaded, this, [this](const std::shared_ptr<LoadedStudy>& loaded) {
+        bench_.tasks().attempt([&] { parts_->studies->start(loaded); });
+    });
+    connect(&*parts.studies, &StudyCommands::workListOpened, this,
+            [this, panel](const auto& list, bool openCase) {
+                parts_->hasWorkList = true;
+                panel->setWorkList(list);
+                showSession();
+                parts_->docks.workListDock().show();
+                if (openCase) panel->openNextCase();
+            });
+}
+
+void MainWindow::showSession() {
+    Parts& parts = *parts_;
+    const Session* session = bench_.session();
+    setWindowTitle(session ? QString::fromStdString(session->study().name) + "[*] – Limn" : "Limn[*]");
+    setWindowModified(session && bench_.document().hasUnsavedWork());
+    parts.pages->setCurrentWidget(session ? static_cast<QWidget*>(parts.views) : parts.start);
+    parts.notices->raise();
+    parts.docks.setPutAway(!session && !parts.hasWorkList);
+    parts.docks.setSideEnabled(session != nullptr);
+    if (!parts.hasWorkList) parts.docks.workListDock().hide();
+    parts.docks.workListDock().toggleViewAction()->setVisible(parts.hasWorkList);
+    parts.toolBar->setVisible(session != nullptr);
+    if (session) parts.views->activeSlice().setFocus();
+
+    QList<QKeySequence> exportKeys{QKeySequence("Ctrl+E")};
+    if (!parts.docks.workList().holdsSession()) exportKeys << QKeySequence("Ctrl+S");
+    parts.exports->labelsAction()->setShortcuts(exportKeys);
+}
+
+void MainWindow::showRecent() {
+    QMenu& menu = *parts_->recent;
+    menu.clear();
+    for (const QString& path : preferences_.recent) {
+        QAction* action =
+            menu.addAction(QString(path).replace('&', "&&"), this, [this, path] { open({toPath(path)}); });
+        action->setToolTip(path);
+    }
+    menu.setEnabled(!menu.isEmpty());
+    parts_->start->showRecent(menu.actions());
+}
+
+bool MainWindow::event(QEvent* event) {
+    // In a field or the work list, Enter is not Accept.
+    if (event->type() == QEvent::ShortcutOverride) {
+        const auto* key = static_cast<QKeyEvent*>(event);
+        const QWidget* focused = focusWidget();
+        const bool enter = (key->key() == Qt::Key_Return || key->key() == Qt::Key_Enter) &&
+                           !key->modifiers().testFlag(Qt::ControlModifier);
+        if (enter && focused &&
+            (focused->inherits("QLineEdit") || focused->inherits("QAbstractSpinBox") ||
+             parts_->docks.workList().isAncestorOf(focused))) {
+            event->accept();
+            return true;
+        }
+    }
+    return QMainWindow::event(event);
+}
+
+void MainWindow::closeEvent(QCloseEvent* event) {
+    if (mayClose_) {
+        preferences_.windowGeometry = saveGeometry();
+        preferences_.dockLayout = parts_->docks.layout();
+        preferences_.fillOpacity = bench_.scene().appearance().fillOpacity;
+        return;
+    }
+    event->ignore();
+    parts_->guard->leave([this] {
+        mayClose_ = true;
+        QMetaObject::invokeMethod(this, &QWidget::close, Qt::QueuedConnection);
+    });
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+    if (!droppedPath(*event).isEmpty()) event->acceptProposedAction();
+}
+
+void MainWindow::dropEvent(QDropEvent* event) {
+    const QFileInfo dropped(droppedPath(*event));
+    const std::filesystem::path path = toPath(dropped.filePath());
+    event->acceptProposedAction();
+    if (!bench_.session() || dropped.isDir()) {
+        open({path});
+        return;
+    }
+    const ImportCommands& imports = *parts_->imports;
+    ask(*this, tr("What does %1 hold?").arg(dropped.fileName()), {},
+        {{tr("Another Study"), [this, path] { open({path}); }},
+         {tr("Labels or a Prediction"),
+          bench_.forSession([&imports, path](Session&) { imports.openPrediction(path); })},
+         {tr("Scribbles"), bench_.forSession([&imports, path](Session&) { imports.openScribbles(path); })}});
+}
+
+}  // namespace limn

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <QStringList>
+#include <filesystem>
+
+#include "core/compute/compute.h"
+
+namespace limn {
+
+/// The device and budgets as the user writes them, on the command line or in the settings.
+struct ComputeChoice {
+    /// "auto", "cpu" or "cuda".
+    QString device = "auto";
+    /// Negative for the freest card.
+    int gpu = -1;
+    QString vramBudget = "50%";
+    QString ramBudget = "25%";
+
+    /// Throws InputError.
+    ComputeSettings settings() const;
+};
+
+/// What the window remembers between runs, in an INI file.
+struct Preferences {
+    static constexpr int kVersion = 1;
+
+    /// What is missing or unusable in the file gets its default.
+    static Preferences read(const std::filesystem::path& file);
+    /// Keeps entries that it does not know. Returns false if the file cannot be written.
+    bool write(const std::filesystem::path& file) const;
+
+    /// Puts a study or folder first among the recent ones.
+    void remember(const QString& path);
+
+    ComputeChoice compute;
+    QStringList recent;
+    QByteArray windowGeometry, dockLayout;
+    double fillOpacity = 0.25;
+};
+
+}  // namespace limn

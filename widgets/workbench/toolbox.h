@@ -1,0 +1,74 @@
+#pragma once
+
+#include "core/edit/brush.h"
+#include "widgets/views/drag.h"
+#include "widgets/workbench/workbench.h"
+
+namespace limn {
+
+enum class Tool : std::uint8_t {
+    Scribble,
+    Background,
+    EraseStrokes,
+    Paint,
+    Erase,
+    LassoFill,
+    LassoCut,
+    Region,
+    Crosshair,
+    Contrast,
+};
+
+struct ToolOptions {
+    Tool tool = Tool::Scribble;
+    Label label = kNoLabel;
+    Brush brush;
+    /// Only voxels within this range are painted.
+    std::optional<IntensityRange> range;
+    /// Whether Erase and Lasso cut take every label, and not just the chosen one.
+    bool eraseAll = false;
+};
+
+/// The chosen tool, label and brush. It turns a drag in a view into an edit of the document.
+class Toolbox : public QObject, public SliceTool {
+    Q_OBJECT
+
+public:
+    explicit Toolbox(Workbench& bench);
+
+    const ToolOptions& options() const { return options_; }
+    /// Sets one member, as in choose(&ToolOptions::tool, Tool::Paint).
+    template <typename T>
+    void choose(T ToolOptions::* member, const std::type_identity_t<T>& value) {
+        options_.*member = value;
+        Q_EMIT changed();
+    }
+
+    // These need a session.
+    void stepBrush(int presses);
+    /// Chooses the label so many places down the list, round its ends.
+    void stepLabel(int places);
+    /// Adds a label, and gets ready to scribble it. Throws InputError.
+    void addLabel();
+
+    Drag begin(const ViewPlane& plane, const Pointer& start) override;
+    void takeBackClick() override;
+    Look look() const override;
+
+Q_SIGNALS:
+    void changed();
+
+private:
+    void followSession();
+    void followLabels();
+    Ink inkFor(const Pointer& start) const;
+    bool prepareFor(Ink& ink);
+
+    Workbench& bench_;
+    ToolOptions options_;
+    /// The grid that the brush's size was chosen for.
+    std::optional<BrushSizes> sizes_;
+    int editsSinceBegin_ = 0;
+};
+
+}  // namespace limn
