@@ -38,6 +38,7 @@ class Pool:
         self.rng = np.random.default_rng(seed)
         self.slots = np.frombuffer(mmap.mmap(-1, workers * SLOTS_PER_WORKER * LAYOUT.itemsize), LAYOUT)
         self.made = np.frombuffer(mmap.mmap(-1, workers * 8), np.int64)
+        self.drawn = np.frombuffer(mmap.mmap(-1, 8), np.int64)
         fork = multiprocessing.get_context("fork")
         self.workers = [fork.Process(target=self.fill, args=(seed, n), daemon=True) for n in range(workers)]
         for worker in self.workers:
@@ -48,6 +49,8 @@ class Pool:
         for layout in layouts(seed, worker):
             self.slots[worker * SLOTS_PER_WORKER + self.made[worker] % SLOTS_PER_WORKER] = layout
             self.made[worker] += 1
+            while self.made.sum() > self.drawn[0] + len(self.slots):  # the training is the slower
+                time.sleep(0.05)
 
     def draw(self, count: int) -> list[np.void]:
         """Random layouts, but never the oldest few, which may be overwritten as they are read."""
@@ -57,6 +60,7 @@ class Pool:
             if self.made.all() and self.made.sum() >= count:
                 break
             time.sleep(0.1)
+        self.drawn[0] += count
         workers = self.rng.integers(len(self.made), size=count)
         made = self.made[workers]
         ages = self.rng.integers(np.minimum(made, SLOTS_PER_WORKER - 16))
