@@ -18,6 +18,10 @@ int run(int argc, char** argv) {
     CLI::App program("Limn's work on volumes and labels, without a window", "limn-cli");
     program.set_version_flag("--version", "limn-cli " LIMN_VERSION);
     program.require_subcommand(0, 1);
+    addInfoCommand(program);
+    addConvertCommand(program);
+    addRefineCommand(program);
+    addDatasetCommand(program);
 
     try {
         program.parse(argc, argv);

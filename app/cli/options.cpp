@@ -4,6 +4,7 @@
 #include <iostream>
 
 #include "core/base/parallel.h"
+#include "core/io/label_table.h"
 #include "gpu/cuda_driver.h"
 
 namespace limn::cli {
@@ -12,7 +13,28 @@ void printWarnings(const Warnings& warnings) {
     for (const std::string& warning : warnings) std::cerr << "warning: " << warning << '\n';
 }
 
-void addChoiceOptions(CLI::App& command, StudyChoice& choice) {
+CLI::Option* addLabelTableOption(CLI::App& command, std::filesystem::path& table) {
+    return command.add_option("--label-table", table, "Names and colours, from ITK-SNAP or Slicer");
+}
+
+LabelSet withLabelTable(LabelSet names, const std::filesystem::path& table) {
+    if (table.empty()) return names;
+    for (const LabelInfo& label : readLabelTable(table)) names.put(label);
+    return names;
+}
+
+void checkReportName(const std::filesystem::path& report, const Study& study,
+                     const std::vector<std::filesystem::path>& others) {
+    const auto resolved = [](const std::filesystem::path& file) {
+        std::error_code ignored;
+        return std::filesystem::weakly_canonical(std::filesystem::absolute(file, ignored), ignored);
+    };
+    if (study.isStoredIn(report) || std::ranges::count(others, resolved(report), resolved) > 0) {
+        throw InputError(report, "The report would replace another file of this command", "Choose another name");
+    }
+}
+
+void StudyOptions::addFlagsTo(CLI::App& command) {
     command.add_option("--series", choice.series, "Which series, from 1, as info lists them");
     command.add_option("--frame", choice.frame, "Which time point or channel, from 1");
 }
@@ -20,7 +42,7 @@ void addChoiceOptions(CLI::App& command, StudyChoice& choice) {
 void StudyOptions::addTo(CLI::App& command) {
     command.add_option("STUDY", path, "A volume file, a DICOM file or DICOMDIR, or a folder of slices")
         ->required();
-    addChoiceOptions(command, choice);
+    addFlagsTo(command);
 }
 
 Study StudyOptions::open() const {

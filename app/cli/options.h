@@ -5,10 +5,12 @@
 #include "core/base/error.h"
 #include "core/compute/compute.h"
 #include "core/io/open_study.h"
+#include "core/volume/label_set.h"
 
 namespace CLI {
 class App;
-}
+class Option;
+}  // namespace CLI
 
 // What several commands share. Options write into their targets, which must outlive the parsing.
 
@@ -16,8 +18,13 @@ namespace limn::cli {
 
 void printWarnings(const Warnings& warnings);
 
-/// --series and --frame.
-void addChoiceOptions(CLI::App& command, StudyChoice& choice);
+CLI::Option* addLabelTableOption(CLI::App& command, std::filesystem::path& table);
+/// The names, overridden by those of the table if one is given.
+LabelSet withLabelTable(LabelSet names, const std::filesystem::path& table);
+
+/// Throws InputError if the report would replace a file of the study, or one of the others.
+void checkReportName(const std::filesystem::path& report, const Study& study,
+                     const std::vector<std::filesystem::path>& others);
 
 struct StudyOptions {
     std::filesystem::path path;
@@ -25,6 +32,8 @@ struct StudyOptions {
 
     /// STUDY, --series and --frame.
     void addTo(CLI::App& command);
+    /// Only --series and --frame.
+    void addFlagsTo(CLI::App& command);
     /// Prints the study's warnings.
     Study open() const;
 };

@@ -1,4 +1,30 @@
-# Apart from the rest, so that its users need not link ITK.
+# Apart from the rest, so that its users need not link the decoders.
 limn_library(atomic_file SOURCES atomic_file.cpp PUBLIC limn_base PRIVATE limn_flush_to_disk)
+if(LIMN_COMPUTE_ONLY)
+    return()
+endif()
 
-limn_library(io SOURCES study.cpp PUBLIC limn_atomic_file limn_volume)
+find_package(ITK 5.4 REQUIRED COMPONENTS ITKGDCM)
+find_package(TIFF 4.5 REQUIRED GLOBAL)
+find_package(zlib-ng REQUIRED GLOBAL)
+find_package(nlohmann_json REQUIRED GLOBAL)
+
+limn_library(io
+    SOURCES
+        byte_stream.cpp dataset.cpp export.cpp folder_entries.cpp import_labels.cpp label_table.cpp
+        open_study.cpp study.cpp study_folder.cpp text.cpp
+        dicom/codecs.cpp dicom/data_set.cpp dicom/dicom_file.cpp dicom/image_plane.cpp dicom/lab_colour.cpp
+        dicom/seg_reader.cpp dicom/seg_writer.cpp dicom/series_reader.cpp dicom/slabs.cpp dicom/slice_grid.cpp
+        dicom/stacks.cpp dicom/structure_set.cpp
+        labels/label_canvas.cpp labels/label_values.cpp labels/placement.cpp labels/slicer_segments.cpp
+        labels/statistics.cpp labels/surfaces.cpp
+        volumes/metaimage.cpp volumes/nifti.cpp volumes/nifti_placement.cpp volumes/nrrd.cpp
+        volumes/raw_reader.cpp volumes/text_header.cpp volumes/tiff_file.cpp volumes/tiff_stack.cpp
+        volumes/volume_reader.cpp volumes/volume_writer.cpp
+    PUBLIC limn_atomic_file limn_volume
+    PRIVATE gdcmMSFF nlohmann_json::nlohmann_json TIFF::TIFF zlib-ng::zlib)
+target_include_directories(limn_io SYSTEM PRIVATE ${ITK_INCLUDE_DIRS})
+set_source_files_properties(dicom/seg_writer.cpp PROPERTIES COMPILE_DEFINITIONS LIMN_VERSION="${PROJECT_VERSION}")
+# These loop over every voxel, and -O2 leaves such loops unvectorised.
+set_source_files_properties(export.cpp labels/label_values.cpp dicom/dicom_file.cpp
+    PROPERTIES COMPILE_OPTIONS -O3)

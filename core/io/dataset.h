@@ -11,6 +11,13 @@ namespace limn {
 
 enum class DatasetFormat : std::uint8_t { NnUnet, Decathlon };
 
+struct DatasetCase {
+    std::string name;
+    std::filesystem::path study;
+    /// Used if labels/final/ has none for the case. May be empty.
+    std::filesystem::path suppliedLabels;
+};
+
 struct DatasetRequest {
     /// Holds the studies, with their labels under labels/final/. Studies without labels become test cases.
     std::filesystem::path folder;
@@ -23,6 +30,8 @@ struct DatasetRequest {
     std::string channel;
     /// Which series of each DICOM study, from 1.
     std::optional<int> series;
+    /// If empty, the studies directly in `folder`.
+    std::vector<DatasetCase> cases;
 };
 
 struct DatasetSummary {

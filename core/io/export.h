@@ -1,7 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
 #include <span>
 #include <string_view>
 
@@ -42,8 +41,7 @@ Warnings exportScribbles(const std::filesystem::path& file, const Study& study, 
 /// Writes the study's real-world values at their true positions. For any other image, pass Study::of it.
 void exportImage(const std::filesystem::path& file, const Study& study, const Progress& progress = {});
 
-/// Throws what the export of labels, or of an image, would throw for this name, before any work is done.
+/// Throws the InputError that exportLabels would for this name, so that no work is done in vain.
 void checkLabelExport(const std::filesystem::path& file, const Study& study);
-void checkImageExport(const std::filesystem::path& file, const Study& study);
 
 }  // namespace limn

@@ -16,6 +16,7 @@ namespace limn {
 /// The most voxels in one frame, and along one axis. A 512×512×2000 CT has an eighth as many.
 inline constexpr std::int64_t kMaxVoxels = std::int64_t{1} << 32;
 inline constexpr std::int64_t kMaxAxisVoxels = std::int64_t{1} << 17;
+inline constexpr int kMaxFrames = 65536;
 
 /// A grey picture of a middle slice, row by row from the top, at most kEdge pixels each way.
 struct Thumbnail {

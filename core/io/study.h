@@ -30,6 +30,8 @@ struct Study {
     bool orientationKnown = true;
     /// If not, the geometry holds 1 mm wherever the file gives no spacing.
     bool spacingKnown = true;
+    /// How many voxels are NaN or infinite.
+    std::int64_t nonFiniteVoxels = 0;
     /// Null for a generated study.
     std::shared_ptr<const StudySource> source;
     Warnings warnings;

@@ -18,8 +18,11 @@ std::string studyName(const std::filesystem::path& study);
 /// Whether the extension is that of a volume format other than DICOM.
 bool hasVolumeExtension(const std::filesystem::path& file);
 
+/// The TIFF files of a folder in natural order, if they are the slices of one stack. Throws InputError.
+std::vector<std::filesystem::path> tiffSlicesIn(const std::filesystem::path& folder);
+
 /// The studies directly in a folder, in natural order of their names: volume files, and subfolders of DICOM
-/// files or TIFF slices. `labels` and hidden entries are left out. Gives just `path` if that is a file, or a
+/// files, of TIFF slices or of one volume file. `labels` and hidden entries are left out. Gives just `path` if that is a file, or a
 /// folder of one DICOM study or one stack of slices; so more than one result means a work list.
 /// Reads few headers and no voxels. Throws InputError if `path` cannot be read, and Cancelled.
 std::vector<std::filesystem::path> findStudies(const std::filesystem::path& path,

@@ -13,7 +13,6 @@ namespace limn {
 
 /// The fields of a NIfTI header that place the voxels, as stored.
 struct NiftiPlacement {
-    int version = 1;
     int qformCode = 0, sformCode = 0;
     /// The spatial part of xyzt_units.
     int units = 0;

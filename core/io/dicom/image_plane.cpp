@@ -1,0 +1,94 @@
+#include "core/io/dicom/image_plane.h"
+
+#include <algorithm>
+
+namespace limn::dicom {
+namespace {
+
+/// A frame's attributes while they are gathered; later sources override earlier ones.
+struct Gathered {
+    ImagePlane plane;
+    bool hasPosition = false, hasDirections = false;
+
+    void takePosition(const DataSet& data) {
+        const std::vector<double> at = data.numbers(kImagePosition);
+        if (at.size() != 3) return;
+        plane.position = {at[0], at[1], at[2]};
+        hasPosition = (plane.position - WorldPoint{}).length() < 1e12;
+    }
+
+    void takeDirections(const DataSet& data) {
+        const std::vector<double> cosines = data.numbers(kImageOrientation);
+        if (cosines.size() != 6) return;
+        const WorldVector across = WorldVector{cosines[0], cosines[1], cosines[2]}.normalised();
+        const WorldVector down = WorldVector{cosines[3], cosines[4], cosines[5]}.normalised();
+        hasDirections = across.cross(down).length() > 0.5;
+        if (!hasDirections) return;
+        plane.across = across;
+        plane.down = down;
+    }
+
+    void takeMeasures(const DataSet& data) {
+        for (const Attribute& attribute : {kImagerPixelSpacing, kPixelSpacing}) {
+            const std::vector<double> lengths = data.numbers(attribute);
+            if (lengths.size() != 2 || lengths[0] <= 0 || lengths[1] <= 0) continue;
+            plane.height = lengths[0];
+            plane.width = lengths[1];
+        }
+        plane.thickness = std::abs(data.number(kSliceThickness, plane.thickness));
+        plane.spacing = std::abs(data.number(kSpacingBetweenSlices, plane.spacing));
+    }
+
+    void takeRescale(const DataSet& data) {
+        const double slope = data.number(kRescaleSlope, data.number(kDoseGridScaling, plane.rescale.slope));
+        plane.rescale = {slope != 0 ? slope : 1, data.number(kRescaleIntercept, plane.rescale.intercept)};
+    }
+
+    void takeGroups(const DataSet& groups) {
+        takePosition(groups.firstItem(kPlanePosition));
+        takeDirections(groups.firstItem(kPlaneOrientation));
+        takeMeasures(groups.firstItem(kPixelMeasures));
+        takeRescale(groups.firstItem(kPixelValueTransformation));
+        plane.segment = groups.firstItem(kSegmentIdentification).unsignedShort(kReferencedSegmentNumber, plane.segment);
+        const DataSet source = groups.firstItem(kDerivationImages).firstItem(kSourceImages);
+        plane.sourceUid = source.text(kReferencedInstanceUid);
+        plane.sourceFrame = static_cast<int>(std::clamp(source.number(kReferencedFrame, 0), 0.0, 1e9));
+    }
+};
+
+}  // namespace
+
+std::vector<ImagePlane> planesOf(const DicomFile& file, int frames) {
+    const DataSet& data = file.data();
+    Gathered shared;
+    for (const DataSet& source : {data.firstItem(kDetectorInformation), data}) {
+        shared.takePosition(source);
+        shared.takeDirections(source);
+    }
+    shared.takeMeasures(data);
+    shared.takeRescale(data);
+    shared.takeGroups(data.firstItem(kSharedGroups));
+
+    const std::vector<DataSet> perFrame = data.items(kPerFrameGroups);
+    if (!perFrame.empty() && std::ssize(perFrame) != frames) throwDamaged(file.path());
+    // Dose grids and nuclear medicine place only the first frame, and give the others' distances from it.
+    const std::vector<double> offsets = data.numbers(kGridFrameOffsets);
+    const double step = data.number(kSpacingBetweenSlices, 0);
+
+    std::vector<ImagePlane> planes;
+    for (int frame = 0; frame < frames; ++frame) {
+        Gathered own = shared;
+        if (!perFrame.empty()) {
+            own.takeGroups(perFrame[frame]);
+        } else if (frames > 1) {
+            const bool listed = std::ssize(offsets) == frames;
+            own.plane.position = own.plane.position + own.plane.normal() * (listed ? offsets[frame] - offsets[0] : step * frame);
+            own.hasPosition = own.hasPosition && (listed || step != 0) && (own.plane.position - WorldPoint{}).length() < 1e12;
+        }
+        own.plane.placed = own.hasPosition && own.hasDirections;
+        planes.push_back(std::move(own.plane));
+    }
+    return planes;
+}
+
+}  // namespace limn::dicom

@@ -1,0 +1,168 @@
+#include "core/io/dicom/image_plane.h"
+#include "core/io/dicom/segmentation.h"
+#include "core/io/dicom/slabs.h"
+#include "core/io/labels/label_canvas.h"
+#include "core/io/labels/placement.h"
+#include "core/io/text.h"
+#include "core/io/volumes/volume_reader.h"
+
+namespace limn::dicom {
+namespace {
+
+/// Each segment's number and label.
+std::map<int, LabelInfo> segmentsOf(const DataSet& data) {
+    std::map<int, LabelInfo> segments;
+    std::map<int, Label> recorded;
+    std::set<Label> distinct;
+    for (const DataSet& item : data.items(kSegments)) {
+        const int number = item.unsignedShort(kSegmentNumber, 0);
+        if (number == 0 || number > kMaxLabel) continue;
+        LabelInfo& label = segments[number] = LabelInfo::standard(static_cast<Label>(number));
+        if (!item.text(kSegmentLabel).empty()) label.name = toUtf8(item.text(kSegmentLabel));
+        if (item.has(kDisplayLab)) {
+            const auto part = [&](std::size_t i) { return static_cast<std::uint16_t>(item.unsignedShort(kDisplayLab, 0, i)); };
+            label.colour = colourOf({part(0), part(1), part(2)});
+        }
+        const std::string_view description = item.text(kSegmentDescription);
+        const auto id = description.starts_with(kIdDescription) ? parseWhole(description.substr(kIdDescription.size())) : std::nullopt;
+        if (id > 0 && id <= kMaxLabel) distinct.insert(recorded[number] = static_cast<Label>(*id));
+    }
+    if (distinct.size() == segments.size()) {
+        for (const auto& [number, id] : recorded) segments[number].id = id;
+    }
+    return segments;
+}
+
+/// A frame may leave its place to the image that it refers to.
+void placeBySource(const DicomFile& file, const Study& study, ImagePlane& plane) {
+    const Geometry& grid = study.geometry();
+    if (plane.width == 0) {
+        plane.width = grid.spacing()[0];
+        plane.height = grid.spacing()[1];
+    }
+    if (plane.placed) return;
+    if (study.isDicom()) {
+        for (const DicomSliceReference& slice : study.source->dicom->slices) {
+            if (slice.instanceUid != plane.sourceUid || (slice.frame > 0 && slice.frame != plane.sourceFrame)) continue;
+            plane.position = slice.position;
+            plane.across = grid.steps()[0].normalised();
+            plane.down = grid.steps()[1].normalised();
+            return;
+        }
+    }
+    throw InputError(file.path(), "A frame has no position, and refers to no slice of this study", "Open the series that it was drawn on");
+}
+
+/// A frame's pixels as label ids.
+class FrameDecoder {
+public:
+    FrameDecoder(const DicomFile& file, const DicomPixels& pixels, const std::map<int, LabelInfo>& segments)
+        : file_(file), pixels_(pixels), segments_(segments), type_(file.data().text(kSegmentationType)),
+          threshold_(isFractional() ? file.data().unsignedShort(kMaximumFraction, 255) / 2 : 0) {
+        if (pixels.format().samples != 1 || pixels.format().bitsAllocated > 16) throwDamaged(file.path());
+    }
+
+    bool isFractional() const { return type_ == "FRACTIONAL"; }
+    bool isLabelMap() const { return type_ == "LABELMAP"; }
+
+    /// Also gives the box of the pixels that are set.
+    Box decode(int frame, int segment, std::vector<Label>& ids) const {
+        const std::vector<std::byte> stored = pixels_.read(frame);
+        const Size3 size{pixels_.format().columns, pixels_.format().rows, 1};
+        if (pixels_.format().bitsAllocated == 16) {
+            const auto values = valuesOf<Label>(std::span(stored));
+            ids.assign(values.begin(), values.end());
+        } else {
+            const auto values = valuesOf<std::uint8_t>(std::span(stored));
+            ids.assign(values.begin(), values.end());
+        }
+        Box drawn;
+        const Label own = isLabelMap() ? kNoLabel : idOf(segment);
+        forEachVoxel(Box::of(size), [&](const Index3& at) {
+            Label& value = ids[size.offsetOf(at)];
+            value = value <= threshold_ ? kNoLabel : (isLabelMap() ? idOf(value) : own);
+            if (value != kNoLabel && !drawn.contains(at)) drawn = drawn.united(Box::ofVoxel(at));
+        });
+        return drawn;
+    }
+
+private:
+    Label idOf(int segment) const {
+        const auto found = segments_.find(segment);
+        if (found == segments_.end()) {
+            throw InputError(file_.path(), "A frame holds segment " + std::to_string(segment) + ", which the file does not describe", "Export it again");
+        }
+        return found->second.id;
+    }
+
+    const DicomFile& file_;
+    const DicomPixels& pixels_;
+    const std::map<int, LabelInfo>& segments_;
+    std::string_view type_;
+    int threshold_;
+};
+
+/// Whether the frame's pixels are voxels of the study's nearest slice, apart from their depth.
+bool sharesPixels(const Geometry& frame, const Geometry& grid) {
+    GridPoint corner = grid.toGrid(frame.origin());
+    const WorldVector normal = frame.steps()[2].normalised();
+    for (int axis = 0; axis < 3; ++axis) {
+        if (std::abs(normal.dot(grid.steps()[axis].normalised())) > 0.1) corner[axis] = std::round(corner[axis]);
+    }
+    return isWholeMapping({frame.size(), grid.toWorld(corner), frame.steps()}, grid);
+}
+
+}  // namespace
+
+ImportedLabels readSeg(const DicomFile& file, const Study& study, const Progress& progress) {
+    const Geometry& grid = study.geometry();
+    const DicomPixels pixels(file);
+    const std::map<int, LabelInfo> segments = segmentsOf(file.data());
+    const FrameDecoder decoder(file, pixels, segments);
+    std::vector<ImagePlane> planes = planesOf(file, pixels.frames());
+    for (ImagePlane& plane : planes) placeBySource(file, study, plane);
+
+    const WorldVector normal = Slabs::snapped(study, planes[0].normal());
+    std::vector<double> depths;
+    for (const ImagePlane& plane : planes) {
+        if (plane.normal().cross(normal).length() > 0.01) {
+            throw InputError(file.path(), "The frames are not parallel", "Export the segments one by one");
+        }
+        depths.push_back(normal.dot(plane.position - WorldPoint{}));
+    }
+    const Slabs slabs(study, normal, depths, planes[0].spacing);
+
+    ImportedLabels imported{.resampled = !slabs.onStudySlices()};
+    std::map<int, LabelCanvas> layers;
+    Reach reach(grid);
+    std::vector<Label> ids;
+    for (int number = 0; number < pixels.frames(); ++number) {
+        progress.report(static_cast<double>(number) / pixels.frames());
+        const ImagePlane& plane = planes[number];
+        const Box drawn = decoder.decode(number, plane.segment, ids);
+        if (drawn.empty()) continue;
+        const Slab slab = slabs.around(depths[number]);
+        const Geometry frame = geometryOfFile(file.path(), {pixels.format().columns, pixels.format().rows, 1},
+                                              plane.position + normal * ((slab.low + slab.high) / 2 - depths[number]),
+                                              {plane.across * plane.width, plane.down * plane.height, normal * (slab.high - slab.low)});
+        imported.resampled = imported.resampled || !sharesPixels({frame.size(), plane.position, frame.steps()}, grid);
+        reach.add(frame, drawn);
+        LabelCanvas& canvas = layers.try_emplace(decoder.isLabelMap() ? 0 : plane.segment, grid.size()).first->second;
+        forEachVoxel(boxIn(grid, frame, drawn).intersected(grid.box()), [&](const Index3& at) {
+            const std::optional<Index3> pixel = frame.voxelAt(grid.centreOf(at));
+            if (pixel) canvas.set(at, ids[frame.size().offsetOf(*pixel)]);
+        });
+    }
+
+    checkFrameOfReference(study, file.data().text(kFrameOfReferenceUid), imported.warnings);
+    if (decoder.isFractional()) imported.warnings.emplace_back("The segments are fractional. Voxels above a half were labelled.");
+    for (const auto& [number, label] : segments) imported.names.put(label);
+    std::vector<LabelVolume> volumes;
+    volumes.reserve(layers.size());
+    for (auto& [number, canvas] : layers) volumes.push_back(canvas.finish());
+    imported.voxels = flatten(grid.size(), volumes, imported.warnings);
+    reach.report(file.path(), imported);
+    return imported;
+}
+
+}  // namespace limn::dicom

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "core/io/study.h"
+
+namespace limn::dicom {
+
+/// A depth is a distance along the normal from the world's origin.
+struct Slab {
+    double low = 0, high = 0;
+};
+
+/// DICOM SEG and RTSTRUCT draw on parallel planes. This gives each plane the thickness that it stands for:
+/// halfway to the study's neighbouring slices if it was drawn on those, and otherwise the planes' own spacing.
+class Slabs {
+public:
+    /// `statedSpacing` is 0 if the file gives none.
+    Slabs(const Study& study, const WorldVector& normal, std::vector<double> depths, double statedSpacing);
+
+    /// The study's own normal if `normal` is that but for rounding, and otherwise `normal`.
+    static WorldVector snapped(const Study& study, const WorldVector& normal);
+
+    bool onStudySlices() const { return onStudySlices_; }
+    Slab around(double depth) const;
+
+private:
+    /// The slice at that depth, if there is one.
+    std::optional<std::size_t> sliceAt(double depth) const;
+
+    /// Rising, with one more beyond each end. Empty if the study's slices are not parallel to the planes.
+    std::vector<double> slices_;
+    bool onStudySlices_ = false;
+    double spacing_;
+};
+
+/// Warns if the labels' frame of reference is known not to be the study's.
+void checkFrameOfReference(const Study& study, std::string_view uid, Warnings& warnings);
+
+}  // namespace limn::dicom

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "core/base/progress.h"
+#include "core/io/dicom/image_plane.h"
+
+namespace limn::dicom {
+
+struct Slice {
+    std::filesystem::path file;
+    /// From 0.
+    int frame = 0;
+    bool isMultiFrame = false;
+    double instanceNumber = 0;
+    std::string classUid, instanceUid;
+    ImagePlane plane;
+};
+
+/// The parallel images of one series that agree in size. To the user, this is a series.
+struct Stack {
+    std::string seriesUid, studyUid, description, modality;
+    double seriesNumber = 0;
+    PixelFormat format;
+    bool inverted = false;
+    std::map<Tag, std::string> inherited;
+    std::vector<Slice> slices;
+    int repeatedFiles = 0;
+    /// Why it cannot be opened: a file that is cut off, say.
+    std::optional<InputError> fault;
+};
+
+struct Stacks {
+    /// Never empty. Volumes come before single images, and otherwise the order is the scanner's.
+    std::vector<Stack> all;
+    /// About DICOM files so damaged that their series is unknown.
+    Warnings warnings;
+    /// Every DICOM file that was looked at.
+    std::vector<std::filesystem::path> files;
+};
+
+/// Searches a folder and those within it, or a DICOMDIR's. For another file, gives just the stacks that it
+/// belongs to. Throws InputError if there is none, and Cancelled.
+Stacks findStacks(const std::filesystem::path& path, const Progress& progress);
+
+/// Whether the file is a DICOM SEG or an RTSTRUCT.
+bool holdsLabels(const DicomFile& file);
+
+}  // namespace limn::dicom

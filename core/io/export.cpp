@@ -1,0 +1,151 @@
+#include "core/io/export.h"
+
+#include "core/io/dicom/segmentation.h"
+#include "core/io/folder_entries.h"
+#include "core/io/label_table.h"
+#include "core/io/labels/background_field.h"
+#include "core/io/labels/label_canvas.h"
+#include "core/io/labels/slicer_segments.h"
+#include "core/io/labels/summaries.h"
+#include "core/io/open_volume.h"
+#include "core/io/text.h"
+#include "core/io/volumes/formats.h"
+
+namespace limn {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr FileKind kKinds[] = {{"NIfTI", ".nii.gz"},
+                               {"NIfTI, uncompressed", ".nii"},
+                               {"NRRD", ".nrrd"},
+                               {"MetaImage", ".mha"},
+                               {"Slicer segmentation", ".seg.nrrd"},
+                               {"DICOM SEG", ".dcm"},
+                               {"STL surfaces", ".stl"},
+                               {"Statistics", ".csv"},
+                               {"ITK-SNAP label descriptions", ".label"},
+                               {"ITK-SNAP label descriptions, as text", ".txt"},
+                               {"Slicer colour table", ".ctbl"}};
+constexpr std::size_t kVolumeKinds = 4;
+
+/// The longest of the kinds' extensions that ends the name.
+std::string_view checkedExtension(const fs::path& file, const Study& study, std::span<const FileKind> kinds) {
+    const std::string name = lowered(file.filename().string());
+    std::string_view extension;
+    std::vector<std::string> all;
+    for (const FileKind& kind : kinds) {
+        if (name.ends_with(kind.extension) && kind.extension.size() > extension.size()) extension = kind.extension;
+        all.emplace_back(kind.extension);
+    }
+    if (extension.empty()) throw InputError(file, "The extension names no format that this can be written in", "End the name with one of " + joined(all, " "));
+    if (study.isStoredIn(file)) throw InputError(file, "This file belongs to the study, and is never overwritten", "Choose another name");
+    if (extension == ".dcm" && !study.isDicom()) {
+        throw InputError(file, "DICOM SEG must refer to a DICOM series with positions, and the study is none", "Export as .seg.nrrd or NIfTI");
+    }
+    if (file.has_parent_path() && !isFolder(file.parent_path())) throw InputError(file, "The folder does not exist", "Create it, or choose another");
+    return extension;
+}
+
+void writeVolume(const fs::path& file, std::string_view extension, const OutgoingVolume& volume, const Progress& progress) {
+    AtomicFile out(file);
+    if (extension.ends_with(".nrrd")) {
+        writeNrrd(out, volume, progress);
+    } else if (extension == ".mha") {
+        writeMetaImage(out, volume, progress);
+    } else {
+        writeNifti(out, volume, extension == ".nii" ? Compression::None : Compression::Gzip, progress);
+    }
+    out.commit();
+}
+
+template <typename T>
+void copySlice(const LabelVolume& labels, std::int64_t z, std::span<T> out) {
+    std::ranges::fill(out, T{});
+    const Box slice{{0, 0, z}, {labels.size().x, labels.size().y, z + 1}};
+    for (const std::int64_t number : labels.bricksTouching(slice)) {
+        if (!labels.brick(number)) continue;
+        const Box box = labels.brickBox(number);
+        const std::int64_t length = box.size().x;
+        forEachRow(box.intersected(slice), [&](const Index3& row) {
+            const Label* from = &labels.brick(number)->voxels[LabelVolume::kBrickSize.offsetOf(row - box.low)];
+            std::transform(from, from + length, &out[slice.offsetOf(row)], [](Label id) { return static_cast<T>(id); });
+        });
+    }
+}
+
+/// In bytes if the ids fit.
+OutgoingVolume outgoingLabels(const Study& study, const LabelVolume& labels, HeaderFields fields) {
+    const Census census = labels.census();
+    const bool narrow = census.empty() || census.rbegin()->first <= UINT8_MAX;
+    const auto fill = [&labels, narrow](std::int64_t z, std::span<std::byte> out) {
+        narrow ? copySlice(labels, z, valuesOf<std::uint8_t>(out)) : copySlice(labels, z, valuesOf<Label>(out));
+    };
+    return {study, narrow ? ScalarType::UInt8 : ScalarType::UInt16, fill, 1, true, std::move(fields)};
+}
+
+/// The names, and standard ones for other ids that occur.
+LabelSet completed(LabelSet names, const Study& study, const LabelVolume& labels) {
+    if (labels.size() != study.image->size()) throw std::invalid_argument("the labels have another size than the study");
+    for (const auto& [id, extent] : labels.census()) {
+        if (id != kBackgroundStroke) names.ensure(id);
+    }
+    return names;
+}
+
+}  // namespace
+
+std::span<const FileKind> labelExportKinds() {
+    return kKinds;
+}
+
+std::span<const FileKind> volumeExportKinds() {
+    return labelExportKinds().first(kVolumeKinds);
+}
+
+Warnings exportLabels(const fs::path& file, const Study& study, const LabelVolume& labels, const LabelSet& names, const Progress& progress) {
+    const std::string_view extension = checkedExtension(file, study, labelExportKinds());
+    const LabelSet all = completed(names, study, labels);
+    Warnings warnings;
+    if (extension == ".dcm") {
+        warnings = dicom::writeSeg(file, study, labels, all, progress);
+    } else if (extension == ".stl") {
+        AtomicFile out(file);
+        writeSurfaces(out, study.geometry(), labels, all, progress);
+        out.commit();
+    } else if (extension == ".csv") {
+        writeFileAtomically(file, statisticsTable(*study.image, labels, all, progress));
+    } else if (extension == ".label" || extension == ".txt" || extension == ".ctbl") {
+        writeFileAtomically(file, formatLabelTable(all, extension == ".ctbl" ? LabelTableFormat::Slicer : LabelTableFormat::ItkSnap));
+    } else if (extension == ".seg.nrrd") {
+        Study inPatient = study;  // Slicer takes a study of unknown orientation for LPS, and needs the space named
+        inPatient.orientationKnown = true;
+        writeVolume(file, extension, outgoingLabels(inPatient, labels, segmentFields(labels, all)), progress);
+    } else {
+        writeVolume(file, extension, outgoingLabels(study, labels, {}), progress);
+    }
+    if (!study.spacingKnown && (extension == ".stl" || extension == ".csv")) {
+        warnings.emplace_back("The study's spacing is unknown, so sizes assume 1 mm.");
+    }
+    return aboutFile(file, std::move(warnings));
+}
+
+Warnings exportScribbles(const fs::path& file, const Study& study, const LabelVolume& scribbles, const LabelSet& names, const Progress& progress) {
+    const std::string_view extension = checkedExtension(file, study, volumeExportKinds());
+    const LabelSet all = completed(names, study, scribbles);
+    Label background = kUsualBackground;
+    while (all.contains(background)) ++background;
+    const LabelVolume stored = renumbered(scribbles, {{kBackgroundStroke, background}});
+    writeVolume(file, extension, outgoingLabels(study, stored, {{kBackgroundField, std::to_string(background)}}), progress);
+    if (background == kUsualBackground) return {};
+    return aboutFile(file, {"As 255 is a label, background strokes were written as " + std::to_string(background) + "."});
+}
+
+void exportImage(const fs::path& file, const Study& study, const Progress& progress) {
+    writeVolume(file, checkedExtension(file, study, volumeExportKinds()), outgoingImage({&study, 1}), progress);
+}
+
+void checkLabelExport(const fs::path& file, const Study& study) {
+    checkedExtension(file, study, labelExportKinds());
+}
+
+}  // namespace limn

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "core/base/error.h"
+#include "core/volume/label_volume.h"
+
+namespace limn {
+
+/// Collects labels voxel by voxel, which would copy a brick each time in a LabelVolume. Only the bricks
+/// that get a label take memory. Voxels must lie inside the size.
+class LabelCanvas {
+public:
+    explicit LabelCanvas(const Size3& size) : size_(size) {}
+
+    /// kNoLabel changes nothing.
+    void set(const Index3& voxel, Label label);
+    /// A whole row along x, which has not been set before.
+    void setRow(std::int64_t y, std::int64_t z, std::span<const Label> row);
+
+    /// Leaves the canvas empty.
+    LabelVolume finish();
+
+private:
+    Label* placeOf(const Index3& voxel);
+
+    Size3 size_;
+    /// By the offset of their first voxel.
+    std::unordered_map<std::int64_t, std::vector<Label>> bricks_;
+    Box lastBox_;
+    Label* lastBrick_ = nullptr;
+};
+
+/// Merges layers whose ids differ. Where they overlap, the label with fewer voxels wins, so that a lesion
+/// survives inside its organ, and a warning gives the count.
+LabelVolume flatten(const Size3& size, const std::vector<LabelVolume>& layers, Warnings& warnings);
+
+/// Replaces each id that `mapping` lists.
+LabelVolume renumbered(const LabelVolume& labels, const std::map<Label, Label>& mapping);
+
+}  // namespace limn

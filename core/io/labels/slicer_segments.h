@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/io/import_labels.h"
+#include "core/io/volumes/volume_reader.h"
+
+// The fields that make a NRRD file one of 3D Slicer's segmentations.
+
+namespace limn {
+
+bool describesSegments(const HeaderFields& fields);
+
+/// Names the labels, renumbers ids that repeat between layers, and flattens the layers. Throws InputError.
+ImportedLabels mergeSegments(const HeaderFields& fields, std::vector<LabelVolume> layers);
+
+/// `names` must list every id that the labels hold.
+HeaderFields segmentFields(const LabelVolume& labels, const LabelSet& names);
+
+}  // namespace limn

@@ -1,0 +1,69 @@
+#include <format>
+#include <limits>
+
+#include "core/io/labels/summaries.h"
+#include "core/io/text.h"
+
+namespace limn {
+namespace {
+
+/// Welford's running mean and variance.
+struct Intensities {
+    double count = 0, mean = 0, squares = 0;
+    double least = std::numeric_limits<double>::infinity(), most = -least;
+
+    void add(double value) {
+        if (!std::isfinite(value)) return;
+        const double step = value - mean;
+        mean += step / ++count;
+        squares += step * (value - mean);
+        least = std::min(least, value);
+        most = std::max(most, value);
+    }
+
+    std::string cells() const {
+        if (count == 0) return ",,,";
+        return std::format("{:.9g},{:.9g},{:.9g},{:.9g}", mean, std::sqrt(squares / count), least, most);
+    }
+};
+
+/// Quoted, and with an apostrophe before what a spreadsheet would run as a formula.
+std::string textCell(std::string_view text) {
+    const std::string line = singleLine(text);
+    std::string cell = line.find_first_of("=+-@") == 0 ? "\"'" : "\"";
+    for (const char c : line) cell.append(c == '"' ? 2 : 1, c);
+    return cell + '"';
+}
+
+}  // namespace
+
+std::string statisticsTable(const Image& image, const LabelVolume& labels, const LabelSet& names, const Progress& progress) {
+    Census census = labels.census();
+    std::vector<Intensities> intensities(census.empty() ? 0 : census.rbegin()->first + 1);
+    for (std::int64_t number = 0; number < labels.brickCount(); ++number) {
+        if (!labels.brick(number)) continue;
+        progress.report(static_cast<double>(number) / static_cast<double>(labels.brickCount()));
+        const Box box = labels.brickBox(number);
+        const std::vector<Label> ids = labels.read(box);
+        image.visit([&](auto values) {
+            forEachVoxel(box, [&](const Index3& at) {
+                const Label id = ids[box.offsetOf(at)];
+                if (id != kNoLabel) intensities[id].add(image.rescale()(values[image.size().offsetOf(at)]));
+            });
+        });
+    }
+
+    std::map<Label, std::string> rows;
+    for (const LabelInfo& label : names) {
+        const std::int64_t voxels = census[label.id].voxels;
+        const double volume = static_cast<double>(voxels) * image.geometry().voxelVolume();
+        rows[label.id] = std::format("{},{},{},{:.9g},{:.9g},{}\n", label.id, textCell(label.name), voxels, volume, volume / 1000,
+                                     (voxels > 0 ? intensities[label.id] : Intensities{}).cells());
+    }
+    std::string table = "id,name,voxels,volume_mm3,volume_ml,mean,sd,min,max\n";
+    for (const auto& [id, row] : rows) table += row;
+    // Excel reads UTF-8 only after a byte order mark.
+    return isAscii(table) ? table : "\xEF\xBB\xBF" + table;
+}
+
+}  // namespace limn

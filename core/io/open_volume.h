@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/io/open_study.h"
+#include "core/io/volumes/volume_reader.h"
+
+namespace limn {
+
+struct OpenVolume {
+    std::unique_ptr<VolumeReader> reader;
+    int series = 1, seriesCount = 1;
+};
+
+/// Picks the reader by what the file or folder holds, and reads no voxels yet. Throws as openStudy does.
+OpenVolume openVolume(const std::filesystem::path& path, const StudyChoice& choice, const Progress& progress);
+
+/// Puts the file's name before each.
+Warnings aboutFile(const std::filesystem::path& file, Warnings warnings);
+
+}  // namespace limn

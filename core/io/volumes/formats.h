@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/io/volumes/volume_reader.h"
+#include "core/io/volumes/volume_writer.h"
+
+// One file implements each format. Readers throw InputError, writers OutputError, and both Cancelled.
+
+namespace limn {
+
+/// Whether the first bytes of a file, once inflated, are a NIfTI or Analyze header's.
+bool startsLikeNifti(std::string_view start);
+/// Takes a single file, or either file of a .hdr/.img pair.
+std::unique_ptr<VolumeReader> openNifti(const std::filesystem::path& file, const std::stop_token& stop);
+/// Holds at most one short field.
+void writeNifti(AtomicFile& out, const OutgoingVolume& volume, Compression compression,
+                const Progress& progress);
+
+std::unique_ptr<VolumeReader> openNrrd(const std::filesystem::path& file, const std::stop_token& stop);
+void writeNrrd(AtomicFile& out, const OutgoingVolume& volume, const Progress& progress);
+
+std::unique_ptr<VolumeReader> openMetaImage(const std::filesystem::path& file, const std::stop_token& stop);
+void writeMetaImage(AtomicFile& out, const OutgoingVolume& volume, const Progress& progress);
+
+/// One stack, or several files of a slice each.
+std::unique_ptr<VolumeReader> openTiff(const std::vector<std::filesystem::path>& files,
+                                       const std::stop_token& stop);
+/// False also for a file that cannot be read.
+bool isSingleSliceTiff(const std::filesystem::path& file);
+
+}  // namespace limn

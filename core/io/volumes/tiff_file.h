@@ -1,0 +1,56 @@
+#pragma once
+
+#include "core/io/volumes/raw_reader.h"
+
+struct tiff;
+
+namespace limn {
+
+/// How the pixels of a page are held. All pages of a stack agree.
+struct TiffPageFormat {
+    std::int64_t width = 0, height = 0;
+    int samples = 1;
+    int bits = 8;
+    int sampleFormat = 1;
+
+    bool operator==(const TiffPageFormat&) const = default;
+};
+
+/// libtiff, quiet and checked. It has one current page. Calls throw InputError.
+class TiffFile {
+public:
+    explicit TiffFile(const std::filesystem::path& file);
+    TiffFile(const TiffFile&) = delete;
+    TiffFile& operator=(const TiffFile&) = delete;
+
+    const std::filesystem::path& path() const { return file_; }
+    /// Where the current page is, for goTo.
+    std::uint64_t page() const;
+    void goTo(std::uint64_t page);
+    /// Passes over previews. False at the end.
+    bool nextPage();
+
+    TiffPageFormat format() const;
+    StoredType storedType() const;
+    std::string description() const;
+    bool zeroIsWhite() const;
+    /// The size of a pixel along x and y in the file's unit, or 0; and that unit in millimetres, if it is metric.
+    std::array<double, 2> pixelSize() const;
+    std::optional<double> unitLength() const;
+    /// The uncompressed array that starts with this page.
+    RawLayout rawLayout() const;
+
+    /// Throws unless the file can hold the page that it describes.
+    void checkPage() const;
+    void readSample(int sample, std::span<std::byte> out);
+
+private:
+    [[noreturn]] void fail() const;
+
+    std::filesystem::path file_;
+    std::int64_t fileSize_;
+    std::string lastError_;
+    std::unique_ptr<tiff, void (*)(tiff*)> handle_;
+};
+
+}  // namespace limn

@@ -1,0 +1,109 @@
+#include "core/io/volumes/volume_reader.h"
+
+#include <cstring>
+#include <numbers>
+
+#include "core/io/open_study.h"
+#include "core/io/text.h"
+
+namespace limn {
+namespace fs = std::filesystem;
+
+void checkVolumeSize(const fs::path& file, const Size3& size) {
+    if (std::min({size.x, size.y, size.z}) < 1) {
+        throw InputError(file, "The header gives a size of " + sizeText(size), "Correct the header");
+    }
+    if (std::max({size.x, size.y, size.z}) > kMaxAxisVoxels || size.count() > kMaxVoxels) {
+        throw InputError(file,
+                         "A volume of " + sizeText(size) + " is too large: the limit is " +
+                             counted(kMaxVoxels, "voxel") + ", and " + std::to_string(kMaxAxisVoxels) +
+                             " along an axis",
+                         "Crop it, or check the header");
+    }
+}
+
+int checkedFrames(const fs::path& file, std::span<const std::int64_t> counts) {
+    std::int64_t frames = 1;
+    for (const std::int64_t count : counts) {
+        if (count < 1 || count > kMaxFrames / frames) {
+            throw InputError(file, "The number of frames is not 1 to " + std::to_string(kMaxFrames),
+                             "Split the file, or check the header");
+        }
+        frames *= count;
+    }
+    return static_cast<int>(frames);
+}
+
+Geometry geometryOfFile(const fs::path& file, const Size3& size, const WorldPoint& origin,
+                        const Geometry::Steps& steps) {
+    checkVolumeSize(file, size);
+    // From picometres to kilometres: within these, no later arithmetic overflows.
+    constexpr double kShortest = 1e-9, kLongest = 1e6, kFarthest = 1e12;
+    const bool sane = (origin - WorldPoint{}).length() < kFarthest &&
+                      std::ranges::all_of(steps, [](const WorldVector& step) {
+                          return step.length() >= kShortest && step.length() <= kLongest;
+                      });
+    if (!sane || std::abs(steps[0].normalised().cross(steps[1].normalised()).dot(steps[2].normalised())) < 1e-3) {
+        throw InputError(file, "The voxel spacing, axes or origin do not describe a 3D grid",
+                         "Correct the header");
+    }
+    return {size, origin, steps};
+}
+
+Geometry::Steps alignedSteps(const Spacing& spacing, bool& known) {
+    Geometry::Steps steps;
+    for (int axis = 0; axis < 3; ++axis) {
+        const bool given = std::isfinite(spacing[axis]) && spacing[axis] != 0;
+        steps[axis][axis] = given ? std::abs(spacing[axis]) : 1;
+        known = known && given;
+    }
+    return steps;
+}
+
+double shearDegrees(const Geometry& geometry) {
+    constexpr double kRounding = 0.1;
+    double cosine = 0;
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        const WorldVector next = geometry.steps()[(axis + 1) % 3].normalised();
+        cosine = std::max(cosine, std::abs(geometry.steps()[axis].normalised().dot(next)));
+    }
+    const double degrees = std::asin(cosine) * 180 / std::numbers::pi;
+    return degrees > kRounding ? degrees : 0;
+}
+
+void toRealValues(std::span<const std::byte> stored, ScalarType type, const Rescale& rescale,
+                  std::span<float> out) {
+    visitScalarType(type, [&]<typename T>(T) {
+        std::ranges::transform(valuesOf<T>(stored), out.begin(),
+                               [&](T value) { return static_cast<float>(rescale(value)); });
+    });
+}
+
+void pickChannel(std::span<const std::byte> interleaved, std::int64_t width, std::int64_t first,
+                 std::int64_t stride, std::span<std::byte> out) {
+    for (std::int64_t i = 0; i < std::ssize(out) / width; ++i) {
+        std::memcpy(&out[i * width], &interleaved[(first + i * stride) * width], width);
+    }
+}
+
+void wideIntegersToDoubles(std::span<std::byte> values, bool isSigned) {
+    for (std::size_t at = 0; at + sizeof(double) <= values.size(); at += sizeof(double)) {
+        std::uint64_t bits = 0;
+        std::memcpy(&bits, &values[at], sizeof bits);
+        const double value =
+            isSigned ? static_cast<double>(static_cast<std::int64_t>(bits)) : static_cast<double>(bits);
+        std::memcpy(&values[at], &value, sizeof value);
+    }
+}
+
+Image readImage(VolumeReader& reader, int frame, const Progress& progress) {
+    const VolumeHeader& header = reader.header();
+    Image image(header.geometry(), header.type, header.rescale);
+    const auto store = [&](int, std::int64_t z, std::span<const std::byte> slice) {
+        std::ranges::copy(slice, image.bytes().begin() + z * header.sliceBytes());
+    };
+    reader.read(frame, store, progress);
+    return image;
+}
+
+}  // namespace limn

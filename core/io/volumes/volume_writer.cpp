@@ -1,0 +1,169 @@
+#include "core/io/volumes/volume_writer.h"
+
+#include <zlib-ng.h>
+
+#include <limits>
+
+#include "core/base/byte_size.h"
+#include "core/base/checked.h"
+#include "core/base/parallel.h"
+
+namespace limn {
+namespace {
+
+constexpr std::int64_t kChunkBytes = kMiB;
+constexpr int kLevel = 2;
+
+/// A stretch of the stream. Each is deflated alone and ends on a whole byte, so that they can be joined.
+struct Chunk {
+    std::vector<std::byte> plain, packed;
+    std::uint32_t checksum = 0;
+    bool allZero = false;
+
+    void pack(Compression compression, int strategy) {
+        const auto* bytes = reinterpret_cast<const std::uint8_t*>(plain.data());
+        checksum = compression == Compression::Gzip ? zng_crc32_z(0, bytes, plain.size())
+                                                    : zng_adler32_z(1, bytes, plain.size());
+        zng_stream state{};
+        if (zng_deflateInit2(&state, kLevel, Z_DEFLATED, -MAX_WBITS, 8, strategy) != Z_OK) throw std::bad_alloc();
+        const std::unique_ptr<zng_stream, decltype(&zng_deflateEnd)> guard(&state, zng_deflateEnd);
+        std::array<std::byte, 64 * kKiB> piece;
+        packed.clear();
+        for (std::size_t at = 0; at < plain.size(); at += kGiB) {
+            state.next_in = bytes + at;
+            state.avail_in = std::min<std::size_t>(plain.size() - at, kGiB);
+            do {
+                state.next_out = reinterpret_cast<std::uint8_t*>(piece.data());
+                state.avail_out = piece.size();
+                zng_deflate(&state, Z_SYNC_FLUSH);
+                packed.insert(packed.end(), piece.begin(), piece.end() - state.avail_out);
+            } while (state.avail_out == 0);
+        }
+    }
+};
+
+/// Joins chunks into a gzip or zlib stream.
+class Wrapper {
+public:
+    Wrapper(Compression compression, const ByteSink& sink)
+        : gzip_(compression == Compression::Gzip), sink_(sink), checksum_(gzip_ ? 0 : 1) {
+        put(gzip_ ? std::string_view("\x1F\x8B\x08\0\0\0\0\0\0\xFF", 10) : "\x78\x5E");
+    }
+
+    void add(const Chunk& chunk) {
+        const std::int64_t length = std::ssize(chunk.plain);
+        checksum_ = gzip_ ? zng_crc32_combine(checksum_, chunk.checksum, length)
+                          : zng_adler32_combine(checksum_, chunk.checksum, length);
+        length_ += static_cast<std::uint32_t>(length);
+        sink_(chunk.packed);
+    }
+
+    void finish() {
+        put(std::string_view("\x03\0", 2));  // an empty last block
+        std::string checksum = bytesOfNumber(checksum_);
+        if (!gzip_) std::ranges::reverse(checksum);
+        put(gzip_ ? checksum + bytesOfNumber(length_) : checksum);
+    }
+
+private:
+    void put(std::string_view bytes) { sink_(std::as_bytes(std::span(bytes))); }
+
+    bool gzip_;
+    const ByteSink& sink_;
+    std::uint32_t checksum_, length_ = 0;
+};
+
+bool allZero(std::span<const std::byte> bytes) {
+    return bytes[0] == std::byte{0} && std::memcmp(bytes.data(), bytes.data() + 1, bytes.size() - 1) == 0;
+}
+
+ScalarType realValueType(const Image& image) {
+    const Rescale& rescale = image.rescale();
+    if (rescale == Rescale{}) return image.type();
+    if (image.type() == ScalarType::Float32) return ScalarType::Float32;
+    if (bytesOf(image.type()) > 2) return ScalarType::Float64;
+    const bool whole = rescale.slope == std::floor(rescale.slope) && rescale.intercept == std::floor(rescale.intercept);
+    const bool fitsShort = whole && image.visit([&](auto values) {
+        const auto [least, most] = std::ranges::minmax(values);
+        return std::min(rescale(least), rescale(most)) >= INT16_MIN &&
+               std::max(rescale(least), rescale(most)) <= INT16_MAX;
+    });
+    return fitsShort ? ScalarType::Int16 : ScalarType::Float32;
+}
+
+template <typename Out>
+void rescaleInto(const Image& image, std::int64_t first, std::span<Out> out) {
+    image.visit([&](auto values) {
+        std::ranges::transform(values.subspan(first, out.size()), out.begin(),
+                               [&](auto value) { return static_cast<Out>(image.rescale()(value)); });
+    });
+}
+
+}  // namespace
+
+void encodeVoxels(std::string_view prefix, const OutgoingVolume& volume, Compression compression,
+                  const ByteSink& sink, const Progress& progress) {
+    const Size3& size = volume.study.image->size();
+    const std::int64_t sliceBytes = size.x * size.y * bytesOf(volume.type), slices = size.z * volume.frames;
+    const std::int64_t perChunk = std::min(divideRoundingUp(kChunkBytes, sliceBytes), slices);
+    const std::int64_t chunks = divideRoundingUp(slices, perChunk);
+    const int strategy = volume.isLabels && bytesOf(volume.type) == 1 ? Z_RLE : Z_DEFAULT_STRATEGY;
+
+    std::optional<Wrapper> wrapper;
+    if (compression != Compression::None) wrapper.emplace(compression, sink);
+    const auto emit = [&](const Chunk& chunk) { wrapper ? wrapper->add(chunk) : sink(chunk.plain); };
+    const auto prepared = [&](std::vector<std::byte> bytes) {
+        Chunk chunk{std::move(bytes)};
+        if (wrapper) chunk.pack(compression, strategy);
+        return chunk;
+    };
+    const auto prefixBytes = std::as_bytes(std::span(prefix));
+    if (!prefix.empty()) emit(prepared({prefixBytes.begin(), prefixBytes.end()}));
+
+    // Most of a label volume is empty, and that is packed once.
+    std::optional<Chunk> zeros;
+    std::vector<Chunk> batch(std::min<std::int64_t>(chunks, std::int64_t{2} * threadCount()));
+    for (std::int64_t first = 0; first < chunks; first += std::ssize(batch)) {
+        progress.report(static_cast<double>(first) / static_cast<double>(chunks));
+        const std::int64_t count = std::min(std::ssize(batch), chunks - first);
+        parallelEach(count, [&](std::int64_t i) {
+            Chunk& chunk = batch[i];
+            const std::int64_t begin = (first + i) * perChunk, held = std::min(perChunk, slices - begin);
+            chunk.plain.resize(held * sliceBytes);
+            for (std::int64_t z = 0; z < held; ++z) {
+                volume.fill(begin + z, std::span(chunk.plain).subspan(z * sliceBytes, sliceBytes));
+            }
+            chunk.allZero = wrapper && held == perChunk && allZero(chunk.plain);
+            if (wrapper && !chunk.allZero) chunk.pack(compression, strategy);
+        });
+        for (const Chunk& chunk : std::span(batch).first(count)) {
+            if (chunk.allZero && !zeros) zeros = prepared(chunk.plain);
+            emit(chunk.allZero ? *zeros : chunk);
+        }
+    }
+    if (wrapper) wrapper->finish();
+}
+
+OutgoingVolume outgoingImage(std::span<const Study> frames) {
+    ScalarType type = realValueType(*frames[0].image);
+    for (const Study& frame : frames.subspan(1)) {
+        if (realValueType(*frame.image) != type) type = ScalarType::Float64;
+    }
+    const auto fill = [frames, type](std::int64_t slice, std::span<std::byte> out) {
+        const Size3& size = frames[0].image->size();
+        const Image& image = *frames[slice / size.z].image;
+        const std::int64_t first = size.offsetOf({0, 0, slice % size.z});
+        if (image.type() == type && image.rescale() == Rescale{}) {
+            std::ranges::copy(image.bytes().subspan(first * bytesOf(type), out.size()), out.begin());
+        } else if (type == ScalarType::Int16) {
+            rescaleInto(image, first, valuesOf<std::int16_t>(out));
+        } else if (type == ScalarType::Float32) {
+            rescaleInto(image, first, valuesOf<float>(out));
+        } else {
+            rescaleInto(image, first, valuesOf<double>(out));
+        }
+    };
+    return {frames[0], type, fill, static_cast<int>(frames.size())};
+}
+
+}  // namespace limn

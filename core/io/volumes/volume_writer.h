@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/io/atomic_file.h"
+#include "core/io/byte_stream.h"
+#include "core/io/study.h"
+#include "core/io/volumes/volume_reader.h"
+
+namespace limn {
+
+/// Voxels on a study's grid that are about to be written.
+struct OutgoingVolume {
+    const Study& study;
+    ScalarType type = ScalarType::UInt8;
+    /// Fills a slice; those of later frames follow the first frame's. Several threads call it at once.
+    std::function<void(std::int64_t slice, std::span<std::byte> out)> fill;
+    /// Only NIfTI is written with more than one.
+    int frames = 1;
+    bool isLabels = false;
+    /// Single lines of text.
+    HeaderFields fields;
+};
+
+using ByteSink = std::function<void(std::span<const std::byte>)>;
+
+/// Gives `prefix` and then the voxels as one stream, which several threads compress.
+void encodeVoxels(std::string_view prefix, const OutgoingVolume& volume, Compression compression,
+                  const ByteSink& sink, const Progress& progress);
+
+/// Real-world values of the frames, in the smallest usual type that holds them. They must outlive the result.
+OutgoingVolume outgoingImage(std::span<const Study> frames);
+
+}  // namespace limn
