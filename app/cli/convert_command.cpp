@@ -23,17 +23,21 @@ void convert(ConvertOptions options) {
     checkLabelExport(options.out, study);
     const ImportedLabels labels = importLabels(options.input, study);
     printWarnings(labels.warnings);
-    printWarnings(exportLabels(options.out, study, labels.voxels, withLabelTable(labels.names, options.labelTable)));
+    printWarnings(
+        exportLabels(options.out, study, labels.voxels, withLabelTable(labels.names, options.labelTable)));
 }
 
 }  // namespace
 
 void addConvertCommand(CLI::App& program) {
-    CLI::App& command = *program.add_subcommand("convert", "Write a study, or a segmentation on a study's grid, in another format");
+    CLI::App& command = *program.add_subcommand(
+        "convert", "Write a study, or a segmentation on a study's grid, in another format");
     const auto options = std::make_shared<ConvertOptions>();
     command.add_option("INPUT", options->input, "A study or, with --image, a segmentation")->required();
-    command.add_option("--out", options->out, "The file to write; its extension picks the format")->required();
-    CLI::Option* image = command.add_option("--image", options->image.path, "The study that the segmentation INPUT belongs to");
+    command.add_option("--out", options->out, "The file to write; its extension picks the format")
+        ->required();
+    CLI::Option* image = command.add_option("--image", options->image.path,
+                                            "The study that the segmentation INPUT belongs to");
     options->image.addFlagsTo(command);
     addLabelTableOption(command, options->labelTable)->needs(image);
     command.callback([options] { convert(*options); });

@@ -21,24 +21,32 @@ void writeDataset(const DatasetOptions& options) {
     request.format = options.format == "nnunet" ? DatasetFormat::NnUnet : DatasetFormat::Decathlon;
     const FolderLayout layout = FolderLayout::read(request.folder);
     printWarnings(layout.warnings);
-    for (const CaseFiles& files : layout.cases) request.cases.push_back({files.name, files.study, files.suppliedLabels});
+    for (const CaseFiles& files : layout.cases)
+        request.cases.push_back({files.name, files.study, files.suppliedLabels});
     request.labels = withLabelTable(readFolderLabels(request.folder), options.labelTable);
     const DatasetSummary summary = exportDataset(request);
     printWarnings(summary.warnings);
-    std::cout << "Wrote " << counted(summary.trainingCases, "training case") << " and " << counted(summary.testCases, "test case")
-              << " to " << request.out.string() << ".\n";
+    std::cout << "Wrote " << counted(summary.trainingCases, "training case") << " and "
+              << counted(summary.testCases, "test case") << " to " << request.out.string() << ".\n";
 }
 
 }  // namespace
 
 void addDatasetCommand(CLI::App& program) {
-    CLI::App& command = *program.add_subcommand("dataset", "Check a folder's labelled studies, and write them as a data set");
+    CLI::App& command =
+        *program.add_subcommand("dataset", "Check a folder's labelled studies, and write them as a data set");
     const auto options = std::make_shared<DatasetOptions>();
-    command.add_option("FOLDER", options->request.folder, "Studies, with their labels under labels/final/")->required();
-    command.add_option("--format", options->format, "The layout")->required()->check(CLI::IsMember({"nnunet", "decathlon"}));
-    command.add_option("--out", options->request.out, "The data set's new folder, such as Dataset101_Liver")->required();
-    command.add_option("--channel", options->request.channel, "The channel's name, such as CT (the studies' modality)");
-    command.add_option("--series", options->request.series, "Which series of each study that has several, from 1");
+    command.add_option("FOLDER", options->request.folder, "Studies, with their labels under labels/final/")
+        ->required();
+    command.add_option("--format", options->format, "The layout")
+        ->required()
+        ->check(CLI::IsMember({"nnunet", "decathlon"}));
+    command.add_option("--out", options->request.out, "The data set's new folder, such as Dataset101_Liver")
+        ->required();
+    command.add_option("--channel", options->request.channel,
+                       "The channel's name, such as CT (the studies' modality)");
+    command.add_option("--series", options->request.series,
+                       "Which series of each study that has several, from 1");
     addLabelTableOption(command, options->labelTable);
     command.callback([options] { writeDataset(*options); });
 }

@@ -23,7 +23,8 @@ std::string toText(const Triple& triple, std::string_view separator) {
 
 std::string typeName(ScalarType type) {
     return visitScalarType(type, []<typename T>(T) {
-        return (std::is_floating_point_v<T> ? "float" : (std::is_signed_v<T> ? "int" : "uint")) + std::to_string(8 * sizeof(T));
+        return (std::is_floating_point_v<T> ? "float" : (std::is_signed_v<T> ? "int" : "uint")) +
+               std::to_string(8 * sizeof(T));
     });
 }
 
@@ -54,30 +55,35 @@ std::optional<std::pair<double, double>> rangeOf(const Image& image) {
 void printJson(const std::vector<SeriesSummary>& list, const std::optional<Study>& study) {
     Json json;
     for (const SeriesSummary& series : list) {
-        json["series"].push_back({{"number", series.number}, {"modality", series.modality}, {"description", series.description},
-                                  {"size", toJson(series.size)}, {"frames", series.frameCount}});
+        json["series"].push_back({{"number", series.number},
+                                  {"modality", series.modality},
+                                  {"description", series.description},
+                                  {"size", toJson(series.size)},
+                                  {"frames", series.frameCount}});
     }
     if (study) {
         const Geometry& geometry = study->geometry();
         const auto range = rangeOf(*study->image);
-        json.update({{"name", study->name},
-                     {"modality", study->modality},
-                     {"chosen_series", study->series},
-                     {"frame", study->frame},
-                     {"frames", study->frameCount},
-                     {"size", toJson(geometry.size())},
-                     {"spacing_mm", geometry.spacing()},
-                     {"spacing_known", study->spacingKnown},
-                     {"orientation", study->orientationKnown ? Json(orientationOf(geometry)) : Json()},
-                     {"origin_lps", toJson(geometry.origin())},
-                     {"steps_lps", {toJson(geometry.steps()[0]), toJson(geometry.steps()[1]), toJson(geometry.steps()[2])}},
-                     {"type", typeName(study->image->type())},
-                     {"slope", study->image->rescale().slope},
-                     {"intercept", study->image->rescale().intercept},
-                     {"range", range ? Json(*range) : Json()},
-                     {"non_finite_voxels", study->nonFiniteVoxels},
-                     {"inverted", study->inverted},
-                     {"warnings", study->warnings}});
+        json.update(
+            {{"name", study->name},
+             {"modality", study->modality},
+             {"chosen_series", study->series},
+             {"frame", study->frame},
+             {"frames", study->frameCount},
+             {"size", toJson(geometry.size())},
+             {"spacing_mm", geometry.spacing()},
+             {"spacing_known", study->spacingKnown},
+             {"orientation", study->orientationKnown ? Json(orientationOf(geometry)) : Json()},
+             {"origin_lps", toJson(geometry.origin())},
+             {"steps_lps",
+              {toJson(geometry.steps()[0]), toJson(geometry.steps()[1]), toJson(geometry.steps()[2])}},
+             {"type", typeName(study->image->type())},
+             {"slope", study->image->rescale().slope},
+             {"intercept", study->image->rescale().intercept},
+             {"range", range ? Json(*range) : Json()},
+             {"non_finite_voxels", study->nonFiniteVoxels},
+             {"inverted", study->inverted},
+             {"warnings", study->warnings}});
     }
     std::cout << json.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
 }
@@ -90,12 +96,16 @@ void printText(const std::vector<SeriesSummary>& list, const std::optional<Study
     if (!study) return;
     const Geometry& geometry = study->geometry();
     const auto range = rangeOf(*study->image);
-    std::cout << "name:        " << study->name << "\nmodality:    " << (study->modality.empty() ? "unknown" : study->modality)
-              << "\nsize:        " << sizeText(geometry.size()) << "\nframe:       " << study->frame << " of " << study->frameCount
-              << "\nspacing:     " << toText(geometry.spacing(), " × ") << (study->spacingKnown ? " mm" : " mm (unknown; assumed)")
+    std::cout << "name:        " << study->name
+              << "\nmodality:    " << (study->modality.empty() ? "unknown" : study->modality)
+              << "\nsize:        " << sizeText(geometry.size()) << "\nframe:       " << study->frame << " of "
+              << study->frameCount << "\nspacing:     " << toText(geometry.spacing(), " × ")
+              << (study->spacingKnown ? " mm" : " mm (unknown; assumed)")
               << "\norientation: " << (study->orientationKnown ? orientationOf(geometry) : "unknown")
-              << "\norigin:      " << toText(geometry.origin(), ", ") << " mm (LPS)\ntype:        " << typeName(study->image->type())
-              << "\nvalues:      " << (range ? rounded(range->first) + " to " + rounded(range->second) : "none are finite") << '\n';
+              << "\norigin:      " << toText(geometry.origin(), ", ")
+              << " mm (LPS)\ntype:        " << typeName(study->image->type()) << "\nvalues:      "
+              << (range ? rounded(range->first) + " to " + rounded(range->second) : "none are finite")
+              << '\n';
 }
 
 }  // namespace
@@ -108,7 +118,8 @@ void addInfoCommand(CLI::App& program) {
     command.callback([options, asJson] {
         const std::vector<SeriesSummary> list = listSeries(options->path);
         const bool chosen = list.size() == 1 || options->choice.series;
-        (asJson->count() > 0 ? printJson : printText)(list, chosen ? std::optional(options->open()) : std::nullopt);
+        (asJson->count() > 0 ? printJson : printText)(list,
+                                                      chosen ? std::optional(options->open()) : std::nullopt);
     });
 }
 

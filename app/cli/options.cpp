@@ -30,7 +30,8 @@ void checkReportName(const std::filesystem::path& report, const Study& study,
         return std::filesystem::weakly_canonical(std::filesystem::absolute(file, ignored), ignored);
     };
     if (study.isStoredIn(report) || std::ranges::count(others, resolved(report), resolved) > 0) {
-        throw InputError(report, "The report would replace another file of this command", "Choose another name");
+        throw InputError(report, "The report would replace another file of this command",
+                         "Choose another name");
     }
 }
 

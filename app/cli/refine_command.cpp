@@ -30,7 +30,9 @@ struct Inputs {
 
 std::optional<Box> regionOf(const std::vector<std::int64_t>& numbers, const Geometry& grid) {
     if (numbers.empty()) return std::nullopt;
-    const Box region = Box{{numbers[0], numbers[1], numbers[2]}, {numbers[3], numbers[4], numbers[5]}}.intersected(grid.box());
+    const Box region =
+        Box{{numbers[0], numbers[1], numbers[2]}, {numbers[3], numbers[4], numbers[5]}}.intersected(
+            grid.box());
     if (region.empty()) {
         throw InputError("--region holds none of the study's " + sizeText(grid.size()) + " voxels",
                          "Give its first voxel, then the one beyond its last");
@@ -40,7 +42,8 @@ std::optional<Box> regionOf(const std::vector<std::int64_t>& numbers, const Geom
 
 Inputs readInputs(const RefineOptions& options, const Study& study) {
     const LabelVolume nothing(study.image->size());
-    Inputs inputs{{study.image, nothing, nothing, {options.locked.begin(), options.locked.end()}, options.settings}};
+    Inputs inputs{
+        {study.image, nothing, nothing, {options.locked.begin(), options.locked.end()}, options.settings}};
     inputs.request.settings.region = regionOf(options.region, study.geometry());
     if (!options.scribbles.empty()) {
         ImportedLabels scribbles = importScribbles(options.scribbles, study, options.background);
@@ -64,7 +67,9 @@ Inputs readInputs(const RefineOptions& options, const Study& study) {
 
 /// The times add up, and otherwise the step that had to give way more speaks for both.
 RefineReport combined(const RefineReport& first, const RefineReport& second) {
-    const auto rank = [](const RefineReport& report) { return std::pair(report.plan, report.run.device == DeviceKind::Cpu); };
+    const auto rank = [](const RefineReport& report) {
+        return std::pair(report.plan, report.run.device == DeviceKind::Cpu);
+    };
     RefineReport both = rank(first) > rank(second) ? first : second;
     both.run.milliseconds = first.run.milliseconds + second.run.milliseconds;
     both.run.peakDeviceBytes = std::max(first.run.peakDeviceBytes, second.run.peakDeviceBytes);
@@ -114,8 +119,10 @@ void refine(const RefineOptions& options) {
     RefineResult result;
     options.compute.run([&](Compute& compute) { result = run(compute, std::move(inputs)); });
     const RefineReport& report = result.report;
-    const bool fellBack = options.compute.settings.device == DevicePreference::Cuda && report.run.device == DeviceKind::Cpu;
-    if ((fellBack || report.plan == Plan::Coarse) && !report.explanation().empty()) printWarnings({report.explanation()});
+    const bool fellBack =
+        options.compute.settings.device == DevicePreference::Cuda && report.run.device == DeviceKind::Cpu;
+    if ((fellBack || report.plan == Plan::Coarse) && !report.explanation().empty())
+        printWarnings({report.explanation()});
 
     if (reportFile) reportFile->write(reportText(report));
     printWarnings(exportLabels(options.out, study, result.labels, names));
@@ -128,20 +135,32 @@ void addRefineCommand(CLI::App& program) {
     CLI::App& command = *program.add_subcommand("refine", "Turn scribbles, a prediction or both into labels");
     const auto options = std::make_shared<RefineOptions>();
     options->study.addTo(command);
-    command.add_option("--out", options->out, "The labels to write; the extension picks the format")->required();
-    command.add_option("--scribbles", options->scribbles, "A label volume of strokes, in which 0 is unmarked");
+    command.add_option("--out", options->out, "The labels to write; the extension picks the format")
+        ->required();
+    command.add_option("--scribbles", options->scribbles,
+                       "A label volume of strokes, in which 0 is unmarked");
     command.add_option("--prior", options->prior, "Labels to repair, or class scores");
-    command.add_option("--background", options->background, "The value of \"none of these\" strokes (255)")->check(CLI::Range(1, int{kBackgroundStroke}));
+    command.add_option("--background", options->background, "The value of \"none of these\" strokes (255)")
+        ->check(CLI::Range(1, int{kBackgroundStroke}));
     command.add_option("--lock", options->locked, "Ids of labels that must not change, as in 1,4")
-        ->delimiter(',')->allow_extra_args(false)->check(CLI::Range(1, int{kMaxLabel}));
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->check(CLI::Range(1, int{kMaxLabel}));
 
     const auto addFactor = [&](const char* flag, double& factor, const char* help) {
-        command.add_option(flag, factor, help)->check(CLI::Range(RefineSettings::kLeastFactor, RefineSettings::kGreatestFactor));
+        command.add_option(flag, factor, help)
+            ->check(CLI::Range(RefineSettings::kLeastFactor, RefineSettings::kGreatestFactor));
     };
-    addFactor("--smoothness", options->settings.smoothness, "How strongly neighbours are drawn to one label (1)");
-    addFactor("--edge-sensitivity", options->settings.edgeSensitivity, "How faint an edge still separates them (1)");
+    addFactor("--smoothness", options->settings.smoothness,
+              "How strongly neighbours are drawn to one label (1)");
+    addFactor("--edge-sensitivity", options->settings.edgeSensitivity,
+              "How faint an edge still separates them (1)");
     addFactor("--reach", options->settings.reach, "How far a label may spread from its strokes (1)");
-    command.add_option("--region", options->region, "Refine only from voxel X0,Y0,Z0 up to, not including, X1,Y1,Z1")->delimiter(',')->expected(6);
+    command
+        .add_option("--region", options->region,
+                    "Refine only from voxel X0,Y0,Z0 up to, not including, X1,Y1,Z1")
+        ->delimiter(',')
+        ->expected(6);
     command.add_flag_callback("--no-crf", [options] { options->settings.crf = false; }, "Skip the CRF");
     options->compute.addTo(command);
     addLabelTableOption(command, options->labelTable);

@@ -34,19 +34,27 @@ std::string_view checkedExtension(const fs::path& file, const Study& study, std:
     std::string_view extension;
     std::vector<std::string> all;
     for (const FileKind& kind : kinds) {
-        if (name.ends_with(kind.extension) && kind.extension.size() > extension.size()) extension = kind.extension;
+        if (name.ends_with(kind.extension) && kind.extension.size() > extension.size())
+            extension = kind.extension;
         all.emplace_back(kind.extension);
     }
-    if (extension.empty()) throw InputError(file, "The extension names no format that this can be written in", "End the name with one of " + joined(all, " "));
-    if (study.isStoredIn(file)) throw InputError(file, "This file belongs to the study, and is never overwritten", "Choose another name");
+    if (extension.empty())
+        throw InputError(file, "The extension names no format that this can be written in",
+                         "End the name with one of " + joined(all, " "));
+    if (study.isStoredIn(file))
+        throw InputError(file, "This file belongs to the study, and is never overwritten",
+                         "Choose another name");
     if (extension == ".dcm" && !study.isDicom()) {
-        throw InputError(file, "DICOM SEG must refer to a DICOM series with positions, and the study is none", "Export as .seg.nrrd or NIfTI");
+        throw InputError(file, "DICOM SEG must refer to a DICOM series with positions, and the study is none",
+                         "Export as .seg.nrrd or NIfTI");
     }
-    if (file.has_parent_path() && !isFolder(file.parent_path())) throw InputError(file, "The folder does not exist", "Create it, or choose another");
+    if (file.has_parent_path() && !isFolder(file.parent_path()))
+        throw InputError(file, "The folder does not exist", "Create it, or choose another");
     return extension;
 }
 
-void writeVolume(const fs::path& file, std::string_view extension, const OutgoingVolume& volume, const Progress& progress) {
+void writeVolume(const fs::path& file, std::string_view extension, const OutgoingVolume& volume,
+                 const Progress& progress) {
     AtomicFile out(file);
     if (extension.ends_with(".nrrd")) {
         writeNrrd(out, volume, progress);
@@ -67,8 +75,10 @@ void copySlice(const LabelVolume& labels, std::int64_t z, std::span<T> out) {
         const Box box = labels.brickBox(number);
         const std::int64_t length = box.size().x;
         forEachRow(box.intersected(slice), [&](const Index3& row) {
-            const Label* from = &labels.brick(number)->voxels[LabelVolume::kBrickSize.offsetOf(row - box.low)];
-            std::transform(from, from + length, &out[slice.offsetOf(row)], [](Label id) { return static_cast<T>(id); });
+            const Label* from =
+                &labels.brick(number)->voxels[LabelVolume::kBrickSize.offsetOf(row - box.low)];
+            std::transform(from, from + length, &out[slice.offsetOf(row)],
+                           [](Label id) { return static_cast<T>(id); });
         });
     }
 }
@@ -78,14 +88,16 @@ OutgoingVolume outgoingLabels(const Study& study, const LabelVolume& labels, Hea
     const Census census = labels.census();
     const bool narrow = census.empty() || census.rbegin()->first <= UINT8_MAX;
     const auto fill = [&labels, narrow](std::int64_t z, std::span<std::byte> out) {
-        narrow ? copySlice(labels, z, valuesOf<std::uint8_t>(out)) : copySlice(labels, z, valuesOf<Label>(out));
+        narrow ? copySlice(labels, z, valuesOf<std::uint8_t>(out))
+               : copySlice(labels, z, valuesOf<Label>(out));
     };
     return {study, narrow ? ScalarType::UInt8 : ScalarType::UInt16, fill, 1, true, std::move(fields)};
 }
 
 /// The names, and standard ones for other ids that occur.
 LabelSet completed(LabelSet names, const Study& study, const LabelVolume& labels) {
-    if (labels.size() != study.image->size()) throw std::invalid_argument("the labels have another size than the study");
+    if (labels.size() != study.image->size())
+        throw std::invalid_argument("the labels have another size than the study");
     for (const auto& [id, extent] : labels.census()) {
         if (id != kBackgroundStroke) names.ensure(id);
     }
@@ -102,7 +114,8 @@ std::span<const FileKind> volumeExportKinds() {
     return labelExportKinds().first(kVolumeKinds);
 }
 
-Warnings exportLabels(const fs::path& file, const Study& study, const LabelVolume& labels, const LabelSet& names, const Progress& progress) {
+Warnings exportLabels(const fs::path& file, const Study& study, const LabelVolume& labels,
+                      const LabelSet& names, const Progress& progress) {
     const std::string_view extension = checkedExtension(file, study, labelExportKinds());
     const LabelSet all = completed(names, study, labels);
     Warnings warnings;
@@ -115,9 +128,11 @@ Warnings exportLabels(const fs::path& file, const Study& study, const LabelVolum
     } else if (extension == ".csv") {
         writeFileAtomically(file, statisticsTable(*study.image, labels, all, progress));
     } else if (extension == ".label" || extension == ".txt" || extension == ".ctbl") {
-        writeFileAtomically(file, formatLabelTable(all, extension == ".ctbl" ? LabelTableFormat::Slicer : LabelTableFormat::ItkSnap));
+        writeFileAtomically(file, formatLabelTable(all, extension == ".ctbl" ? LabelTableFormat::Slicer
+                                                                             : LabelTableFormat::ItkSnap));
     } else if (extension == ".seg.nrrd") {
-        Study inPatient = study;  // Slicer takes a study of unknown orientation for LPS, and needs the space named
+        Study inPatient =
+            study;  // Slicer takes a study of unknown orientation for LPS, and needs the space named
         inPatient.orientationKnown = true;
         writeVolume(file, extension, outgoingLabels(inPatient, labels, segmentFields(labels, all)), progress);
     } else {
@@ -129,19 +144,23 @@ Warnings exportLabels(const fs::path& file, const Study& study, const LabelVolum
     return aboutFile(file, std::move(warnings));
 }
 
-Warnings exportScribbles(const fs::path& file, const Study& study, const LabelVolume& scribbles, const LabelSet& names, const Progress& progress) {
+Warnings exportScribbles(const fs::path& file, const Study& study, const LabelVolume& scribbles,
+                         const LabelSet& names, const Progress& progress) {
     const std::string_view extension = checkedExtension(file, study, volumeExportKinds());
     const LabelSet all = completed(names, study, scribbles);
     Label background = kUsualBackground;
     while (all.contains(background)) ++background;
     const LabelVolume stored = renumbered(scribbles, {{kBackgroundStroke, background}});
-    writeVolume(file, extension, outgoingLabels(study, stored, {{kBackgroundField, std::to_string(background)}}), progress);
+    writeVolume(file, extension,
+                outgoingLabels(study, stored, {{kBackgroundField, std::to_string(background)}}), progress);
     if (background == kUsualBackground) return {};
-    return aboutFile(file, {"As 255 is a label, background strokes were written as " + std::to_string(background) + "."});
+    return aboutFile(
+        file, {"As 255 is a label, background strokes were written as " + std::to_string(background) + "."});
 }
 
 void exportImage(const fs::path& file, const Study& study, const Progress& progress) {
-    writeVolume(file, checkedExtension(file, study, volumeExportKinds()), outgoingImage({&study, 1}), progress);
+    writeVolume(file, checkedExtension(file, study, volumeExportKinds()), outgoingImage({&study, 1}),
+                progress);
 }
 
 void checkLabelExport(const fs::path& file, const Study& study) {

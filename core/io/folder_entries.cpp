@@ -35,7 +35,9 @@ bool isFolder(const fs::path& path) {
 FolderEntries entriesOf(const fs::path& folder) {
     std::error_code error;
     FolderEntries entries = list(folder, error);
-    if (error) throw InputError(folder, "The folder cannot be read (" + error.message() + ")", "Check its name and permissions");
+    if (error)
+        throw InputError(folder, "The folder cannot be read (" + error.message() + ")",
+                         "Check its name and permissions");
     return entries;
 }
 

@@ -19,7 +19,7 @@ FolderEntries entriesOf(const std::filesystem::path& folder);
 
 /// The files of a folder and of those within it, at most `limit`. Passes over inner folders that cannot be
 /// read, and visits each once however they are linked. Throws InputError and Cancelled.
-std::vector<std::filesystem::path> filesWithin(const std::filesystem::path& folder, const std::stop_token& stop,
-                                               std::size_t limit = SIZE_MAX);
+std::vector<std::filesystem::path> filesWithin(const std::filesystem::path& folder,
+                                               const std::stop_token& stop, std::size_t limit = SIZE_MAX);
 
 }  // namespace limn

@@ -18,12 +18,14 @@ namespace {
 constexpr float kOvershoot = 1e-4F;
 
 /// Nothing unless the file is a DICOM SEG or an RTSTRUCT.
-std::optional<ImportedLabels> readDicomLabels(const fs::path& path, const Study& study, const Progress& progress) {
+std::optional<ImportedLabels> readDicomLabels(const fs::path& path, const Study& study,
+                                              const Progress& progress) {
     if (!dicom::isDicomFile(path)) return std::nullopt;
     const dicom::DicomFile file(path);
     if (!dicom::holdsLabels(file)) return std::nullopt;
-    ImportedLabels imported = file.data().has(dicom::kSegments) ? dicom::readSeg(file, study, progress)
-                                                                : dicom::readStructureSet(file, study, progress);
+    ImportedLabels imported = file.data().has(dicom::kSegments)
+                                  ? dicom::readSeg(file, study, progress)
+                                  : dicom::readStructureSet(file, study, progress);
     imported.warnings = aboutFile(path, std::move(imported.warnings));
     return imported;
 }
@@ -32,8 +34,12 @@ std::optional<ImportedLabels> readDicomLabels(const fs::path& path, const Study&
 class Incoming {
 public:
     Incoming(const fs::path& file, const Study& study, const Progress& progress)
-        : file_(file), study_(study), progress_(progress), reader_(openVolume(file, {}, {progress.stop}).reader),
-          warnings_(header().warnings), position_(positionOf(file, header(), study, warnings_)) {}
+        : file_(file),
+          study_(study),
+          progress_(progress),
+          reader_(openVolume(file, {}, {progress.stop}).reader),
+          warnings_(header().warnings),
+          position_(positionOf(file, header(), study, warnings_)) {}
 
     const VolumeHeader& header() const { return reader_->header(); }
     bool hasSeveralFrames() const { return header().frames > 1 && !describesSegments(header().fields); }
@@ -44,15 +50,18 @@ public:
             throw InputError(file_, "This is not a label map: it has " + counted(header().frames, "frame"),
                              "If they are class scores, open the file as a prediction (--prior)");
         }
-        warnings_.push_back("The labels have as many frames as the study. Frame " + std::to_string(study_.frame) + " is used.");
+        warnings_.push_back("The labels have as many frames as the study. Frame " +
+                            std::to_string(study_.frame) + " is used.");
         return readLabelValues(*reader_, study_.frame - 1, progress_);
     }
 
     /// The highest value is no label's id, and may only be that of background strokes.
     ImportedLabels asLabels(LabelValues values, Label background = kNoLabel) {
-        if (values.frames.empty() || (std::round(values.most) > kMaxLabel && background != kBackgroundStroke)) values.refuse(file_);
-        ImportedLabels imported = describesSegments(header().fields) ? mergeSegments(header().fields, std::move(values.frames))
-                                                                     : ImportedLabels{std::move(values.frames[0])};
+        if (values.frames.empty() || (std::round(values.most) > kMaxLabel && background != kBackgroundStroke))
+            values.refuse(file_);
+        ImportedLabels imported = describesSegments(header().fields)
+                                      ? mergeSegments(header().fields, std::move(values.frames))
+                                      : ImportedLabels{std::move(values.frames[0])};
         imported.warnings.insert(imported.warnings.begin(), warnings_.begin(), warnings_.end());
         placeOnStudy(file_, position_, study_, imported, progress_.stop);
         imported.warnings = aboutFile(file_, std::move(imported.warnings));
@@ -62,7 +71,9 @@ public:
     ImportedPrior asScores() {
         const int frames = header().frames;
         if (frames > ClassScores::kMaxClasses) {
-            throw InputError(file_, "It has " + std::to_string(frames) + " classes, and Limn takes " + std::to_string(ClassScores::kMaxClasses),
+            throw InputError(file_,
+                             "It has " + std::to_string(frames) + " classes, and Limn takes " +
+                                 std::to_string(ClassScores::kMaxClasses),
                              "Save the prediction as a label map");
         }
         const Geometry& grid = study_.geometry();
@@ -86,10 +97,14 @@ public:
             reader_->read(std::nullopt, take, progress_);
         } else {
             if (!isWholeMapping(position_, grid)) {
-                warnings_.emplace_back("The scores lie on another grid than the study, and were resampled by nearest neighbour.");
+                warnings_.emplace_back(
+                    "The scores lie on another grid than the study, and were resampled by nearest "
+                    "neighbour.");
             }
             for (int frame = 0; frame < frames; ++frame) {
-                const Image image = readImage(*reader_, frame, progress_.part(static_cast<double>(frame) / frames, (frame + 1.0) / frames));
+                const Image image =
+                    readImage(*reader_, frame,
+                              progress_.part(static_cast<double>(frame) / frames, (frame + 1.0) / frames));
                 for (std::int64_t z = 0; z < grid.size().z; ++z) {
                     sample(image, z, frames > 1 && frame == 0 ? 1 : 0, slice);
                     add(frame, z);
@@ -136,8 +151,11 @@ ImportedLabels importLabels(const fs::path& file, const Study& study, const Prog
     return incoming.asLabels(incoming.readValues());
 }
 
-ImportedLabels importScribbles(const fs::path& file, const Study& study, std::optional<Label> background, const Progress& progress) {
-    if (background == kNoLabel) throw InputError("The value 0 means unmarked, and cannot be a background stroke", "Give --background another value");
+ImportedLabels importScribbles(const fs::path& file, const Study& study, std::optional<Label> background,
+                               const Progress& progress) {
+    if (background == kNoLabel)
+        throw InputError("The value 0 means unmarked, and cannot be a background stroke",
+                         "Give --background another value");
     std::optional<ImportedLabels> scribbles = readDicomLabels(file, study, progress);
     if (!scribbles) {
         Incoming incoming(file, study, progress);
@@ -145,11 +163,13 @@ ImportedLabels importScribbles(const fs::path& file, const Study& study, std::op
         if (!background) background = recorded;
         scribbles = incoming.asLabels(incoming.readValues(), background.value_or(kUsualBackground));
         if (recorded && recorded != background) {
-            scribbles->warnings.push_back(aboutFile(file, {"It was saved with " + std::to_string(*recorded) + " for background strokes, but " +
-                                                          std::to_string(*background) + " was asked for."})[0]);
+            scribbles->warnings.push_back(aboutFile(
+                file, {"It was saved with " + std::to_string(*recorded) + " for background strokes, but " +
+                       std::to_string(*background) + " was asked for."})[0]);
         }
     }
-    scribbles->voxels = renumbered(scribbles->voxels, {{background.value_or(kUsualBackground), kBackgroundStroke}});
+    scribbles->voxels =
+        renumbered(scribbles->voxels, {{background.value_or(kUsualBackground), kBackgroundStroke}});
     scribbles->names.remove(background.value_or(kUsualBackground));
     return std::move(*scribbles);
 }
@@ -159,8 +179,9 @@ ImportedPrior importPrior(const fs::path& file, const Study& study, const Progre
     Incoming incoming(file, study, progress);
     if (incoming.hasSeveralFrames()) return incoming.asScores();
     LabelValues values = incoming.readValues();
-    const bool areFractions = values.frames.empty() && incoming.header().frames == 1 && values.least <= values.most &&
-                              values.least > -kOvershoot && values.most < 1 + kOvershoot;
+    const bool areFractions = values.frames.empty() && incoming.header().frames == 1 &&
+                              values.least <= values.most && values.least > -kOvershoot &&
+                              values.most < 1 + kOvershoot;
     return areFractions ? incoming.asScores() : asPrior(incoming.asLabels(std::move(values)));
 }
 

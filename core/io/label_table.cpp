@@ -46,10 +46,12 @@ std::optional<LabelInfo> parseRow(std::string_view row) {
         if (numbers.size() != 5 || (words.size() > 6 && !parseNumbers(row).empty())) return std::nullopt;
     }
     for (std::size_t i = 0; i < 4; ++i) {
-        if (numbers[i] < 0 || numbers[i] > (i == 0 ? kMaxLabel : 255) || numbers[i] != std::floor(numbers[i])) return std::nullopt;
+        if (numbers[i] < 0 || numbers[i] > (i == 0 ? kMaxLabel : 255) || numbers[i] != std::floor(numbers[i]))
+            return std::nullopt;
     }
     label.id = static_cast<Label>(numbers[0]);
-    label.colour = {static_cast<std::uint8_t>(numbers[1]), static_cast<std::uint8_t>(numbers[2]), static_cast<std::uint8_t>(numbers[3])};
+    label.colour = {static_cast<std::uint8_t>(numbers[1]), static_cast<std::uint8_t>(numbers[2]),
+                    static_cast<std::uint8_t>(numbers[3])};
     return label;
 }
 
@@ -57,13 +59,15 @@ std::optional<LabelInfo> parseRow(std::string_view row) {
 
 LabelSet readLabelTable(const std::filesystem::path& file) {
     const std::int64_t size = sizeOfFile(file);
-    if (size > kLargestTable) throw InputError(file, "This is too large for a label table", "Check that it is the right file");
+    if (size > kLargestTable)
+        throw InputError(file, "This is too large for a label table", "Check that it is the right file");
     return parseLabelTable(ByteStream(file).readUpTo(size), file);
 }
 
 LabelSet parseLabelTable(std::string_view text, const std::filesystem::path& file) {
-    constexpr const char* kRemedy = "Write rows as ITK-SNAP does (1 255 0 0 1 1 1 \"liver\") or as Slicer does (1 liver 255 0 0 255), "
-                                    "with ids up to 65534 and colours up to 255";
+    constexpr const char* kRemedy =
+        "Write rows as ITK-SNAP does (1 255 0 0 1 1 1 \"liver\") or as Slicer does (1 liver 255 0 0 255), "
+        "with ids up to 65534 and colours up to 255";
     const std::string rows = decoded(text);
     LabelSet labels;
     bool anyRow = false;
@@ -77,7 +81,9 @@ LabelSet parseLabelTable(std::string_view text, const std::filesystem::path& fil
         if (!label) throw InputError(file, std::format("Line {} describes no label", line), kRemedy);
         anyRow = true;
         if (label->id == kNoLabel) continue;
-        if (labels.contains(label->id)) throw InputError(file, std::format("Line {} repeats the id {}", line, label->id), "Give each id one row");
+        if (labels.contains(label->id))
+            throw InputError(file, std::format("Line {} repeats the id {}", line, label->id),
+                             "Give each id one row");
         if (label->name.empty()) label->name = LabelInfo::standard(label->id).name;
         labels.put(std::move(*label));
     }
@@ -87,14 +93,16 @@ LabelSet parseLabelTable(std::string_view text, const std::filesystem::path& fil
 
 std::string formatLabelTable(const LabelSet& labels, LabelTableFormat format) {
     // ITK-SNAP knows its files by their second line, spelled exactly so.
-    std::string text = format == LabelTableFormat::ItkSnap
-                           ? "################################################\n# ITK-SnAP Label Description File\n"
-                             "# index R G B alpha visible meshVisible \"name\"\n0 0 0 0 0 0 0 \"Clear Label\"\n"
-                           : "# Color table file\n# index name R G B A\n0 Background 0 0 0 0\n";
+    std::string text =
+        format == LabelTableFormat::ItkSnap
+            ? "################################################\n# ITK-SnAP Label Description File\n"
+              "# index R G B alpha visible meshVisible \"name\"\n0 0 0 0 0 0 0 \"Clear Label\"\n"
+            : "# Color table file\n# index name R G B A\n0 Background 0 0 0 0\n";
     for (const LabelInfo& label : labels) {
         std::string name = singleLine(label.name);
         if (name.empty()) name = LabelInfo::standard(label.id).name;
-        const std::string colour = std::format("{} {} {}", label.colour.red, label.colour.green, label.colour.blue);
+        const std::string colour =
+            std::format("{} {} {}", label.colour.red, label.colour.green, label.colour.blue);
         if (format == LabelTableFormat::ItkSnap) {
             std::ranges::replace(name, '"', '\'');
             text += std::format("{0} {1} 1 {2:d} {2:d} \"{3}\"\n", label.id, colour, label.visible, name);

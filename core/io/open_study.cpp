@@ -22,27 +22,34 @@ std::unique_ptr<VolumeReader> openVolumeFile(const fs::path& file, const std::st
     if (name.ends_with(".img") || name.ends_with(".img.gz")) return openNifti(file, stop);
     if (start == "NRRD" || name.ends_with(".nrrd") || name.ends_with(".nhdr")) return openNrrd(file, stop);
     if (name.ends_with(".mha") || name.ends_with(".mhd")) return openMetaImage(file, stop);
-    if (start.starts_with("II*") || start.starts_with("II+") || start.starts_with(std::string_view("MM\0", 3))) return openTiff({file}, stop);
-    if (startsLikeNifti(start.starts_with("\x1F\x8B") ? ByteStream(file, 0, Compression::Gzip).readUpTo(4) : start)) {
+    if (start.starts_with("II*") || start.starts_with("II+") ||
+        start.starts_with(std::string_view("MM\0", 3)))
+        return openTiff({file}, stop);
+    if (startsLikeNifti(start.starts_with("\x1F\x8B") ? ByteStream(file, 0, Compression::Gzip).readUpTo(4)
+                                                      : start)) {
         return openNifti(file, stop);
     }
-    throw InputError(file, "This is not a NIfTI, NRRD, MetaImage, TIFF or DICOM file", "Check that it is the right file, and whole");
+    throw InputError(file, "This is not a NIfTI, NRRD, MetaImage, TIFF or DICOM file",
+                     "Check that it is the right file, and whole");
 }
 
 /// Null for DICOM.
 std::unique_ptr<VolumeReader> openUnlessDicom(const fs::path& path, const Progress& progress) {
     if (!isFolder(path)) return dicom::isDicomFile(path) ? nullptr : openVolumeFile(path, progress.stop);
-    if (const std::vector<fs::path> slices = tiffSlicesIn(path); !slices.empty()) return openTiff(slices, progress.stop);
+    if (const std::vector<fs::path> slices = tiffSlicesIn(path); !slices.empty())
+        return openTiff(slices, progress.stop);
 
     const std::vector<fs::path> studies = findStudies(path, {progress.stop});
     if (studies.size() == 1 && studies[0] != path) return openUnlessDicom(studies[0], progress);
     if (!std::ranges::all_of(studies, isFolder)) {
-        throw InputError(path, std::format("The folder holds {} studies", studies.size()), "Choose one of them");
+        throw InputError(path, std::format("The folder holds {} studies", studies.size()),
+                         "Choose one of them");
     }
     return nullptr;
 }
 
-std::vector<SeriesSummary> summariesOf(const dicom::Stacks& stacks, Thumbnails thumbnails, const Progress& progress) {
+std::vector<SeriesSummary> summariesOf(const dicom::Stacks& stacks, Thumbnails thumbnails,
+                                       const Progress& progress) {
     std::vector<SeriesSummary> summaries;
     for (const dicom::Stack& stack : stacks.all) {
         progress.report(static_cast<double>(summaries.size()) / static_cast<double>(stacks.all.size()));
@@ -55,7 +62,8 @@ std::vector<SeriesSummary> summariesOf(const dicom::Stacks& stacks, Thumbnails t
 void checkChoice(const fs::path& path, const std::string& what, std::optional<int> choice, int count) {
     if (!choice || (*choice >= 1 && *choice <= count)) return;
     throw InputError(path, std::format("There is no {} {}", what, *choice),
-                     count == 1 ? std::format("It has just one, so leave --{} out", what) : std::format("Give --{} a number from 1 to {}", what, count));
+                     count == 1 ? std::format("It has just one, so leave --{} out", what)
+                                : std::format("Give --{} a number from 1 to {}", what, count));
 }
 
 std::int64_t countNonFinite(const Image& image) {
@@ -68,22 +76,31 @@ std::int64_t countNonFinite(const Image& image) {
 Warnings warningsAbout(const Study& study, const StudyChoice& choice) {
     Warnings warnings;
     if (study.frameCount > 1 && !choice.frame) {
-        warnings.push_back(std::format("There are {} frames (time points or channels), and this is the first.", study.frameCount));
+        warnings.push_back(std::format(
+            "There are {} frames (time points or channels), and this is the first.", study.frameCount));
     }
-    if (!study.orientationKnown) warnings.emplace_back("The file gives no orientation, so left, right, up and down are unknown.");
-    if (!study.spacingKnown) warnings.emplace_back("The file does not give the spacing along every axis. Where it is missing, 1 mm is assumed.");
+    if (!study.orientationKnown)
+        warnings.emplace_back("The file gives no orientation, so left, right, up and down are unknown.");
+    if (!study.spacingKnown)
+        warnings.emplace_back(
+            "The file does not give the spacing along every axis. Where it is missing, 1 mm is assumed.");
     if (study.image->size().z == 1) warnings.emplace_back("There is only one slice.");
     if (const double shear = shearDegrees(study.geometry()); shear > 0) {
-        warnings.push_back(std::format("The grid is sheared by {:.1f}°, as by a tilted gantry. Limn keeps the shear; some programs drop it.", shear));
+        warnings.push_back(
+            std::format("The grid is sheared by {:.1f}°, as by a tilted gantry. Limn keeps the shear; some "
+                        "programs drop it.",
+                        shear));
     }
-    if (study.nonFiniteVoxels > 0) warnings.push_back("NaN or infinity is in " + counted(study.nonFiniteVoxels, "voxel") + ".");
+    if (study.nonFiniteVoxels > 0)
+        warnings.push_back("NaN or infinity is in " + counted(study.nonFiniteVoxels, "voxel") + ".");
     return warnings;
 }
 
 }  // namespace
 
 std::string SeriesSummary::line() const {
-    std::vector<std::string> parts{modality, description, sizeText(size), frameCount > 1 ? counted(frameCount, "frame") : ""};
+    std::vector<std::string> parts{modality, description, sizeText(size),
+                                   frameCount > 1 ? counted(frameCount, "frame") : ""};
     std::erase(parts, "");
     return std::to_string(number) + ": " + joined(parts, ", ");
 }
@@ -103,16 +120,21 @@ OpenVolume openVolume(const fs::path& path, const StudyChoice& choice, const Pro
     }
     if (volume.seriesCount > 1 && !choice.series) {
         std::string list;
-        for (const SeriesSummary& series : summariesOf(*stacks, Thumbnails::No, {progress.stop})) list += "\n  " + series.line();
-        throw SeriesChoiceNeeded(path, std::format("There are {} series", volume.seriesCount), "Choose one with --series:" + list);
+        for (const SeriesSummary& series : summariesOf(*stacks, Thumbnails::No, {progress.stop}))
+            list += "\n  " + series.line();
+        throw SeriesChoiceNeeded(path, std::format("There are {} series", volume.seriesCount),
+                                 "Choose one with --series:" + list);
     }
     checkChoice(path, "series", choice.series, volume.seriesCount);
-    if (stacks) volume.reader = dicom::openStack(std::move(*stacks), volume.series - 1, std::max(choice.frame.value_or(1), 1) - 1);
+    if (stacks)
+        volume.reader = dicom::openStack(std::move(*stacks), volume.series - 1,
+                                         std::max(choice.frame.value_or(1), 1) - 1);
     checkChoice(path, "frame", choice.frame, volume.reader->header().frames);
     return volume;
 }
 
-std::vector<SeriesSummary> listSeries(const fs::path& study, Thumbnails thumbnails, const Progress& progress) {
+std::vector<SeriesSummary> listSeries(const fs::path& study, Thumbnails thumbnails,
+                                      const Progress& progress) {
     if (const std::unique_ptr<VolumeReader> reader = openUnlessDicom(study, progress)) {
         const VolumeHeader& header = reader->header();
         return {{1, studyName(study), header.modality, header.geometry().size(), header.frames}};
@@ -137,7 +159,8 @@ Study openStudy(const fs::path& path, const StudyChoice& choice, const Progress&
     auto source = std::make_shared<StudySource>(header.source);
     for (fs::path& file : source->files) file = fs::absolute(file);
     study.source = std::move(source);
-    study.image = std::make_shared<Image>(readImage(*volume.reader, study.frame - 1, progress.part(kSearchShare, 1)));
+    study.image =
+        std::make_shared<Image>(readImage(*volume.reader, study.frame - 1, progress.part(kSearchShare, 1)));
     study.nonFiniteVoxels = countNonFinite(*study.image);
 
     Warnings warnings = header.warnings;

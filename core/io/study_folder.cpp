@@ -13,14 +13,16 @@ namespace fs = std::filesystem;
 namespace {
 
 /// Longer ones come before those that end them.
-constexpr std::string_view kVolumeExtensions[] = {".nii.gz", ".nii", ".seg.nrrd", ".nrrd", ".nhdr", ".mha", ".mhd", ".hdr.gz", ".hdr",
-                                                  ".img.gz", ".img", ".ome.tiff", ".ome.tif", ".tiff", ".tif"};
+constexpr std::string_view kVolumeExtensions[] = {".nii.gz", ".nii",      ".seg.nrrd", ".nrrd", ".nhdr",
+                                                  ".mha",    ".mhd",      ".hdr.gz",   ".hdr",  ".img.gz",
+                                                  ".img",    ".ome.tiff", ".ome.tif",  ".tiff", ".tif"};
 /// A folder is taken for DICOM if one of its first few files is.
 constexpr std::size_t kFilesToProbe = 50;
 
 std::string_view volumeExtension(const fs::path& file) {
     const std::string name = lowered(file.filename().string());
-    const auto* found = std::ranges::find_if(kVolumeExtensions, [&](std::string_view end) { return name.ends_with(end); });
+    const auto* found =
+        std::ranges::find_if(kVolumeExtensions, [&](std::string_view end) { return name.ends_with(end); });
     return found == std::end(kVolumeExtensions) ? std::string_view() : *found;
 }
 
@@ -70,7 +72,8 @@ bool hasVolumeExtension(const fs::path& file) {
 std::vector<fs::path> tiffSlicesIn(const fs::path& folder) {
     std::vector<fs::path> files = entriesOf(folder).files;
     std::erase_if(files, [](const fs::path& file) { return !isTiff(file); });
-    if (files.size() < 2 || !isSingleSliceTiff(files[0]) || !isSingleSliceTiff(files[files.size() / 2])) return {};
+    if (files.size() < 2 || !isSingleSliceTiff(files[0]) || !isSingleSliceTiff(files[files.size() / 2]))
+        return {};
     return files;
 }
 
@@ -96,7 +99,8 @@ std::vector<fs::path> findStudies(const fs::path& path, const Progress& progress
                 studies.push_back(folder);
                 oneDicomStudy = oneDicomStudy && !uid->empty();
                 dicomStudies.insert(*uid);
-            } else if (!tiffSlicesIn(folder).empty() || std::ranges::count_if(entriesOf(folder).files, isStudyFile) == 1) {
+            } else if (!tiffSlicesIn(folder).empty() ||
+                       std::ranges::count_if(entriesOf(folder).files, isStudyFile) == 1) {
                 studies.push_back(folder);
                 oneDicomStudy = false;
             }
@@ -112,12 +116,14 @@ std::vector<fs::path> findStudies(const fs::path& path, const Progress& progress
 std::optional<fs::path> findLabels(const fs::path& folder, std::string_view tag, const std::string& name) {
     std::optional<fs::path> newest;
     std::error_code error;
-    for (fs::directory_iterator entry(folder / "labels" / tag, error), end; entry != end; entry.increment(error)) {
+    for (fs::directory_iterator entry(folder / "labels" / tag, error), end; entry != end;
+         entry.increment(error)) {
         const fs::path& file = entry->path();
         const std::string own = file.filename().string();
         if (own == name || !own.starts_with(name) || studyName(file) != name) continue;
         std::error_code ignored;
-        if (!newest || fs::last_write_time(file, ignored) > fs::last_write_time(*newest, ignored)) newest = file;
+        if (!newest || fs::last_write_time(file, ignored) > fs::last_write_time(*newest, ignored))
+            newest = file;
     }
     return newest;
 }

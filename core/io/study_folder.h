@@ -22,9 +22,9 @@ bool hasVolumeExtension(const std::filesystem::path& file);
 std::vector<std::filesystem::path> tiffSlicesIn(const std::filesystem::path& folder);
 
 /// The studies directly in a folder, in natural order of their names: volume files, and subfolders of DICOM
-/// files, of TIFF slices or of one volume file. `labels` and hidden entries are left out. Gives just `path` if that is a file, or a
-/// folder of one DICOM study or one stack of slices; so more than one result means a work list.
-/// Reads few headers and no voxels. Throws InputError if `path` cannot be read, and Cancelled.
+/// files, of TIFF slices or of one volume file. `labels` and hidden entries are left out. Gives just `path`
+/// if that is a file, or a folder of one DICOM study or one stack of slices; so more than one result means a
+/// work list. Reads few headers and no voxels. Throws InputError if `path` cannot be read, and Cancelled.
 std::vector<std::filesystem::path> findStudies(const std::filesystem::path& path,
                                                const Progress& progress = {});
 

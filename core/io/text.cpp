@@ -146,10 +146,10 @@ bool naturalLess(std::string_view a, std::string_view b) {
 
 std::optional<double> millimetresPer(std::string_view unit) {
     constexpr std::pair<std::string_view, double> kUnits[] = {
-        {"m", 1e3},         {"meter", 1e3},       {"metre", 1e3},       {"cm", 10},
-        {"mm", 1},          {"millimeter", 1},    {"millimetre", 1},    {"um", 1e-3},
-        {"µm", 1e-3},       {"μm", 1e-3},         {"\\u00b5m", 1e-3},   {"&#181;m", 1e-3},
-        {"micron", 1e-3},   {"micrometer", 1e-3}, {"micrometre", 1e-3}, {"nm", 1e-6},
+        {"m", 1e3},          {"meter", 1e3},       {"metre", 1e3},       {"cm", 10},
+        {"mm", 1},           {"millimeter", 1},    {"millimetre", 1},    {"um", 1e-3},
+        {"µm", 1e-3},        {"μm", 1e-3},         {"\\u00b5m", 1e-3},   {"&#181;m", 1e-3},
+        {"micron", 1e-3},    {"micrometer", 1e-3}, {"micrometre", 1e-3}, {"nm", 1e-6},
         {"nanometer", 1e-6}, {"nanometre", 1e-6}};
     std::string name = lowered(toUtf8(trimmed(unit)));
     if (name.size() > 5 && name.ends_with('s')) name.pop_back();

@@ -41,7 +41,9 @@ Picture describeJpeg(std::string_view packed) {
 Picture describeJpeg2000(std::string_view packed) {
     const std::size_t at = packed.find(kJpeg2000Start);
     if (at == packed.npos || at + 45 > packed.size()) return {};
-    const auto word = [&](std::size_t offset) -> std::int64_t { return numberAt<std::uint32_t>(packed, at + offset, true); };
+    const auto word = [&](std::size_t offset) -> std::int64_t {
+        return numberAt<std::uint32_t>(packed, at + offset, true);
+    };
     const int samples = numberAt<std::uint16_t>(packed, at + 40, true);
     // Each sample needs the first one's depth, and a value in every pixel.
     const std::string expected = {packed[at + 42], 1, 1};
@@ -72,27 +74,33 @@ std::optional<std::vector<std::byte>> decodeRunLength(const PixelFormat& format,
             const bool literal = code < 128;
             const std::size_t count = std::min<std::int64_t>(literal ? code + 1 : 257 - code, pixels - done);
             if (literal && at + count > packed.size()) return std::nullopt;
-            for (std::size_t i = 0; i < count; ++i) out[done++ * planes] = static_cast<std::byte>(packed[literal ? at + i : at]);
+            for (std::size_t i = 0; i < count; ++i)
+                out[done++ * planes] = static_cast<std::byte>(packed[literal ? at + i : at]);
             at += literal ? count : 1;
         }
     }
     return values;
 }
 
-std::optional<std::vector<std::byte>> decodeWith(gdcm::ImageCodec& codec, const Picture& picture, const DicomFile& file,
-                                                 const PixelFormat& format, std::string_view packed) {
+std::optional<std::vector<std::byte>> decodeWith(gdcm::ImageCodec& codec, const Picture& picture,
+                                                 const DicomFile& file, const PixelFormat& format,
+                                                 std::string_view packed) {
     const int bits = picture.bits <= 8 ? 8 : 16, wanted = std::max(format.bitsAllocated, 8);
-    if (picture.columns != format.columns || picture.rows != format.rows || picture.samples != format.samples ||
-        picture.bits < 1 || picture.bits > bits || bits > wanted || wanted > 16) {
+    if (picture.columns != format.columns || picture.rows != format.rows ||
+        picture.samples != format.samples || picture.bits < 1 || picture.bits > bits || bits > wanted ||
+        wanted > 16) {
         return std::nullopt;
     }
-    const std::array<unsigned, 3> size{static_cast<unsigned>(format.columns), static_cast<unsigned>(format.rows), 1};
+    const std::array<unsigned, 3> size{static_cast<unsigned>(format.columns),
+                                       static_cast<unsigned>(format.rows), 1};
     const std::string photometric(file.data().text(kPhotometric));
     using Photometric = gdcm::PhotometricInterpretation;
     codec.SetNumberOfDimensions(2);
     codec.SetDimensions(size.data());
-    codec.SetPhotometricInterpretation(format.samples == 1 ? Photometric::MONOCHROME2 : Photometric::GetPIType(photometric.c_str()));
-    codec.SetPixelFormat(gdcm::PixelFormat(format.samples, bits, picture.bits, picture.bits - 1, format.isSigned));
+    codec.SetPhotometricInterpretation(format.samples == 1 ? Photometric::MONOCHROME2
+                                                           : Photometric::GetPIType(photometric.c_str()));
+    codec.SetPixelFormat(
+        gdcm::PixelFormat(format.samples, bits, picture.bits, picture.bits - 1, format.isSigned));
 
     gdcm::Fragment fragment;
     const std::string even = std::string(packed).append(packed.size() % 2, '\0');
@@ -109,12 +117,14 @@ std::optional<std::vector<std::byte>> decodeWith(gdcm::ImageCodec& codec, const 
     if (width == stride) {
         std::memcpy(values.data(), decoded->GetPointer(), values.size());
     } else {
-        for (std::int64_t i = 0; i < format.values(); ++i) values[i * stride] = static_cast<std::byte>(decoded->GetPointer()[i]);
+        for (std::int64_t i = 0; i < format.values(); ++i)
+            values[i * stride] = static_cast<std::byte>(decoded->GetPointer()[i]);
     }
     return values;
 }
 
-std::optional<std::vector<std::byte>> decode(const DicomFile& file, const PixelFormat& format, std::string_view packed) {
+std::optional<std::vector<std::byte>> decode(const DicomFile& file, const PixelFormat& format,
+                                             std::string_view packed) {
     if (file.transferSyntax() == kRunLength) return decodeRunLength(format, packed);
 
     static std::once_flag silenced;
@@ -123,29 +133,35 @@ std::optional<std::vector<std::byte>> decode(const DicomFile& file, const PixelF
         gdcm::Trace::ErrorOff();
     });
     const gdcm::TransferSyntax syntax = gdcm::TransferSyntax::GetTSType(file.transferSyntax().c_str());
-    if (gdcm::JPEGCodec codec; codec.CanDecode(syntax)) return decodeWith(codec, describeJpeg(packed), file, format, packed);
-    if (gdcm::JPEGLSCodec codec; codec.CanDecode(syntax)) return decodeWith(codec, describeJpeg(packed), file, format, packed);
+    if (gdcm::JPEGCodec codec; codec.CanDecode(syntax))
+        return decodeWith(codec, describeJpeg(packed), file, format, packed);
+    if (gdcm::JPEGLSCodec codec; codec.CanDecode(syntax))
+        return decodeWith(codec, describeJpeg(packed), file, format, packed);
     if (gdcm::JPEG2000Codec codec; codec.CanDecode(syntax)) {
         codec.SetNumberOfThreadsForDecompression(0);  // slices are already decoded side by side
         return decodeWith(codec, describeJpeg2000(packed), file, format, packed);
     }
-    throw InputError(file.path(), "Its compression (" + singleLine(file.transferSyntax()) + ") cannot be read",
+    throw InputError(file.path(),
+                     "Its compression (" + singleLine(file.transferSyntax()) + ") cannot be read",
                      "Export the series uncompressed");
 }
 
 }  // namespace
 
 bool startsCompressedFrame(std::string_view fragment) {
-    return fragment.starts_with(kJpegStart) || fragment.starts_with(kJpeg2000Start) || fragment.ends_with("jP  ");
+    return fragment.starts_with(kJpegStart) || fragment.starts_with(kJpeg2000Start) ||
+           fragment.ends_with("jP  ");
 }
 
-std::vector<std::byte> decodeFrame(const DicomFile& file, const PixelFormat& format, std::string_view packed) {
+std::vector<std::byte> decodeFrame(const DicomFile& file, const PixelFormat& format,
+                                   std::string_view packed) {
     try {
         if (auto values = decode(file, format, packed)) return std::move(*values);
     } catch (const gdcm::Exception&) {
         throwDamaged(file.path());
     }
-    throw InputError(file.path(), "The compressed pixels are damaged, or do not match the header", "Copy or export the file again");
+    throw InputError(file.path(), "The compressed pixels are damaged, or do not match the header",
+                     "Copy or export the file again");
 }
 
 }  // namespace limn::dicom

@@ -32,10 +32,13 @@ struct Walker {
         const auto half = [&](std::size_t offset) -> std::uint32_t {
             return numberAt<std::uint16_t>(bytes, at + offset, syntax.bigEndian);
         };
-        const auto word = [&](std::size_t offset) { return numberAt<std::uint32_t>(bytes, at + offset, syntax.bigEndian); };
+        const auto word = [&](std::size_t offset) {
+            return numberAt<std::uint32_t>(bytes, at + offset, syntax.bigEndian);
+        };
         const Tag tag = half(0) << 16 | half(2);
         // Some scanners leave the representation out of single elements.
-        if (!syntax.explicitVr || tag >= kItem || !hasExplicitVr(bytes.substr(at))) return Head{tag, word(4), at + 8, syntax};
+        if (!syntax.explicitVr || tag >= kItem || !hasExplicitVr(bytes.substr(at)))
+            return Head{tag, word(4), at + 8, syntax};
         const std::string_view vr = bytes.substr(at + 4, 2);
         if (!hasLongLength(vr)) return Head{tag, half(6), at + 8, syntax};
         if (at + 12 > bytes.size()) return std::nullopt;
@@ -144,7 +147,8 @@ DataSetWriter& DataSetWriter::putShort(const Attribute& attribute, std::int64_t 
 
 DataSetWriter& DataSetWriter::putDecimals(const Attribute& attribute, const std::vector<double>& values) {
     std::vector<std::string> texts(values.size());
-    std::ranges::transform(values, texts.begin(), [](double value) { return std::format("{:.9g}", value + 0.0); });
+    std::ranges::transform(values, texts.begin(),
+                           [](double value) { return std::format("{:.9g}", value + 0.0); });
     return put(attribute, joined(texts, "\\"));
 }
 

@@ -120,17 +120,20 @@ DicomPixels::DicomPixels(const DicomFile& file) : file_(file), format_(pixelForm
     const std::optional<DataSet::Stop> pixels = file.pixels();
     if (!pixels) throwCutOff(file.path());
     const int bits = format_.bitsAllocated;
-    const bool usable = format_.isFloat ? bits == 32 || bits == 64 : bits == 1 || bits == 8 || bits == 16 || bits == 32;
+    const bool usable =
+        format_.isFloat ? bits == 32 || bits == 64 : bits == 1 || bits == 8 || bits == 16 || bits == 32;
     if (!usable || (format_.samples != 1 && format_.samples != 3)) {
         throw InputError(file.path(),
-                         "Pixels of " + counted(format_.samples, "sample") + " of " + counted(bits, "bit") + " cannot be read",
+                         "Pixels of " + counted(format_.samples, "sample") + " of " + counted(bits, "bit") +
+                             " cannot be read",
                          "Convert the series to NIfTI first");
     }
     checkVolumeSize(file.path(), {format_.columns, format_.rows, 1});
     constexpr double kMostFrames = 1 << 20;
     const double frames = std::max(file.data().number(kNumberOfFrames, 1), 1.0);
     if (frames > kMostFrames) {
-        throw InputError(file.path(), "The header claims " + rounded(frames) + " frames, which is too many", "Check the file");
+        throw InputError(file.path(), "The header claims " + rounded(frames) + " frames, which is too many",
+                         "Check the file");
     }
     frames_ = static_cast<int>(frames);
 
@@ -140,7 +143,8 @@ DicomPixels::DicomPixels(const DicomFile& file) : file_(file), format_(pixelForm
         return;
     }
     if (file.data().text(kPhotometric).ends_with("_422")) {
-        throw InputError(file.path(), "Colour pixels with shared chroma cannot be read", "Convert the series to RGB first");
+        throw InputError(file.path(), "Colour pixels with shared chroma cannot be read",
+                         "Convert the series to RGB first");
     }
     const std::int64_t needed = divideRoundingUp(format_.values() * frames_ * bits, 8);
     if (needed > pixels->length || offset + needed > file.size()) throwCutOff(file.path());
@@ -172,7 +176,8 @@ std::vector<std::byte> DicomPixels::read(int frame) const {
         values = readNative(frame);
     } else {
         std::string packed;
-        for (const Fragment& fragment : fragments_.at(frame)) packed += file_.read(fragment.offset, fragment.length);
+        for (const Fragment& fragment : fragments_.at(frame))
+            packed += file_.read(fragment.offset, fragment.length);
         values = decodeFrame(file_, format_, packed);
     }
     dropUnusedBits(values);
@@ -192,7 +197,8 @@ std::vector<std::byte> DicomPixels::readNative(int frame) const {
         return values;
     }
     const bool planar = format_.samples > 1 && file_.data().unsignedShort(kPlanarConfiguration, 0) == 1;
-    std::vector<std::byte> values = planar ? interleaved(bytes, format_) : std::vector(bytes.begin(), bytes.end());
+    std::vector<std::byte> values =
+        planar ? interleaved(bytes, format_) : std::vector(bytes.begin(), bytes.end());
     if (file_.isBigEndian()) swapBytes(values, bytesOf(format_.type()));
     return values;
 }
@@ -201,10 +207,12 @@ void DicomPixels::dropUnusedBits(std::span<std::byte> values) const {
     const int allocated = format_.bitsAllocated, stored = file_.data().unsignedShort(kBitsStored, allocated);
     if (format_.isFloat || stored < 1 || stored >= allocated) return;
     const int high = fragments_.empty() ? file_.data().unsignedShort(kHighBit, stored - 1) : stored - 1;
-    const int above = allocated - 1 - std::clamp(high, stored - 1, allocated - 1), unused = allocated - stored;
+    const int above = allocated - 1 - std::clamp(high, stored - 1, allocated - 1),
+              unused = allocated - stored;
     visitScalarType(format_.type(), [&]<typename T>(T) {
         if constexpr (std::is_integral_v<T>) {
-            for (T& value : valuesOf<T>(values)) value = static_cast<T>(static_cast<T>(value << above) >> unused);
+            for (T& value : valuesOf<T>(values))
+                value = static_cast<T>(static_cast<T>(value << above) >> unused);
         }
     });
 }

@@ -49,7 +49,8 @@ struct Gathered {
         takeDirections(groups.firstItem(kPlaneOrientation));
         takeMeasures(groups.firstItem(kPixelMeasures));
         takeRescale(groups.firstItem(kPixelValueTransformation));
-        plane.segment = groups.firstItem(kSegmentIdentification).unsignedShort(kReferencedSegmentNumber, plane.segment);
+        plane.segment =
+            groups.firstItem(kSegmentIdentification).unsignedShort(kReferencedSegmentNumber, plane.segment);
         const DataSet source = groups.firstItem(kDerivationImages).firstItem(kSourceImages);
         plane.sourceUid = source.text(kReferencedInstanceUid);
         plane.sourceFrame = static_cast<int>(std::clamp(source.number(kReferencedFrame, 0), 0.0, 1e9));
@@ -82,8 +83,10 @@ std::vector<ImagePlane> planesOf(const DicomFile& file, int frames) {
             own.takeGroups(perFrame[frame]);
         } else if (frames > 1) {
             const bool listed = std::ssize(offsets) == frames;
-            own.plane.position = own.plane.position + own.plane.normal() * (listed ? offsets[frame] - offsets[0] : step * frame);
-            own.hasPosition = own.hasPosition && (listed || step != 0) && (own.plane.position - WorldPoint{}).length() < 1e12;
+            own.plane.position = own.plane.position +
+                                 own.plane.normal() * (listed ? offsets[frame] - offsets[0] : step * frame);
+            own.hasPosition = own.hasPosition && (listed || step != 0) &&
+                              (own.plane.position - WorldPoint{}).length() < 1e12;
         }
         own.plane.placed = own.hasPosition && own.hasDirections;
         planes.push_back(std::move(own.plane));

@@ -20,11 +20,15 @@ std::map<int, LabelInfo> segmentsOf(const DataSet& data) {
         LabelInfo& label = segments[number] = LabelInfo::standard(static_cast<Label>(number));
         if (!item.text(kSegmentLabel).empty()) label.name = toUtf8(item.text(kSegmentLabel));
         if (item.has(kDisplayLab)) {
-            const auto part = [&](std::size_t i) { return static_cast<std::uint16_t>(item.unsignedShort(kDisplayLab, 0, i)); };
+            const auto part = [&](std::size_t i) {
+                return static_cast<std::uint16_t>(item.unsignedShort(kDisplayLab, 0, i));
+            };
             label.colour = colourOf({part(0), part(1), part(2)});
         }
         const std::string_view description = item.text(kSegmentDescription);
-        const auto id = description.starts_with(kIdDescription) ? parseWhole(description.substr(kIdDescription.size())) : std::nullopt;
+        const auto id = description.starts_with(kIdDescription)
+                            ? parseWhole(description.substr(kIdDescription.size()))
+                            : std::nullopt;
         if (id > 0 && id <= kMaxLabel) distinct.insert(recorded[number] = static_cast<Label>(*id));
     }
     if (distinct.size() == segments.size()) {
@@ -43,21 +47,26 @@ void placeBySource(const DicomFile& file, const Study& study, ImagePlane& plane)
     if (plane.placed) return;
     if (study.isDicom()) {
         for (const DicomSliceReference& slice : study.source->dicom->slices) {
-            if (slice.instanceUid != plane.sourceUid || (slice.frame > 0 && slice.frame != plane.sourceFrame)) continue;
+            if (slice.instanceUid != plane.sourceUid || (slice.frame > 0 && slice.frame != plane.sourceFrame))
+                continue;
             plane.position = slice.position;
             plane.across = grid.steps()[0].normalised();
             plane.down = grid.steps()[1].normalised();
             return;
         }
     }
-    throw InputError(file.path(), "A frame has no position, and refers to no slice of this study", "Open the series that it was drawn on");
+    throw InputError(file.path(), "A frame has no position, and refers to no slice of this study",
+                     "Open the series that it was drawn on");
 }
 
 /// A frame's pixels as label ids.
 class FrameDecoder {
 public:
     FrameDecoder(const DicomFile& file, const DicomPixels& pixels, const std::map<int, LabelInfo>& segments)
-        : file_(file), pixels_(pixels), segments_(segments), type_(file.data().text(kSegmentationType)),
+        : file_(file),
+          pixels_(pixels),
+          segments_(segments),
+          type_(file.data().text(kSegmentationType)),
           threshold_(isFractional() ? file.data().unsignedShort(kMaximumFraction, 255) / 2 : 0) {
         if (pixels.format().samples != 1 || pixels.format().bitsAllocated > 16) throwDamaged(file.path());
     }
@@ -90,7 +99,10 @@ private:
     Label idOf(int segment) const {
         const auto found = segments_.find(segment);
         if (found == segments_.end()) {
-            throw InputError(file_.path(), "A frame holds segment " + std::to_string(segment) + ", which the file does not describe", "Export it again");
+            throw InputError(
+                file_.path(),
+                "A frame holds segment " + std::to_string(segment) + ", which the file does not describe",
+                "Export it again");
         }
         return found->second.id;
     }
@@ -107,7 +119,8 @@ bool sharesPixels(const Geometry& frame, const Geometry& grid) {
     GridPoint corner = grid.toGrid(frame.origin());
     const WorldVector normal = frame.steps()[2].normalised();
     for (int axis = 0; axis < 3; ++axis) {
-        if (std::abs(normal.dot(grid.steps()[axis].normalised())) > 0.1) corner[axis] = std::round(corner[axis]);
+        if (std::abs(normal.dot(grid.steps()[axis].normalised())) > 0.1)
+            corner[axis] = std::round(corner[axis]);
     }
     return isWholeMapping({frame.size(), grid.toWorld(corner), frame.steps()}, grid);
 }
@@ -142,12 +155,15 @@ ImportedLabels readSeg(const DicomFile& file, const Study& study, const Progress
         const Box drawn = decoder.decode(number, plane.segment, ids);
         if (drawn.empty()) continue;
         const Slab slab = slabs.around(depths[number]);
-        const Geometry frame = geometryOfFile(file.path(), {pixels.format().columns, pixels.format().rows, 1},
-                                              plane.position + normal * ((slab.low + slab.high) / 2 - depths[number]),
-                                              {plane.across * plane.width, plane.down * plane.height, normal * (slab.high - slab.low)});
-        imported.resampled = imported.resampled || !sharesPixels({frame.size(), plane.position, frame.steps()}, grid);
+        const Geometry frame = geometryOfFile(
+            file.path(), {pixels.format().columns, pixels.format().rows, 1},
+            plane.position + normal * ((slab.low + slab.high) / 2 - depths[number]),
+            {plane.across * plane.width, plane.down * plane.height, normal * (slab.high - slab.low)});
+        imported.resampled =
+            imported.resampled || !sharesPixels({frame.size(), plane.position, frame.steps()}, grid);
         reach.add(frame, drawn);
-        LabelCanvas& canvas = layers.try_emplace(decoder.isLabelMap() ? 0 : plane.segment, grid.size()).first->second;
+        LabelCanvas& canvas =
+            layers.try_emplace(decoder.isLabelMap() ? 0 : plane.segment, grid.size()).first->second;
         forEachVoxel(boxIn(grid, frame, drawn).intersected(grid.box()), [&](const Index3& at) {
             const std::optional<Index3> pixel = frame.voxelAt(grid.centreOf(at));
             if (pixel) canvas.set(at, ids[frame.size().offsetOf(*pixel)]);
@@ -155,7 +171,8 @@ ImportedLabels readSeg(const DicomFile& file, const Study& study, const Progress
     }
 
     checkFrameOfReference(study, file.data().text(kFrameOfReferenceUid), imported.warnings);
-    if (decoder.isFractional()) imported.warnings.emplace_back("The segments are fractional. Voxels above a half were labelled.");
+    if (decoder.isFractional())
+        imported.warnings.emplace_back("The segments are fractional. Voxels above a half were labelled.");
     for (const auto& [number, label] : segments) imported.names.put(label);
     std::vector<LabelVolume> volumes;
     volumes.reserve(layers.size());

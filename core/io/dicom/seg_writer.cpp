@@ -26,7 +26,8 @@ struct Frame {
 /// "2.25." and a random UUID as one decimal number.
 std::string newUid() {
     std::random_device random;
-    std::array<std::uint32_t, 4> words{random(), (random() & 0xFFFF0FFFU) | 0x4000U, (random() >> 2) | 0x80000000U, random()};
+    std::array<std::uint32_t, 4> words{random(), (random() & 0xFFFF0FFFU) | 0x4000U,
+                                       (random() >> 2) | 0x80000000U, random()};
     std::string digits;
     while (words != decltype(words){}) {
         std::uint64_t carry = 0;
@@ -45,7 +46,9 @@ DataSetWriter code(std::string_view value, std::string_view scheme, std::string_
 }
 
 DataSetWriter referenceTo(const DicomSliceReference& slice) {
-    return DataSetWriter().put(kReferencedClassUid, slice.classUid).put(kReferencedInstanceUid, slice.instanceUid);
+    return DataSetWriter()
+        .put(kReferencedClassUid, slice.classUid)
+        .put(kReferencedInstanceUid, slice.instanceUid);
 }
 
 /// Copies the patient and the study. Gives whether the file can be in UTF-8: other character sets than that
@@ -92,25 +95,31 @@ void describeSegments(DataSetWriter& data, const std::vector<LabelInfo>& segment
     data.putItems(kSegments, items);
 }
 
-void describeFrames(DataSetWriter& data, const Geometry& grid, const DicomReference& source, const std::vector<Frame>& frames) {
+void describeFrames(DataSetWriter& data, const Geometry& grid, const DicomReference& source,
+                    const std::vector<Frame>& frames) {
     const WorldVector across = grid.steps()[0].normalised(), down = grid.steps()[1].normalised();
     const double step = std::abs(across.cross(down).dot(grid.steps()[2]));
-    data.putItem(kSharedGroups,
-                 DataSetWriter()
-                     .putItem(kPlaneOrientation, DataSetWriter().putDecimals(kImageOrientation, {across.x, across.y, across.z, down.x, down.y, down.z}))
-                     .putItem(kPixelMeasures, DataSetWriter()
-                                                  .putDecimals(kPixelSpacing, {grid.spacing()[1], grid.spacing()[0]})
-                                                  .putDecimals(kSliceThickness, {step})
-                                                  .putDecimals(kSpacingBetweenSlices, {step})));
+    data.putItem(
+        kSharedGroups,
+        DataSetWriter()
+            .putItem(kPlaneOrientation,
+                     DataSetWriter().putDecimals(kImageOrientation,
+                                                 {across.x, across.y, across.z, down.x, down.y, down.z}))
+            .putItem(kPixelMeasures, DataSetWriter()
+                                         .putDecimals(kPixelSpacing, {grid.spacing()[1], grid.spacing()[0]})
+                                         .putDecimals(kSliceThickness, {step})
+                                         .putDecimals(kSpacingBetweenSlices, {step})));
 
     const std::string organisation = newUid();
     const auto dimension = [&](const Attribute& index, const Attribute& group) {
-        return DataSetWriter().put(kDimensionOrganisationUid, organisation)
+        return DataSetWriter()
+            .put(kDimensionOrganisationUid, organisation)
             .put(kDimensionIndexPointer, DataSetWriter::bytesOfTag(index.tag))
             .put(kFunctionalGroupPointer, DataSetWriter::bytesOfTag(group.tag));
     };
     data.putItem(kDimensionOrganisations, DataSetWriter().put(kDimensionOrganisationUid, organisation));
-    data.putItems(kDimensionIndices, {dimension(kReferencedSegmentNumber, kSegmentIdentification), dimension(kImagePosition, kPlanePosition)});
+    data.putItems(kDimensionIndices, {dimension(kReferencedSegmentNumber, kSegmentIdentification),
+                                      dimension(kImagePosition, kPlanePosition)});
 
     // Index values count the positions that occur, from 1.
     std::map<std::size_t, std::uint32_t> positionIndex;
@@ -120,13 +129,20 @@ void describeFrames(DataSetWriter& data, const Geometry& grid, const DicomRefere
     std::vector<DataSetWriter> items;
     for (const Frame& frame : frames) {
         const DicomSliceReference& slice = source.slices[frame.slice];
-        DataSetWriter image = referenceTo(slice).putItem(kPurposeOfReference, code("121322", "DCM", "Source image for image processing operation"));
+        DataSetWriter image = referenceTo(slice).putItem(
+            kPurposeOfReference, code("121322", "DCM", "Source image for image processing operation"));
         if (slice.frame > 0) image.put(kReferencedFrame, std::to_string(slice.frame));
         const auto number = static_cast<std::uint32_t>(frame.segment + 1);
         items.emplace_back()
-            .putItem(kDerivationImages, DataSetWriter().putItem(kSourceImages, image).putItem(kDerivationCodes, code("113076", "DCM", "Segmentation")))
-            .putItem(kFrameContent, DataSetWriter().put(kDimensionIndexValues, bytesOfNumber(std::array{number, positionIndex[frame.slice]})))
-            .putItem(kPlanePosition, DataSetWriter().putDecimals(kImagePosition, {slice.position.x, slice.position.y, slice.position.z}))
+            .putItem(kDerivationImages, DataSetWriter()
+                                            .putItem(kSourceImages, image)
+                                            .putItem(kDerivationCodes, code("113076", "DCM", "Segmentation")))
+            .putItem(kFrameContent,
+                     DataSetWriter().put(kDimensionIndexValues,
+                                         bytesOfNumber(std::array{number, positionIndex[frame.slice]})))
+            .putItem(kPlanePosition,
+                     DataSetWriter().putDecimals(kImagePosition,
+                                                 {slice.position.x, slice.position.y, slice.position.z}))
             .putItem(kSegmentIdentification, DataSetWriter().putShort(kReferencedSegmentNumber, number));
     }
     data.putItems(kPerFrameGroups, items).put(kNumberOfFrames, std::to_string(frames.size()));
@@ -136,26 +152,46 @@ void describeFrames(DataSetWriter& data, const Geometry& grid, const DicomRefere
     for (const DicomSliceReference& slice : source.slices) {
         if (listed.insert(slice.instanceUid).second) instances.push_back(referenceTo(slice));
     }
-    data.putItem(kReferencedSeries, DataSetWriter().put(kSeriesUid, source.seriesUid).putItems(kReferencedInstances, instances));
+    data.putItem(kReferencedSeries,
+                 DataSetWriter().put(kSeriesUid, source.seriesUid).putItems(kReferencedInstances, instances));
 }
 
 /// Adds what every segmentation of Limn's has, and gives the file up to its pixels.
 std::string completed(DataSetWriter& data, const Size3& size) {
     const std::string instance = newUid();
     const auto now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
-    const std::pair<Attribute, std::string_view> texts[] = {
-        {kClassUid, kSegmentationClass}, {kInstanceUid, instance}, {kImageType, "DERIVED\\PRIMARY"}, {kModality, "SEG"},
-        {kSeriesNumber, "300"}, {kInstanceNumber, "1"}, {kSeriesDescription, "Limn labels"}, {kManufacturer, "Limn"},
-        {kModelName, "Limn"}, {kSerialNumber, "0"}, {kSoftwareVersions, LIMN_VERSION}, {kPhotometric, "MONOCHROME2"},
-        {kLossyCompression, "00"}, {kSegmentationType, "BINARY"}, {kSegmentsOverlap, "NO"}, {kContentLabel, "SEGMENTATION"},
-        {kContentDescription, ""}, {kContentCreator, ""}};
+    const std::pair<Attribute, std::string_view> texts[] = {{kClassUid, kSegmentationClass},
+                                                            {kInstanceUid, instance},
+                                                            {kImageType, "DERIVED\\PRIMARY"},
+                                                            {kModality, "SEG"},
+                                                            {kSeriesNumber, "300"},
+                                                            {kInstanceNumber, "1"},
+                                                            {kSeriesDescription, "Limn labels"},
+                                                            {kManufacturer, "Limn"},
+                                                            {kModelName, "Limn"},
+                                                            {kSerialNumber, "0"},
+                                                            {kSoftwareVersions, LIMN_VERSION},
+                                                            {kPhotometric, "MONOCHROME2"},
+                                                            {kLossyCompression, "00"},
+                                                            {kSegmentationType, "BINARY"},
+                                                            {kSegmentsOverlap, "NO"},
+                                                            {kContentLabel, "SEGMENTATION"},
+                                                            {kContentDescription, ""},
+                                                            {kContentCreator, ""}};
     for (const auto& [attribute, text] : texts) data.put(attribute, text);
-    data.put(kSeriesUid, newUid()).put(kContentDate, std::format("{:%Y%m%d}", now)).put(kContentTime, std::format("{:%H%M%S}", now));
+    data.put(kSeriesUid, newUid())
+        .put(kContentDate, std::format("{:%Y%m%d}", now))
+        .put(kContentTime, std::format("{:%H%M%S}", now));
     data.putShort(kRows, size.y).putShort(kColumns, size.x).putShort(kSamplesPerPixel, 1);
-    data.putShort(kBitsAllocated, 1).putShort(kBitsStored, 1).putShort(kHighBit, 0).putShort(kPixelRepresentation, 0);
+    data.putShort(kBitsAllocated, 1)
+        .putShort(kBitsStored, 1)
+        .putShort(kHighBit, 0)
+        .putShort(kPixelRepresentation, 0);
 
     DataSetWriter meta;
-    meta.put(kFileMetaVersion, std::string_view("\0\1", 2)).put(kMediaClassUid, kSegmentationClass).put(kMediaInstanceUid, instance);
+    meta.put(kFileMetaVersion, std::string_view("\0\1", 2))
+        .put(kMediaClassUid, kSegmentationClass)
+        .put(kMediaInstanceUid, instance);
     meta.put(kTransferSyntax, kExplicitLittleEndian).put(kImplementationUid, kLimnImplementation);
     meta.put(kFileMetaLength, bytesOfNumber(static_cast<std::uint32_t>(meta.bytes().size())));
     return std::string(128, '\0') + "DICM" + meta.bytes() + data.bytes();
@@ -174,7 +210,8 @@ void writePixels(AtomicFile& out, const LabelVolume& labels, const std::vector<L
         bits.resize(divideRoundingUp(used + pixels, 8));
         forEachVoxel(box, [&](const Index3& at) {
             const std::int64_t bit = used + at.y * labels.size().x + at.x;
-            if (voxels[box.offsetOf(at)] == segments[frames[i].segment].id) bits[bit / 8] |= std::byte{1} << bit % 8;
+            if (voxels[box.offsetOf(at)] == segments[frames[i].segment].id)
+                bits[bit / 8] |= std::byte{1} << bit % 8;
         });
         const std::int64_t whole = (used + pixels) / 8;
         out.write(std::span(bits).first(whole));
@@ -201,7 +238,8 @@ Warnings writeSeg(const std::filesystem::path& file, const Study& study, const L
         for (std::size_t slice = 0; slice < source.slices.size(); ++slice) {
             const std::int64_t z = std::llround(grid.toGrid(source.slices[slice].position).z);
             const Box box = extent.box.intersected({{0, 0, z}, {grid.size().x, grid.size().y, z + 1}});
-            if (!box.empty() && std::ranges::count(labels.read(box), id) > 0) frames.push_back({segments.size(), slice, box});
+            if (!box.empty() && std::ranges::count(labels.read(box), id) > 0)
+                frames.push_back({segments.size(), slice, box});
         }
         if (frames.size() == before) {
             lost.push_back(singleLine(names.describe(id).name));
@@ -210,27 +248,35 @@ Warnings writeSeg(const std::filesystem::path& file, const Study& study, const L
         segments.push_back(names.describe(id));
         if (id != segments.size()) mapping.push_back(std::format("{} → {}", id, segments.size()));
     }
-    if (frames.empty()) throw InputError(file, "No slice of the series has a label, and DICOM SEG cannot be empty", "Label something first");
+    if (frames.empty())
+        throw InputError(file, "No slice of the series has a label, and DICOM SEG cannot be empty",
+                         "Label something first");
     const std::int64_t length = 2 * divideRoundingUp(grid.size().x * grid.size().y * std::ssize(frames), 16);
-    if (length >= kUndefinedLength) throw InputError(file, "The labels exceed the 4 GiB of a DICOM SEG", "Export them as NIfTI");
+    if (length >= kUndefinedLength)
+        throw InputError(file, "The labels exceed the 4 GiB of a DICOM SEG", "Export them as NIfTI");
 
     DataSetWriter data;
     describeSegments(data, segments, inherit(data, source));
     describeFrames(data, grid, source, frames);
     AtomicFile out(file);
-    out.write(completed(data, grid.size()) + DataSetWriter::headOf(kPixelData, static_cast<std::uint32_t>(length)));
+    out.write(completed(data, grid.size()) +
+              DataSetWriter::headOf(kPixelData, static_cast<std::uint32_t>(length)));
     writePixels(out, labels, segments, frames, progress);
     out.commit();
 
     Warnings warnings;
     if (!mapping.empty()) {
-        warnings.push_back("DICOM SEG numbers segments from 1, so label → segment is " + joined(mapping, ", ") + ". Each segment's description records its label.");
+        warnings.push_back("DICOM SEG numbers segments from 1, so label → segment is " +
+                           joined(mapping, ", ") + ". Each segment's description records its label.");
     }
     if (std::ssize(source.slices) != grid.size().z) {
-        warnings.push_back("DICOM SEG holds the series' own " + counted(std::ssize(source.slices), "slice") + ", not the interpolated ones between them.");
+        warnings.push_back("DICOM SEG holds the series' own " + counted(std::ssize(source.slices), "slice") +
+                           ", not the interpolated ones between them.");
     }
-    if (!lost.empty()) warnings.push_back("Left out, as they lie only on interpolated slices: " + someOf(lost) + ".");
-    if (!grid.matches(study.geometry())) warnings.emplace_back("DICOM SEG keeps the series' own spacing, not the one that was set.");
+    if (!lost.empty())
+        warnings.push_back("Left out, as they lie only on interpolated slices: " + someOf(lost) + ".");
+    if (!grid.matches(study.geometry()))
+        warnings.emplace_back("DICOM SEG keeps the series' own spacing, not the one that was set.");
     return warnings;
 }
 

@@ -29,12 +29,16 @@ struct OpenFile {
 class StackReader : public VolumeReader {
 public:
     StackReader(VolumeHeader volume, Stack stack, SliceGrid grid, bool rescalesEach)
-        : VolumeReader(std::move(volume)), stack_(std::move(stack)), grid_(std::move(grid)), rescalesEach_(rescalesEach) {}
+        : VolumeReader(std::move(volume)),
+          stack_(std::move(stack)),
+          grid_(std::move(grid)),
+          rescalesEach_(rescalesEach) {}
 
     void read(std::optional<int> frame, const SliceSink& sink, const Progress& progress) override {
         const int count = frame ? 1 : header().frames;
         for (int i = 0; i < count; ++i) {
-            readFrame(frame.value_or(i), sink, progress.part(static_cast<double>(i) / count, (i + 1.0) / count));
+            readFrame(frame.value_or(i), sink,
+                      progress.part(static_cast<double>(i) / count, (i + 1.0) / count));
         }
     }
 
@@ -58,12 +62,16 @@ private:
     /// Decodes a few positions side by side.
     void decodeFrom(std::size_t first, int frame, std::map<std::size_t, Bytes>& decoded) {
         constexpr int kMostAtOnce = 8;
-        const std::size_t count = std::min<std::size_t>(std::min(threadCount(), kMostAtOnce), grid_.positions.size() - first);
+        const std::size_t count =
+            std::min<std::size_t>(std::min(threadCount(), kMostAtOnce), grid_.positions.size() - first);
         const int samples = stack_.format.samples;
-        const auto sliceAt = [&](std::size_t i) -> const Slice& { return stack_.slices[grid_.positions[first + i][frame / samples]]; };
+        const auto sliceAt = [&](std::size_t i) -> const Slice& {
+            return stack_.slices[grid_.positions[first + i][frame / samples]];
+        };
         std::vector<std::shared_ptr<const OpenFile>> files;
         for (std::size_t i = 0; i < count; ++i) {
-            if (!last_ || last_->file.path() != sliceAt(i).file) last_ = std::make_shared<OpenFile>(sliceAt(i).file);
+            if (!last_ || last_->file.path() != sliceAt(i).file)
+                last_ = std::make_shared<OpenFile>(sliceAt(i).file);
             files.push_back(last_);
             decoded[first + i];
         }
@@ -71,7 +79,8 @@ private:
             Bytes values = files[i]->read(sliceAt(i), stack_.format, frame % samples);
             if (rescalesEach_) {
                 Bytes real(header().sliceBytes());
-                toRealValues(values, stack_.format.type(), sliceAt(i).plane.rescale, valuesOf<float>(std::span(real)));
+                toRealValues(values, stack_.format.type(), sliceAt(i).plane.rescale,
+                             valuesOf<float>(std::span(real)));
                 values = std::move(real);
             }
             decoded.at(first + i) = std::move(values);
@@ -81,10 +90,12 @@ private:
     Bytes blended(std::span<const std::byte> lower, std::span<const std::byte> upper, double weight) const {
         Bytes mixed(lower.size());
         visitScalarType(header().type, [&]<typename T>(T) {
-            std::ranges::transform(valuesOf<T>(lower), valuesOf<T>(upper), valuesOf<T>(std::span(mixed)).begin(), [&](double a, double b) {
-                const double value = std::lerp(a, b, weight);
-                return static_cast<T>(std::is_integral_v<T> ? std::floor(value + 0.5) : value);
-            });
+            std::ranges::transform(
+                valuesOf<T>(lower), valuesOf<T>(upper), valuesOf<T>(std::span(mixed)).begin(),
+                [&](double a, double b) {
+                    const double value = std::lerp(a, b, weight);
+                    return static_cast<T>(std::is_integral_v<T> ? std::floor(value + 0.5) : value);
+                });
         });
         return mixed;
     }
@@ -103,13 +114,17 @@ Thumbnail thumbnailOf(const Slice& slice, const Stack& stack) {
     toRealValues(stored, format.type(), {}, values);
 
     const bool measured = slice.plane.width > 0;
-    const double width = static_cast<double>(format.columns) * (measured ? std::clamp(slice.plane.width / slice.plane.height, 0.01, 100.0) : 1);
+    const double width = static_cast<double>(format.columns) *
+                         (measured ? std::clamp(slice.plane.width / slice.plane.height, 0.01, 100.0) : 1);
     const auto height = static_cast<double>(format.rows);
-    const auto edge = [&](double length) { return std::max(1, static_cast<int>(Thumbnail::kEdge * length / std::max(width, height))); };
+    const auto edge = [&](double length) {
+        return std::max(1, static_cast<int>(Thumbnail::kEdge * length / std::max(width, height)));
+    };
     Thumbnail thumbnail{edge(width), edge(height)};
     std::vector<float> sampled;
     forEachVoxel(Box::of({thumbnail.width, thumbnail.height, 1}), [&](const Index3& at) {
-        const float value = values[at.y * format.rows / thumbnail.height * format.columns + at.x * format.columns / thumbnail.width];
+        const float value = values[at.y * format.rows / thumbnail.height * format.columns +
+                                   at.x * format.columns / thumbnail.width];
         sampled.push_back(std::isfinite(value) ? value : 0);
     });
     std::vector<float> sorted = sampled;
@@ -132,25 +147,31 @@ std::unique_ptr<VolumeReader> openStack(Stacks stacks, std::size_t number, int f
     // Compressed pixels show only when decoded whether they are as large as the header claims.
     OpenFile(first.file).read(first, stack.format, 0);
 
-    const bool rescalesEach = std::ranges::any_of(stack.slices, [&](const Slice& slice) { return slice.plane.rescale != first.plane.rescale; });
-    VolumeHeader header{.source = {std::move(stacks.files), grid.geometry},
-                        .type = rescalesEach ? ScalarType::Float32 : stack.format.type(),
-                        .rescale = rescalesEach ? Rescale{} : first.plane.rescale,
-                        .frames = checkedFrames(first.file, std::array<std::int64_t, 2>{grid.frames, stack.format.samples}),
-                        .orientationKnown = first.plane.placed,
-                        .spacingKnown = grid.spacingKnown,
-                        .inverted = stack.inverted,
-                        .modality = stack.modality,
-                        .warnings = std::move(stacks.warnings)};
+    const bool rescalesEach = std::ranges::any_of(
+        stack.slices, [&](const Slice& slice) { return slice.plane.rescale != first.plane.rescale; });
+    VolumeHeader header{
+        .source = {std::move(stacks.files), grid.geometry},
+        .type = rescalesEach ? ScalarType::Float32 : stack.format.type(),
+        .rescale = rescalesEach ? Rescale{} : first.plane.rescale,
+        .frames = checkedFrames(first.file, std::array<std::int64_t, 2>{grid.frames, stack.format.samples}),
+        .orientationKnown = first.plane.placed,
+        .spacingKnown = grid.spacingKnown,
+        .inverted = stack.inverted,
+        .modality = stack.modality,
+        .warnings = std::move(stacks.warnings)};
     header.warnings.insert(header.warnings.end(), grid.warnings.begin(), grid.warnings.end());
     if (stack.repeatedFiles > 0) {
-        header.warnings.push_back("Left out as repeats of others: " + counted(stack.repeatedFiles, "file") + ".");
+        header.warnings.push_back("Left out as repeats of others: " + counted(stack.repeatedFiles, "file") +
+                                  ".");
     }
     if (first.plane.placed) {
         header.source.dicom = {stack.seriesUid, stack.inherited};
         for (const std::vector<std::size_t>& slices : grid.positions) {
-            const Slice& slice = stack.slices[slices[std::clamp(frame / stack.format.samples, 0, grid.frames - 1)]];
-            header.source.dicom->slices.push_back({slice.classUid, slice.instanceUid, slice.isMultiFrame ? slice.frame + 1 : 0, slice.plane.position});
+            const Slice& slice =
+                stack.slices[slices[std::clamp(frame / stack.format.samples, 0, grid.frames - 1)]];
+            header.source.dicom->slices.push_back({slice.classUid, slice.instanceUid,
+                                                   slice.isMultiFrame ? slice.frame + 1 : 0,
+                                                   slice.plane.position});
         }
     }
     return std::make_unique<StackReader>(std::move(header), std::move(stack), std::move(grid), rescalesEach);
@@ -165,7 +186,8 @@ SeriesSummary summaryOf(const Stack& stack, Thumbnails thumbnails) {
         summary.size = grid.geometry.size();
         summary.frameCount = grid.frames * stack.format.samples;
         if (thumbnails == Thumbnails::Yes) {
-            summary.thumbnail = thumbnailOf(stack.slices[grid.positions[grid.positions.size() / 2][0]], stack);
+            summary.thumbnail =
+                thumbnailOf(stack.slices[grid.positions[grid.positions.size() / 2][0]], stack);
         }
     } catch (const InputError&) {
         summary.thumbnail = {};  // opening the series will say what is wrong

@@ -32,7 +32,8 @@ std::vector<double> depthsOfSlices(const Study& study, const WorldVector& normal
     std::vector<double> depths;
     const double step = normal.dot(grid.steps()[*axis]);
     if (*axis == 2 && study.isDicom()) {
-        for (const auto& slice : study.source->dicom->slices) depths.push_back(normal.dot(slice.position - WorldPoint{}));
+        for (const auto& slice : study.source->dicom->slices)
+            depths.push_back(normal.dot(slice.position - WorldPoint{}));
     } else {
         for (std::int64_t i = 0; i < grid.size()[*axis]; ++i) {
             depths.push_back(normal.dot(grid.origin() - WorldPoint{}) + step * static_cast<double>(i));
@@ -49,13 +50,20 @@ std::vector<double> depthsOfSlices(const Study& study, const WorldVector& normal
 Slabs::Slabs(const Study& study, const WorldVector& normal, std::vector<double> depths, double statedSpacing)
     : slices_(depthsOfSlices(study, normal)), spacing_(statedSpacing) {
     double widestGap = 0, studyStep = 0;
-    for (std::size_t i = 1; i < slices_.size(); ++i) widestGap = std::max(widestGap, slices_[i] - slices_[i - 1]);
-    onStudySlices_ = !slices_.empty() && statedSpacing < 1.5 * widestGap && std::ranges::all_of(depths, [&](double depth) {
-        return depth < std::midpoint(slices_[0], slices_[1]) || depth > std::midpoint(slices_.end()[-2], slices_.back()) || sliceAt(depth);
-    });
+    for (std::size_t i = 1; i < slices_.size(); ++i)
+        widestGap = std::max(widestGap, slices_[i] - slices_[i - 1]);
+    onStudySlices_ = !slices_.empty() && statedSpacing < 1.5 * widestGap &&
+                     std::ranges::all_of(
+                         depths,
+                         [&](double depth) {
+                             return depth < std::midpoint(slices_[0], slices_[1]) ||
+                                    depth > std::midpoint(slices_.end()[-2], slices_.back()) ||
+                                    sliceAt(depth);
+                         });
     if (spacing_ > 0) return;
 
-    for (const WorldVector& step : study.geometry().steps()) studyStep = std::max(studyStep, std::abs(normal.dot(step)));
+    for (const WorldVector& step : study.geometry().steps())
+        studyStep = std::max(studyStep, std::abs(normal.dot(step)));
     std::ranges::sort(depths);
     for (std::size_t i = 1; i < depths.size(); ++i) {
         const double gap = depths[i] - depths[i - 1];
@@ -81,14 +89,17 @@ std::optional<std::size_t> Slabs::sliceAt(double depth) const {
 Slab Slabs::around(double depth) const {
     const std::optional<std::size_t> slice = onStudySlices_ ? sliceAt(depth) : std::nullopt;
     if (!slice) return {depth - (1 - kBorder) * spacing_, depth + kBorder * spacing_};
-    return {std::lerp(slices_[*slice - 1], slices_[*slice], kBorder), std::lerp(slices_[*slice], slices_[*slice + 1], kBorder)};
+    return {std::lerp(slices_[*slice - 1], slices_[*slice], kBorder),
+            std::lerp(slices_[*slice], slices_[*slice + 1], kBorder)};
 }
 
 void checkFrameOfReference(const Study& study, std::string_view uid, Warnings& warnings) {
     if (!study.isDicom() || uid.empty()) return;
     const std::string& own = study.source->dicom->attributes.at(kFrameOfReferenceUid.tag);
     if (own.empty() || own == uid) return;
-    warnings.emplace_back("The labels were drawn in another frame of reference than the study's. Check that they belong to it.");
+    warnings.emplace_back(
+        "The labels were drawn in another frame of reference than the study's. Check that they belong to "
+        "it.");
 }
 
 }  // namespace limn::dicom

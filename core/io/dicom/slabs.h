@@ -10,7 +10,8 @@ struct Slab {
 };
 
 /// DICOM SEG and RTSTRUCT draw on parallel planes. This gives each plane the thickness that it stands for:
-/// halfway to the study's neighbouring slices if it was drawn on those, and otherwise the planes' own spacing.
+/// halfway to the study's neighbouring slices if it was drawn on those, and otherwise the planes' own
+/// spacing.
 class Slabs {
 public:
     /// `statedSpacing` is 0 if the file gives none.

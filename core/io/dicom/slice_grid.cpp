@@ -19,7 +19,9 @@ using Positions = std::vector<std::vector<std::size_t>>;
 Positions groupByPosition(const Stack& stack, double pixel) {
     const ImagePlane& first = stack.slices[0].plane;
     const WorldVector normal = first.normal();
-    const auto depthOf = [&](std::size_t i) { return normal.dot(stack.slices[i].plane.position - first.position); };
+    const auto depthOf = [&](std::size_t i) {
+        return normal.dot(stack.slices[i].plane.position - first.position);
+    };
     const auto timeOf = [&](std::size_t i) { return std::tuple(stack.slices[i].instanceNumber, i); };
     std::vector<std::size_t> order(stack.slices.size());
     std::iota(order.begin(), order.end(), 0);
@@ -31,7 +33,8 @@ Positions groupByPosition(const Stack& stack, double pixel) {
 
     Positions positions;
     for (const std::size_t i : order) {
-        const bool same = first.placed && !positions.empty() && depthOf(i) - depthOf(positions.back()[0]) <= kSamePosition * pixel;
+        const bool same = first.placed && !positions.empty() &&
+                          depthOf(i) - depthOf(positions.back()[0]) <= kSamePosition * pixel;
         (same ? positions.back() : positions.emplace_back()).push_back(i);
     }
     for (std::vector<std::size_t>& slices : positions) std::ranges::sort(slices, {}, timeOf);
@@ -67,10 +70,11 @@ double countSteps(const std::vector<double>& depths, Warnings& warnings) {
         places.push_back(rounded(gaps[i]) + " mm after slice " + rounded(std::round(depths[i] / step) + 1));
     }
     const std::string where = places.empty() ? "" : " (gaps of " + someOf(places) + ")";
-    warnings.push_back(onGrid ? "Slices are missing" + where + ". The others stay in place, " + rounded(step) +
-                                    " mm apart, and the gaps are interpolated."
-                              : "The slices are unevenly spaced" + where + ". They were interpolated onto a grid of " +
-                                    rounded(step) + " mm that starts at the first.");
+    warnings.push_back(onGrid ? "Slices are missing" + where + ". The others stay in place, " +
+                                    rounded(step) + " mm apart, and the gaps are interpolated."
+                              : "The slices are unevenly spaced" + where +
+                                    ". They were interpolated onto a grid of " + rounded(step) +
+                                    " mm that starts at the first.");
     return steps;
 }
 
@@ -93,23 +97,30 @@ SliceGrid arrangeSlices(const Stack& stack) {
     const std::filesystem::path& file = stack.slices[0].file;
     const ImagePlane& plane = stack.slices[0].plane;
     bool spacingKnown = plane.width > 0;
-    Geometry::Steps steps{plane.across * (spacingKnown ? plane.width : 1), plane.down * (spacingKnown ? plane.height : 1)};
+    Geometry::Steps steps{plane.across * (spacingKnown ? plane.width : 1),
+                          plane.down * (spacingKnown ? plane.height : 1)};
     const double pixel = std::min(steps[0].length(), steps[1].length());
 
     Positions positions = groupByPosition(stack, pixel);
     if (positions.size() == 1 && stack.slices.size() > 1) {
-        throw InputError(file, "All " + counted(std::ssize(stack.slices), "image") + " of the series lie at one position, so they form no volume",
+        throw InputError(file,
+                         "All " + counted(std::ssize(stack.slices), "image") +
+                             " of the series lie at one position, so they form no volume",
                          "Choose another series");
     }
     Warnings warnings;
     const auto [fewest, most] = std::ranges::minmax_element(positions, {}, &std::vector<std::size_t>::size);
     const int frames = checkedFrames(file, std::array{std::ssize(*fewest)});
     if (fewest->size() != most->size()) {
-        warnings.push_back("Some positions have " + counted(std::ssize(*most), "image") + " and others only " + std::to_string(frames) +
-                           ". At each, those with the lowest instance numbers are used, so a frame may mix acquisitions.");
+        warnings.push_back(
+            "Some positions have " + counted(std::ssize(*most), "image") + " and others only " +
+            std::to_string(frames) +
+            ". At each, those with the lowest instance numbers are used, so a frame may mix acquisitions.");
     }
 
-    const auto positionOf = [&](const std::vector<std::size_t>& slices) { return stack.slices[slices[0]].plane.position; };
+    const auto positionOf = [&](const std::vector<std::size_t>& slices) {
+        return stack.slices[slices[0]].plane.position;
+    };
     const WorldPoint origin = plane.placed ? positionOf(positions[0]) : WorldPoint{};
     std::vector<SliceGrid::Blend> blends;
     if (plane.placed && positions.size() > 1) {
@@ -121,8 +132,10 @@ SliceGrid arrangeSlices(const Stack& stack) {
             for (const std::size_t i : std::span(slices).first(frames)) {
                 const double off = (stack.slices[i].plane.position - onLine).length();
                 if (off < pixel / 2) continue;
-                throw InputError(stack.slices[i].file, "This slice lies " + rounded(off) + " mm to the side of the others, so they form no grid",
-                                 "Put each part of the series in a folder of its own");
+                throw InputError(
+                    stack.slices[i].file,
+                    "This slice lies " + rounded(off) + " mm to the side of the others, so they form no grid",
+                    "Put each part of the series in a folder of its own");
             }
         }
         const auto count = static_cast<std::int64_t>(std::min(countSteps(depths, warnings), 1e15));
@@ -137,7 +150,12 @@ SliceGrid arrangeSlices(const Stack& stack) {
         for (std::size_t i = 0; i < positions.size(); ++i) blends.push_back({i, 0});
     }
     const Size3 size{stack.format.columns, stack.format.rows, std::ssize(blends)};
-    return {geometryOfFile(file, size, origin, steps), std::move(positions), std::move(blends), frames, spacingKnown, std::move(warnings)};
+    return {geometryOfFile(file, size, origin, steps),
+            std::move(positions),
+            std::move(blends),
+            frames,
+            spacingKnown,
+            std::move(warnings)};
 }
 
 }  // namespace limn::dicom

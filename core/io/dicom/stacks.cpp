@@ -41,8 +41,10 @@ public:
 
         // Careless anonymisers give all images one UID, so a repeat must agree in more than that.
         const WorldPoint at = planes[0].position;
-        const bool repeated = !fault && !slice.instanceUid.empty() &&
-            !seen_.emplace(data.text(kSeriesUid), slice.instanceUid, slice.instanceNumber, at.x, at.y, at.z).second;
+        const bool repeated =
+            !fault && !slice.instanceUid.empty() &&
+            !seen_.emplace(data.text(kSeriesUid), slice.instanceUid, slice.instanceNumber, at.x, at.y, at.z)
+                 .second;
         if (repeated) {
             ++stackFor(file, planes[0]).repeatedFiles;
             return;
@@ -60,7 +62,8 @@ public:
     std::vector<Stack> take() {
         std::erase_if(stacks_, [](const Stack& stack) { return stack.slices.empty(); });
         std::ranges::stable_sort(stacks_, {}, [](const Stack& stack) {
-            return std::tuple<bool, std::string_view, double, std::string_view>(stack.slices.size() == 1, stack.studyUid, stack.seriesNumber, stack.seriesUid);
+            return std::tuple<bool, std::string_view, double, std::string_view>(
+                stack.slices.size() == 1, stack.studyUid, stack.seriesNumber, stack.seriesUid);
         });
         return std::move(stacks_);
     }
@@ -105,7 +108,8 @@ std::optional<std::string> seriesOfChosen(const fs::path& path) {
                          "Open the images that it belongs to, and import it as labels (convert --image)");
     }
     if (!lowered(path.filename().string()).starts_with("dicomdir")) {
-        throw InputError(path, "This DICOM file holds no image, or is cut off", "Open the folder of the images");
+        throw InputError(path, "This DICOM file holds no image, or is cut off",
+                         "Open the folder of the images");
     }
     return std::nullopt;
 }
@@ -113,7 +117,8 @@ std::optional<std::string> seriesOfChosen(const fs::path& path) {
 }  // namespace
 
 bool holdsLabels(const DicomFile& file) {
-    return file.data().has(kSegments) || file.data().has(kRoiContours) || file.data().text(kModality) == "RTSTRUCT";
+    return file.data().has(kSegments) || file.data().has(kRoiContours) ||
+           file.data().text(kModality) == "RTSTRUCT";
 }
 
 Stacks findStacks(const fs::path& path, const Progress& progress) {
@@ -137,7 +142,8 @@ Stacks findStacks(const fs::path& path, const Progress& progress) {
     for (std::size_t i = 0; i < files.size(); ++i) {
         progress.report(static_cast<double>(i) / static_cast<double>(files.size()));
         if (!isDicomFile(files[i])) {
-            if (lowered(files[i].extension().string()) == ".dcm") damaged.push_back(files[i].filename().string());
+            if (lowered(files[i].extension().string()) == ".dcm")
+                damaged.push_back(files[i].filename().string());
             continue;
         }
         try {
@@ -155,7 +161,8 @@ Stacks findStacks(const fs::path& path, const Progress& progress) {
         std::erase_if(found.all, [&](const Stack& stack) { return stack.slices[0].file != path; });
     }
     if (found.all.empty()) {
-        throw firstFault.value_or(InputError(path, "There is no volume or DICOM image here", "Choose a study's file or folder"));
+        throw firstFault.value_or(
+            InputError(path, "There is no volume or DICOM image here", "Choose a study's file or folder"));
     }
     if (!damaged.empty()) {
         found.warnings.push_back("Left out as damaged, cut off or unreadable: " + someOf(damaged) + ".");

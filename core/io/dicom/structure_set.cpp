@@ -14,7 +14,8 @@ struct Contour {
     /// Along the normal, and twice the area long.
     WorldVector area() const {
         WorldVector sum;
-        for (std::size_t i = 2; i < points.size(); ++i) sum = sum + (points[i - 1] - points[0]).cross(points[i] - points[0]);
+        for (std::size_t i = 2; i < points.size(); ++i)
+            sum = sum + (points[i - 1] - points[0]).cross(points[i] - points[0]);
         return sum;
     }
 };
@@ -34,9 +35,11 @@ std::vector<Contour> contoursOf(const DicomFile& file, const DataSet& roi, bool&
         }
         const std::vector<double> numbers = item.numbers(kContourData);
         const bool sane = std::ranges::all_of(numbers, [](double number) { return std::abs(number) < 1e12; });
-        if (!sane || numbers.size() % 3 != 0 || numbers.empty() != item.text(kContourData).empty()) throwDamaged(file.path());
+        if (!sane || numbers.size() % 3 != 0 || numbers.empty() != item.text(kContourData).empty())
+            throwDamaged(file.path());
         Contour contour;
-        for (std::size_t i = 0; i < numbers.size(); i += 3) contour.points.push_back({numbers[i], numbers[i + 1], numbers[i + 2]});
+        for (std::size_t i = 0; i < numbers.size(); i += 3)
+            contour.points.push_back({numbers[i], numbers[i + 1], numbers[i + 2]});
         if (contour.points.size() >= 3) contours.push_back(std::move(contour));
     }
     return contours;
@@ -44,7 +47,8 @@ std::vector<Contour> contoursOf(const DicomFile& file, const DataSet& roi, bool&
 
 std::vector<Structure> structuresOf(const DicomFile& file, ImportedLabels& imported) {
     std::map<double, std::string> names;
-    for (const DataSet& item : file.data().items(kStructureSetRois)) names[item.number(kRoiNumber, 0)] = toUtf8(item.text(kRoiName));
+    for (const DataSet& item : file.data().items(kStructureSetRois))
+        names[item.number(kRoiNumber, 0)] = toUtf8(item.text(kRoiName));
 
     const std::vector<DataSet> rois = file.data().items(kRoiContours);
     std::set<double> usable;
@@ -58,10 +62,13 @@ std::vector<Structure> structuresOf(const DicomFile& file, ImportedLabels& impor
     std::vector<std::string> mapping;
     for (const DataSet& roi : rois) {
         const double number = roi.number(kReferencedRoiNumber, 0);
-        Structure structure{LabelInfo::standard(keepNumbers ? static_cast<Label>(number) : imported.names.freeId())};
+        Structure structure{
+            LabelInfo::standard(keepNumbers ? static_cast<Label>(number) : imported.names.freeId())};
         if (!names[number].empty()) structure.label.name = names[number];
         if (const std::vector<double> rgb = roi.numbers(kRoiColour); rgb.size() == 3) {
-            const auto part = [&](std::size_t i) { return static_cast<std::uint8_t>(std::clamp(rgb[i], 0.0, 255.0)); };
+            const auto part = [&](std::size_t i) {
+                return static_cast<std::uint8_t>(std::clamp(rgb[i], 0.0, 255.0));
+            };
             structure.label.colour = {part(0), part(1), part(2)};
         }
         structure.contours = contoursOf(file, roi, structure.hasOtherContours);
@@ -69,7 +76,8 @@ std::vector<Structure> structuresOf(const DicomFile& file, ImportedLabels& impor
         imported.names.put(structure.label);
         structures.push_back(std::move(structure));
     }
-    if (!keepNumbers) imported.warnings.push_back("The structures were renumbered: " + joined(mapping, ", ") + ".");
+    if (!keepNumbers)
+        imported.warnings.push_back("The structures were renumbered: " + joined(mapping, ", ") + ".");
     return structures;
 }
 
@@ -85,18 +93,20 @@ WorldVector commonNormal(const std::vector<Structure>& structures) {
 }
 
 /// Labels the voxels whose centres lie in the slab, and inside an odd number of the contours.
-void fill(LabelCanvas& canvas, const Geometry& grid, const WorldVector& normal, std::span<const Contour> contours,
-          const Slab& slab, Label id, Reach& reach) {
+void fill(LabelCanvas& canvas, const Geometry& grid, const WorldVector& normal,
+          std::span<const Contour> contours, const Slab& slab, Label id, Reach& reach) {
     // Rows run along the axis that lies flattest in the plane.
     const auto steepness = [&](const WorldVector& step) { return std::abs(normal.dot(step.normalised())); };
-    const auto axis = static_cast<int>(std::ranges::min_element(grid.steps(), {}, steepness) - grid.steps().begin());
+    const auto axis =
+        static_cast<int>(std::ranges::min_element(grid.steps(), {}, steepness) - grid.steps().begin());
     const WorldVector step = grid.steps()[axis];
     const WorldVector sideways = normal.cross(step).normalised(), along = sideways.cross(normal);
 
     std::vector<WorldPoint> corners;
     for (const Contour& contour : contours) {
         for (const WorldVector& point : contour.points) {
-            for (const double depth : {slab.low, slab.high}) corners.push_back(WorldPoint{} + point + normal * (depth - contour.depth));
+            for (const double depth : {slab.low, slab.high})
+                corners.push_back(WorldPoint{} + point + normal * (depth - contour.depth));
         }
     }
     const Box whole = boxAround(grid, corners), box = whole.intersected(grid.box());
@@ -110,7 +120,9 @@ void fill(LabelCanvas& canvas, const Geometry& grid, const WorldVector& normal, 
     forEachVoxel(starts, [&](const Index3& start) {
         const WorldVector from = grid.centreOf(start) - WorldPoint{};
         const double depth = normal.dot(from), rise = normal.dot(step);
-        if (std::max(depth, depth + rise * length) < slab.low || std::min(depth, depth + rise * length) >= slab.high) return;
+        if (std::max(depth, depth + rise * length) < slab.low ||
+            std::min(depth, depth + rise * length) >= slab.high)
+            return;
         crossings.clear();
         for (const Contour& contour : contours) {
             WorldVector a = contour.points.back() - from;
@@ -118,7 +130,8 @@ void fill(LabelCanvas& canvas, const Geometry& grid, const WorldVector& normal, 
                 const WorldVector b = point - from;
                 const double sideA = sideways.dot(a), sideB = sideways.dot(b);
                 if ((sideA > 0) != (sideB > 0)) {
-                    const double place = std::lerp(along.dot(a), along.dot(b), sideA / (sideA - sideB)) / along.dot(step);
+                    const double place =
+                        std::lerp(along.dot(a), along.dot(b), sideA / (sideA - sideB)) / along.dot(step);
                     crossings.push_back(std::clamp(std::ceil(place), 0.0, length));
                 }
                 a = b;
@@ -126,7 +139,8 @@ void fill(LabelCanvas& canvas, const Geometry& grid, const WorldVector& normal, 
         }
         std::ranges::sort(crossings);
         for (std::size_t pair = 0; pair + 1 < crossings.size(); pair += 2) {
-            for (auto i = static_cast<std::int64_t>(crossings[pair]); i < static_cast<std::int64_t>(crossings[pair + 1]); ++i) {
+            for (auto i = static_cast<std::int64_t>(crossings[pair]);
+                 i < static_cast<std::int64_t>(crossings[pair + 1]); ++i) {
                 Index3 at = start;
                 at[axis] += i;
                 const double own = depth + rise * static_cast<double>(i);
@@ -141,7 +155,9 @@ void fill(LabelCanvas& canvas, const Geometry& grid, const WorldVector& normal, 
 ImportedLabels readStructureSet(const DicomFile& file, const Study& study, const Progress& progress) {
     const Geometry& grid = study.geometry();
     ImportedLabels imported;
-    checkFrameOfReference(study, file.data().firstItem(kStructureSetRois).text(kReferencedFrameOfReferenceUid), imported.warnings);
+    checkFrameOfReference(study,
+                          file.data().firstItem(kStructureSetRois).text(kReferencedFrameOfReferenceUid),
+                          imported.warnings);
     std::vector<Structure> structures = structuresOf(file, imported);
     const WorldVector normal = Slabs::snapped(study, commonNormal(structures));
     const double flatness = std::ranges::min(grid.spacing()) / 2;
@@ -151,14 +167,17 @@ ImportedLabels readStructureSet(const DicomFile& file, const Study& study, const
     for (Structure& structure : structures) {
         for (Contour& contour : structure.contours) contour.depth = normal.dot(contour.points[0]);
         const auto tilted = std::erase_if(structure.contours, [&](const Contour& contour) {
-            return std::ranges::any_of(contour.points, [&](const WorldVector& point) { return std::abs(normal.dot(point) - contour.depth) > flatness; });
+            return std::ranges::any_of(contour.points, [&](const WorldVector& point) {
+                return std::abs(normal.dot(point) - contour.depth) > flatness;
+            });
         });
         if (tilted > 0 || structure.hasOtherContours) incomplete.push_back(singleLine(structure.label.name));
         std::ranges::sort(structure.contours, {}, &Contour::depth);
         for (const Contour& contour : structure.contours) depths.push_back(contour.depth);
     }
     if (!incomplete.empty()) {
-        imported.warnings.push_back("Points, open lines and contours across the slices were left out of " + someOf(incomplete) + ".");
+        imported.warnings.push_back("Points, open lines and contours across the slices were left out of " +
+                                    someOf(incomplete) + ".");
     }
 
     const Slabs slabs(study, normal, depths, 0);

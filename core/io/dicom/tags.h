@@ -130,8 +130,9 @@ inline constexpr std::uint32_t kUndefinedLength = 0xFFFFFFFF;
 
 /// What a segmentation repeats of the images that it refers to.
 inline constexpr Attribute kInherited[] = {
-    kCharacterSet, kStudyDate, kStudyTime, kAccessionNumber, kReferringPhysician, kStudyDescription, kPatientName,
-    kPatientId, kPatientBirthDate, kPatientSex, kStudyUid, kStudyId, kFrameOfReferenceUid, kPositionReference};
+    kCharacterSet,     kStudyDate,   kStudyTime,           kAccessionNumber,  kReferringPhysician,
+    kStudyDescription, kPatientName, kPatientId,           kPatientBirthDate, kPatientSex,
+    kStudyUid,         kStudyId,     kFrameOfReferenceUid, kPositionReference};
 
 inline constexpr std::string_view kExplicitLittleEndian = "1.2.840.10008.1.2.1";
 

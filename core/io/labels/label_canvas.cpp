@@ -33,7 +33,8 @@ void LabelCanvas::setRow(std::int64_t y, std::int64_t z, std::span<const Label> 
     constexpr std::array<Label, kEdge> kNothing{};
     for (std::int64_t x = 0; x < size_.x; x += kEdge) {
         const std::span<const Label> piece = row.subspan(x, std::min(kEdge, size_.x - x));
-        if (!std::equal(piece.begin(), piece.end(), kNothing.begin())) std::ranges::copy(piece, placeOf({x, y, z}));
+        if (!std::equal(piece.begin(), piece.end(), kNothing.begin()))
+            std::ranges::copy(piece, placeOf({x, y, z}));
     }
 }
 
@@ -76,7 +77,8 @@ LabelVolume flatten(const Size3& size, const std::vector<LabelVolume>& layers, W
         overlapping += std::ranges::count(contested, true);
     }
     if (overlapping > 0) {
-        warnings.push_back("Segments overlap in " + counted(overlapping, "voxel") + ". Each went to the smallest of its segments.");
+        warnings.push_back("Segments overlap in " + counted(overlapping, "voxel") +
+                           ". Each went to the smallest of its segments.");
     }
     return merged;
 }

@@ -12,7 +12,8 @@ namespace {
 constexpr double kWholeWithin = 0.1001, kHighestId = 65535;
 
 bool areIds(const LabelValues& seen) {
-    return !seen.anyFraction && !seen.anyNonFinite && seen.least >= -kWholeWithin && seen.most <= kHighestId + kWholeWithin;
+    return !seen.anyFraction && !seen.anyNonFinite && seen.least >= -kWholeWithin &&
+           seen.most <= kHighestId + kWholeWithin;
 }
 
 template <typename T>
@@ -47,8 +48,10 @@ void convertRow(std::span<const T> stored, const Rescale& rescale, std::span<Lab
 }  // namespace
 
 void LabelValues::refuse(const std::filesystem::path& file) const {
-    const std::string range = least <= most ? "run from " + rounded(least) + " to " + rounded(most) : "are not numbers";
-    const char* more = anyNonFinite && least <= most ? ", with NaN or infinity among them" : (anyFraction ? ", with fractions among them" : "");
+    const std::string range =
+        least <= most ? "run from " + rounded(least) + " to " + rounded(most) : "are not numbers";
+    const char* more = anyNonFinite && least <= most ? ", with NaN or infinity among them"
+                                                     : (anyFraction ? ", with fractions among them" : "");
     throw InputError(file, "This is not a label map: its values " + range + more,
                      "Choose a file of whole numbers from 0 to " + std::to_string(kMaxLabel));
 }
@@ -63,7 +66,8 @@ LabelValues readLabelValues(VolumeReader& reader, std::optional<int> frame, cons
     const auto take = [&](int held, std::int64_t z, std::span<const std::byte> slice) {
         visitScalarType(header.type, [&]<typename T>(T) {
             for (std::int64_t y = 0; y < size.y; ++y) {
-                convertRow(valuesOf<T>(slice).subspan(y * size.x, size.x), header.rescale, std::span(ids), values);
+                convertRow(valuesOf<T>(slice).subspan(y * size.x, size.x), header.rescale, std::span(ids),
+                           values);
                 if (areIds(values)) canvases[frame ? 0 : held].setRow(y, z, ids);
             }
         });

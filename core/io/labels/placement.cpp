@@ -10,20 +10,25 @@ namespace {
 constexpr double kSameCentre = 0.05;
 
 [[noreturn]] void throwOutside(const std::filesystem::path& file) {
-    throw InputError(file, "The labels lie wholly outside the study", "Check that they belong to it, and that neither file has lost its position");
+    throw InputError(file, "The labels lie wholly outside the study",
+                     "Check that they belong to it, and that neither file has lost its position");
 }
 
-LabelVolume resampled(const LabelVolume& labels, const Geometry& from, const Geometry& to, const std::stop_token& stop) {
+LabelVolume resampled(const LabelVolume& labels, const Geometry& from, const Geometry& to,
+                      const std::stop_token& stop) {
     LabelVolume placed(to.size());
     parallelEach(placed.brickCount(), [&](std::int64_t number) {
         throwIfStopped(stop);
         const Box box = placed.brickBox(number);
         const Box source = boxIn(from, to, box);
-        const std::vector<std::int64_t> touched = labels.bricksTouching({source.low - Index3{1, 1, 1}, source.high + Index3{1, 1, 1}});
-        if (std::ranges::none_of(touched, [&](std::int64_t brick) { return labels.brick(brick) != nullptr; })) return;
+        const std::vector<std::int64_t> touched =
+            labels.bricksTouching({source.low - Index3{1, 1, 1}, source.high + Index3{1, 1, 1}});
+        if (std::ranges::none_of(touched, [&](std::int64_t brick) { return labels.brick(brick) != nullptr; }))
+            return;
         std::vector<Label> voxels(box.count());
         forEachVoxel(box, [&](const Index3& at) {
-            if (const auto nearest = from.voxelAt(to.centreOf(at))) voxels[box.offsetOf(at)] = labels.at(*nearest);
+            if (const auto nearest = from.voxelAt(to.centreOf(at)))
+                voxels[box.offsetOf(at)] = labels.at(*nearest);
         });
         placed.write(box, voxels);  // each thread has bricks of its own
     });
@@ -54,7 +59,8 @@ Box boxIn(const Geometry& grid, const Geometry& from, const Box& part) {
     std::vector<WorldPoint> corners;
     forEachVoxel(Box::of({2, 2, 2}), [&](const Index3& side) {
         GridPoint corner;
-        for (int axis = 0; axis < 3; ++axis) corner[axis] = static_cast<double>(side[axis] ? part.high[axis] : part.low[axis]) - 0.5;
+        for (int axis = 0; axis < 3; ++axis)
+            corner[axis] = static_cast<double>(side[axis] ? part.high[axis] : part.low[axis]) - 0.5;
         corners.push_back(from.toWorld(corner));
     });
     return boxAround(grid, corners);
@@ -66,29 +72,36 @@ bool isWholeMapping(const Geometry& from, const Geometry& to) {
         if (std::abs(start[axis] - std::round(start[axis])) > kSameCentre) return false;
         const auto length = static_cast<double>(from.size()[axis] - 1);
         const GridPoint end = to.toGrid(from.origin() + from.steps()[axis] * length);
-        std::array<double, 3> moved{std::abs(end.x - start.x), std::abs(end.y - start.y), std::abs(end.z - start.z)};
+        std::array<double, 3> moved{std::abs(end.x - start.x), std::abs(end.y - start.y),
+                                    std::abs(end.z - start.z)};
         std::ranges::sort(moved);
         if (moved[1] > kSameCentre || std::abs(moved[2] - length) > kSameCentre) return false;
     }
     return true;
 }
 
-Geometry positionOf(const std::filesystem::path& file, const VolumeHeader& header, const Study& study, Warnings& warnings) {
+Geometry positionOf(const std::filesystem::path& file, const VolumeHeader& header, const Study& study,
+                    Warnings& warnings) {
     const Geometry& own = header.geometry();
     const Geometry& grid = study.geometry();
     if (grid.matches(own) || (study.source && study.source->geometry.matches(own))) return grid;
     if (own.size() == grid.size() && (!header.orientationKnown || !study.orientationKnown)) {
         if (header.orientationKnown != study.orientationKnown) {
             warnings.push_back(std::string(header.orientationKnown ? "The study" : "The file") +
-                               " has no position in the patient, so voxels were matched by index. Check that the labels are not mirrored.");
+                               " has no position in the patient, so voxels were matched by index. Check that "
+                               "the labels are not mirrored.");
         }
         return grid;
     }
     if (!header.orientationKnown && study.orientationKnown) {
-        throw InputError(file, "The file has no position in the patient, and its size of " + sizeText(own.size()) + " is not the study's " + sizeText(grid.size()),
+        throw InputError(file,
+                         "The file has no position in the patient, and its size of " + sizeText(own.size()) +
+                             " is not the study's " + sizeText(grid.size()),
                          "Save it with the study's geometry");
     }
-    if (!boxIn(grid, own, own.box()).overlaps(grid.box()) && !boxIn(own, grid, grid.box()).overlaps(own.box())) throwOutside(file);
+    if (!boxIn(grid, own, own.box()).overlaps(grid.box()) &&
+        !boxIn(own, grid, grid.box()).overlaps(own.box()))
+        throwOutside(file);
     return own;
 }
 
@@ -99,13 +112,15 @@ void Reach::add(const Box& drawn) {
 void Reach::report(const std::filesystem::path& file, ImportedLabels& imported) const {
     if (anyOutside_ && imported.voxels.allZero()) throwOutside(file);
     if (imported.resampled) {
-        imported.warnings.emplace_back("The labels lie on another grid than the study, and were resampled by nearest neighbour.");
+        imported.warnings.emplace_back(
+            "The labels lie on another grid than the study, and were resampled by nearest neighbour.");
     }
-    if (anyOutside_) imported.warnings.emplace_back("Some labels reach beyond the study, and were cut off there.");
+    if (anyOutside_)
+        imported.warnings.emplace_back("Some labels reach beyond the study, and were cut off there.");
 }
 
-void placeOnStudy(const std::filesystem::path& file, const Geometry& from, const Study& study, ImportedLabels& imported,
-                  const std::stop_token& stop) {
+void placeOnStudy(const std::filesystem::path& file, const Geometry& from, const Study& study,
+                  ImportedLabels& imported, const std::stop_token& stop) {
     const Geometry& grid = study.geometry();
     if (grid.matches(from)) return;
     const Census before = imported.voxels.census();
@@ -120,7 +135,8 @@ void placeOnStudy(const std::filesystem::path& file, const Geometry& from, const
         if (!after.contains(id)) vanished.push_back(std::to_string(id));
     }
     reach.report(file, imported);
-    if (!vanished.empty()) imported.warnings.push_back("No voxel of the study has these labels: " + someOf(vanished) + ".");
+    if (!vanished.empty())
+        imported.warnings.push_back("No voxel of the study has these labels: " + someOf(vanished) + ".");
 }
 
 }  // namespace limn

@@ -12,7 +12,8 @@ Box boxAround(const Geometry& grid, std::span<const WorldPoint> points);
 /// The same, round a box of the grid `from`.
 Box boxIn(const Geometry& grid, const Geometry& from, const Box& part);
 
-/// Whether `from` is a piece of `to`'s grid, continued beyond its edges, with the axes in any order and sense.
+/// Whether `from` is a piece of `to`'s grid, continued beyond its edges, with the axes in any order and
+/// sense.
 bool isWholeMapping(const Geometry& from, const Geometry& to);
 
 /// Where a file's voxels lie. That is what its header says, unless it or the study has no position of its own
@@ -37,7 +38,8 @@ private:
     bool anyOutside_ = false;
 };
 
-/// Moves the voxels from the grid `from` to the study's, and warns of any loss. Throws InputError and Cancelled.
+/// Moves the voxels from the grid `from` to the study's, and warns of any loss. Throws InputError and
+/// Cancelled.
 void placeOnStudy(const std::filesystem::path& file, const Geometry& from, const Study& study,
                   ImportedLabels& imported, const std::stop_token& stop);
 

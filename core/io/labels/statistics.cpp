@@ -37,7 +37,8 @@ std::string textCell(std::string_view text) {
 
 }  // namespace
 
-std::string statisticsTable(const Image& image, const LabelVolume& labels, const LabelSet& names, const Progress& progress) {
+std::string statisticsTable(const Image& image, const LabelVolume& labels, const LabelSet& names,
+                            const Progress& progress) {
     Census census = labels.census();
     std::vector<Intensities> intensities(census.empty() ? 0 : census.rbegin()->first + 1);
     for (std::int64_t number = 0; number < labels.brickCount(); ++number) {
@@ -57,8 +58,9 @@ std::string statisticsTable(const Image& image, const LabelVolume& labels, const
     for (const LabelInfo& label : names) {
         const std::int64_t voxels = census[label.id].voxels;
         const double volume = static_cast<double>(voxels) * image.geometry().voxelVolume();
-        rows[label.id] = std::format("{},{},{},{:.9g},{:.9g},{}\n", label.id, textCell(label.name), voxels, volume, volume / 1000,
-                                     (voxels > 0 ? intensities[label.id] : Intensities{}).cells());
+        rows[label.id] =
+            std::format("{},{},{},{:.9g},{:.9g},{}\n", label.id, textCell(label.name), voxels, volume,
+                        volume / 1000, (voxels > 0 ? intensities[label.id] : Intensities{}).cells());
     }
     std::string table = "id,name,voxels,volume_mm3,volume_ml,mean,sd,min,max\n";
     for (const auto& [id, row] : rows) table += row;

@@ -11,8 +11,8 @@
 namespace limn {
 
 /// Binary STL of the visible labels' closed surfaces, in LPS millimetres. Throws OutputError and Cancelled.
-void writeSurfaces(AtomicFile& out, const Geometry& geometry, const LabelVolume& labels, const LabelSet& names,
-                   const Progress& progress);
+void writeSurfaces(AtomicFile& out, const Geometry& geometry, const LabelVolume& labels,
+                   const LabelSet& names, const Progress& progress);
 
 /// CSV of each label's volume, and of its finite intensities. Throws Cancelled.
 std::string statisticsTable(const Image& image, const LabelVolume& labels, const LabelSet& names,

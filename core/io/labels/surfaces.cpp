@@ -2,8 +2,8 @@
 #include "core/io/byte_stream.h"
 #include "core/io/labels/summaries.h"
 
-// Surface nets: each face between a voxel of the label and one outside gives a quad, whose corners move to the
-// middle of the crossings round them.
+// Surface nets: each face between a voxel of the label and one outside gives a quad, whose corners move to
+// the middle of the crossings round them.
 
 namespace limn {
 namespace {
@@ -11,7 +11,8 @@ namespace {
 /// One label, with a margin of one voxel outside it.
 class Solid {
 public:
-    Solid(const LabelVolume& labels, Label id, const Box& extent) : box_(extent.grown({1, 1, 1})), inside_(box_.count()) {
+    Solid(const LabelVolume& labels, Label id, const Box& extent)
+        : box_(extent.grown({1, 1, 1})), inside_(box_.count()) {
         for (std::int64_t z = extent.low.z; z < extent.high.z; ++z) {
             const Box slice{{extent.low.x, extent.low.y, z}, {extent.high.x, extent.high.y, z + 1}};
             const std::vector<Label> voxels = labels.read(slice);
@@ -46,7 +47,8 @@ public:
             }
         });
         GridPoint at = GridPoint::of(low);
-        for (int axis = 0; axis < 3; ++axis) at[axis] += static_cast<double>(twiceSum[axis]) / (2 * crossings);
+        for (int axis = 0; axis < 3; ++axis)
+            at[axis] += static_cast<double>(twiceSum[axis]) / (2 * crossings);
         return at;
     }
 
@@ -59,23 +61,26 @@ private:
 
 void appendTriangle(std::string& bytes, const WorldPoint& a, const WorldPoint& b, const WorldPoint& c) {
     const WorldVector area = (b - a).cross(c - a);
-    for (const WorldVector& v : {area.length() > 0 ? area.normalised() : area, a - WorldPoint{}, b - WorldPoint{}, c - WorldPoint{}}) {
-        bytes += bytesOfNumber(std::array{static_cast<float>(v.x), static_cast<float>(v.y), static_cast<float>(v.z)});
+    for (const WorldVector& v : {area.length() > 0 ? area.normalised() : area, a - WorldPoint{},
+                                 b - WorldPoint{}, c - WorldPoint{}}) {
+        bytes += bytesOfNumber(
+            std::array{static_cast<float>(v.x), static_cast<float>(v.y), static_cast<float>(v.z)});
     }
     bytes.append(2, '\0');
 }
 
 }  // namespace
 
-void writeSurfaces(AtomicFile& out, const Geometry& geometry, const LabelVolume& labels, const LabelSet& names,
-                   const Progress& progress) {
+void writeSurfaces(AtomicFile& out, const Geometry& geometry, const LabelVolume& labels,
+                   const LabelSet& names, const Progress& progress) {
     Census shown = labels.census();
     std::erase_if(shown, [&](const auto& entry) { return !names.describe(entry.first).visible; });
     std::int64_t triangles = 0;
     for (const auto& [id, extent] : shown) {
         Solid(labels, id, extent.box).forEachFace(progress.stop, [&](const Index3&, int) { triangles += 2; });
     }
-    if (triangles > UINT32_MAX) throw OutputError("The surfaces have too many triangles for STL", "Hide some labels");
+    if (triangles > UINT32_MAX)
+        throw OutputError("The surfaces have too many triangles for STL", "Hide some labels");
 
     // Slicer looks for the SPACE in the header.
     std::string bytes = "Limn surfaces. SPACE=LPS";

@@ -33,7 +33,8 @@ VolumeHeader placeMetaImage(const fs::path& file, const TextHeader& header,
     const int axes = rank == 2 ? 2 : 3;
     const auto spacings = header.numbers(header.anyOf({"ElementSpacing", "ElementSize"}), rank);
     const auto offset = header.numbers(header.anyOf({"Offset", "Position", "Origin"}), rank);
-    const auto matrix = header.numbers(header.anyOf({"TransformMatrix", "Rotation", "Orientation"}), rank * rank);
+    const auto matrix =
+        header.numbers(header.anyOf({"TransformMatrix", "Rotation", "Orientation"}), rank * rank);
     const double unit = millimetresPer(header.text("DistanceUnits")).value_or(1);
 
     Spacing spacing{};
@@ -49,7 +50,8 @@ VolumeHeader placeMetaImage(const fs::path& file, const TextHeader& header,
         const double length = steps[axis][axis];
         for (int i = 0; i < axes && !matrix.empty(); ++i) steps[axis][i] = matrix[axis * rank + i] * length;
     }
-    VolumeHeader volume{{{file}, geometryOfFile(file, {sizes[0], sizes[1], axes == 3 ? sizes[2] : 1}, origin, steps)}};
+    VolumeHeader volume{
+        {{file}, geometryOfFile(file, {sizes[0], sizes[1], axes == 3 ? sizes[2] : 1}, origin, steps)}};
     volume.orientationKnown = axes == 3 && !matrix.empty();
     volume.spacingKnown = spacingKnown;
     return volume;
@@ -101,7 +103,8 @@ std::unique_ptr<VolumeReader> openMetaImage(const fs::path& file, const std::sto
     layout.skip = std::min<std::int64_t>(headerSize, 0);
     layout.files = local ? std::vector{file} : dataFilesOf(file, header.text("ElementDataFile"), lines);
     if (layout.compression != Compression::None && layout.files.size() == 1) {
-        requireBytes(layout.files[0], layout.offset, Compression::None, header.whole("CompressedDataSize", 0));
+        requireBytes(layout.files[0], layout.offset, Compression::None,
+                     header.whole("CompressedDataSize", 0));
     }
     return makeRawReader(std::move(volume), std::move(layout), stop);
 }
@@ -109,7 +112,9 @@ std::unique_ptr<VolumeReader> openMetaImage(const fs::path& file, const std::sto
 void writeMetaImage(AtomicFile& out, const OutgoingVolume& volume, const Progress& progress) {
     // The header states the compressed size, so the data come first.
     std::vector<std::byte> data;
-    const auto keep = [&](std::span<const std::byte> bytes) { data.insert(data.end(), bytes.begin(), bytes.end()); };
+    const auto keep = [&](std::span<const std::byte> bytes) {
+        data.insert(data.end(), bytes.begin(), bytes.end());
+    };
     encodeVoxels({}, volume, Compression::Zlib, keep, progress);
 
     const Geometry& geometry = volume.study.geometry();
@@ -119,14 +124,17 @@ void writeMetaImage(AtomicFile& out, const OutgoingVolume& volume, const Progres
     std::string header = std::format(
         "ObjectType = Image\nNDims = 3\nBinaryData = True\nBinaryDataByteOrderMSB = False\n"
         "CompressedData = True\nCompressedDataSize = {}\nOffset = {}\nElementSpacing = {}\n",
-        data.size(), vectorText(geometry.origin() - WorldPoint{}), vectorText({spacing[0], spacing[1], spacing[2]}));
+        data.size(), vectorText(geometry.origin() - WorldPoint{}),
+        vectorText({spacing[0], spacing[1], spacing[2]}));
     if (volume.study.orientationKnown || axes != Geometry::aligned(geometry.size()).steps()) {
-        header += std::format("TransformMatrix = {} {} {}\n", vectorText(axes[0]), vectorText(axes[1]), vectorText(axes[2]));
+        header += std::format("TransformMatrix = {} {} {}\n", vectorText(axes[0]), vectorText(axes[1]),
+                              vectorText(axes[2]));
     }
     for (const auto& [key, value] : volume.fields) header += std::format("{} = {}\n", key, value);
     const auto typeOf = [](const TypeName& type) { return type.stored.type; };
-    header += std::format("DimSize = {} {} {}\nElementType = {}\nElementDataFile = LOCAL\n", geometry.size().x,
-                          geometry.size().y, geometry.size().z, std::ranges::find(kTypes, volume.type, typeOf)->name);
+    header += std::format("DimSize = {} {} {}\nElementType = {}\nElementDataFile = LOCAL\n",
+                          geometry.size().x, geometry.size().y, geometry.size().z,
+                          std::ranges::find(kTypes, volume.type, typeOf)->name);
     out.write(header);
     out.write(data);
 }

@@ -43,9 +43,9 @@ struct Datatype {
 };
 
 constexpr Datatype kDatatypes[] = {
-    {2, {ScalarType::UInt8}},    {4, {ScalarType::Int16}},    {8, {ScalarType::Int32}},
-    {16, {ScalarType::Float32}}, {64, {ScalarType::Float64}}, {256, {ScalarType::Int8}},
-    {512, {ScalarType::UInt16}}, {768, {ScalarType::UInt32}}, {1024, kStoredInt64},
+    {2, {ScalarType::UInt8}},    {4, {ScalarType::Int16}},      {8, {ScalarType::Int32}},
+    {16, {ScalarType::Float32}}, {64, {ScalarType::Float64}},   {256, {ScalarType::Int8}},
+    {512, {ScalarType::UInt16}}, {768, {ScalarType::UInt32}},   {1024, kStoredInt64},
     {1280, kStoredUInt64},       {128, {ScalarType::UInt8}, 3}, {2304, {ScalarType::UInt8}, 4}};
 
 template <typename Visit>
@@ -99,7 +99,8 @@ fs::path partnerOf(const fs::path& file, const std::string& extension) {
 
 Compression compressionOf(const fs::path& file) {
     // Bare voxels can start with any bytes.
-    const bool gzip = lowered(file.extension().string()) != ".img" && ByteStream(file).readUpTo(2) == "\x1F\x8B";
+    const bool gzip =
+        lowered(file.extension().string()) != ".img" && ByteStream(file).readUpTo(2) == "\x1F\x8B";
     return gzip ? Compression::Gzip : Compression::None;
 }
 
@@ -149,12 +150,14 @@ std::unique_ptr<VolumeReader> openNifti(const fs::path& given, const std::stop_t
     const std::string magic = header.bytes.substr(version.magicOffset, 2);
     const bool isSingle = magic == "n+", isAnalyze = !isSingle && magic != "ni";
 
-    const std::int64_t intent = isAnalyze ? 0 : header.whole(version.intent), rank = header.whole(version.dim);
+    const std::int64_t intent = isAnalyze ? 0 : header.whole(version.intent),
+                       rank = header.whole(version.dim);
     if (intent >= kFirstCiftiIntent && intent <= kLastCiftiIntent) {
         throw InputError(file, "This is CIFTI data on a surface or a matrix, not a volume",
                          "Open the anatomical volume instead");
     }
-    if (rank < 1 || rank > 7) throw InputError(file, "The number of dimensions is not 1 to 7", "Correct the header");
+    if (rank < 1 || rank > 7)
+        throw InputError(file, "The number of dimensions is not 1 to 7", "Correct the header");
     const std::int64_t code = header.whole(version.datatype);
     const Datatype* datatype = std::ranges::find(kDatatypes, code, &Datatype::code);
     if (datatype == std::end(kDatatypes)) {
@@ -171,14 +174,16 @@ std::unique_ptr<VolumeReader> openNifti(const fs::path& given, const std::stop_t
         placeNifti(file, {counts[0], counts[1], counts[2]}, readPlacement(header, version, isAnalyze));
     volume.frames = checkedFrames(file, std::span(counts).subspan(3));
     const double slope = header.get(version.scale, 0), intercept = header.get(version.scale, 1);
-    if (std::isfinite(slope) && slope != 0) volume.rescale = {slope, std::isfinite(intercept) ? intercept : 0};
+    if (std::isfinite(slope) && slope != 0)
+        volume.rescale = {slope, std::isfinite(intercept) ? intercept : 0};
     const std::string description = header.bytes.substr(version.descriptionOffset, kDescriptionLength);
     if (const auto field = split(trimmed(description), "="); field.size() == 2) {
         volume.fields.emplace(field[0], field[1]);
     }
 
     const fs::path data = isSingle ? file : partnerOf(file, ".img");
-    const std::int64_t skip = std::max<std::int64_t>(header.whole(version.voxOffset), isSingle ? version.size + 4 : 0);
+    const std::int64_t skip =
+        std::max<std::int64_t>(header.whole(version.voxOffset), isSingle ? version.size + 4 : 0);
     return makeRawReader(std::move(volume),
                          {.files = {data},
                           .skip = skip,
@@ -192,7 +197,8 @@ std::unique_ptr<VolumeReader> openNifti(const fs::path& given, const std::stop_t
 void writeNifti(AtomicFile& out, const OutgoingVolume& volume, Compression compression,
                 const Progress& progress) {
     const Size3& size = volume.study.image->size();
-    const std::array<std::int64_t, 8> dim{volume.frames > 1 ? 4 : 3, size.x, size.y, size.z, volume.frames, 1, 1, 1};
+    const std::array<std::int64_t, 8> dim{
+        volume.frames > 1 ? 4 : 3, size.x, size.y, size.z, volume.frames, 1, 1, 1};
     // Far more programs read the first version.
     const Version& version = std::ranges::max(dim) <= INT16_MAX ? kNifti1 : kNifti2;
 

@@ -68,7 +68,8 @@ double farthestApart(const Geometry& a, const Geometry& b) {
 
 }  // namespace
 
-VolumeHeader placeNifti(const std::filesystem::path& file, const Size3& size, const NiftiPlacement& placement) {
+VolumeHeader placeNifti(const std::filesystem::path& file, const Size3& size,
+                        const NiftiPlacement& placement) {
     checkVolumeSize(file, size);
     const double unit = placement.units == kMetres ? 1e3 : (placement.units == kMicrometres ? 1e-3 : 1);
     bool spacingKnown = true;

@@ -94,8 +94,9 @@ SpatialAxes spatialAxesOf(const TextHeader& header, const std::vector<std::optio
     const std::vector<std::string_view> kinds = split(header.text("kinds"));
     SpatialAxes axes;
     for (std::size_t axis = 0; axis < rank && axes.count < 3; ++axis) {
-        const bool spatial = !directions.empty() ? directions[axis].has_value()
-                                                 : axis >= kinds.size() || isOneOf(kinds[axis], "domain,space,???,none");
+        const bool spatial = !directions.empty()
+                                 ? directions[axis].has_value()
+                                 : axis >= kinds.size() || isOneOf(kinds[axis], "domain,space,???,none");
         if (!spatial) continue;
         if (axes.count == 0) axes.first = axis;
         if (axis != axes.first + axes.count++) axes.count = rank + 1;
@@ -108,10 +109,12 @@ SpatialAxes spatialAxesOf(const TextHeader& header, const std::vector<std::optio
 std::optional<WorldVector> signsOf(const TextHeader& header) {
     std::string space = lowered(header.text("space"));
     std::ranges::replace(space, ' ', '-');
-    if (space.starts_with("ras") || space.starts_with("right-anterior-superior")) return WorldVector{-1, -1, 1};
+    if (space.starts_with("ras") || space.starts_with("right-anterior-superior"))
+        return WorldVector{-1, -1, 1};
     if (space.starts_with("las") || space.starts_with("left-anterior-superior")) return WorldVector{1, -1, 1};
     if (space.starts_with("lps") || space.starts_with("left-posterior-superior")) return WorldVector{1, 1, 1};
-    if (!space.empty() && !space.starts_with("scanner-xyz") && !space.starts_with("3d-")) header.reject("space");
+    if (!space.empty() && !space.starts_with("scanner-xyz") && !space.starts_with("3d-"))
+        header.reject("space");
     return std::nullopt;
 }
 
@@ -155,7 +158,8 @@ VolumeHeader placeNrrd(const fs::path& file, const TextHeader& header, const std
 
 RawLayout encodingOf(const TextHeader& header) {
     RawLayout layout;
-    const auto* type = std::ranges::find_if(kTypes, [&](const TypeNames& t) { return isOneOf(header.text("type"), t.names); });
+    const auto* type = std::ranges::find_if(
+        kTypes, [&](const TypeNames& t) { return isOneOf(header.text("type"), t.names); });
     if (type == std::end(kTypes)) header.reject("type");
     layout.stored = type->stored;
     const std::string_view encoding = header.text("encoding");

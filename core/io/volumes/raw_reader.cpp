@@ -22,7 +22,8 @@ public:
                              "Correct the header");
         }
         if (layout_.skip < (layout_.compression == Compression::None ? RawLayout::kAtEnd : 0)) {
-            throw InputError(header().source.files[0], "The voxels' offset is negative", "Correct the header");
+            throw InputError(header().source.files[0], "The voxels' offset is negative",
+                             "Correct the header");
         }
         blocksPerFile_ = blocks / std::ssize(layout_.files);
         const std::int64_t bytes = blocksPerFile_ * blockBytes_;
@@ -97,8 +98,9 @@ private:
                                              (*number >= Limits::lowest() && *number <= Limits::max() &&
                                               *number == std::floor(*number)));
                 if (!fits) {
-                    throw InputError(file, "\"" + singleLine(word.substr(0, 20)) + "\" is no value of the file's type",
-                                     "Correct the data");
+                    throw InputError(
+                        file, "\"" + singleLine(word.substr(0, 20)) + "\" is no value of the file's type",
+                        "Correct the data");
                 }
                 value = static_cast<T>(*number);
             }

@@ -62,8 +62,10 @@ bool TiffFile::nextPage() {
 
 TiffPageFormat TiffFile::format() const {
     TIFF* handle = handle_.get();
-    return {fieldOf<std::uint32_t>(handle, TIFFTAG_IMAGEWIDTH, 0), fieldOf<std::uint32_t>(handle, TIFFTAG_IMAGELENGTH, 0),
-            fieldOf<std::uint16_t>(handle, TIFFTAG_SAMPLESPERPIXEL, 1), fieldOf<std::uint16_t>(handle, TIFFTAG_BITSPERSAMPLE, 1),
+    return {fieldOf<std::uint32_t>(handle, TIFFTAG_IMAGEWIDTH, 0),
+            fieldOf<std::uint32_t>(handle, TIFFTAG_IMAGELENGTH, 0),
+            fieldOf<std::uint16_t>(handle, TIFFTAG_SAMPLESPERPIXEL, 1),
+            fieldOf<std::uint16_t>(handle, TIFFTAG_BITSPERSAMPLE, 1),
             fieldOf<std::uint16_t>(handle, TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_UINT)};
 }
 
@@ -87,7 +89,8 @@ std::string TiffFile::description() const {
 }
 
 bool TiffFile::zeroIsWhite() const {
-    return fieldOf<std::uint16_t>(handle_.get(), TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK) == PHOTOMETRIC_MINISWHITE;
+    return fieldOf<std::uint16_t>(handle_.get(), TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK) ==
+           PHOTOMETRIC_MINISWHITE;
 }
 
 std::array<double, 2> TiffFile::pixelSize() const {
@@ -100,7 +103,8 @@ std::array<double, 2> TiffFile::pixelSize() const {
 
 std::optional<double> TiffFile::unitLength() const {
     // Dots per inch describe a print, not the specimen.
-    const bool metric = fieldOf<std::uint16_t>(handle_.get(), TIFFTAG_RESOLUTIONUNIT, 0) == RESUNIT_CENTIMETER;
+    const bool metric =
+        fieldOf<std::uint16_t>(handle_.get(), TIFFTAG_RESOLUTIONUNIT, 0) == RESUNIT_CENTIMETER;
     return metric ? millimetresPer("cm") : std::nullopt;
 }
 
@@ -121,11 +125,13 @@ void TiffFile::checkPage() const {
     const auto size = static_cast<std::uint64_t>(fileSize_);
     const std::uint32_t pieces = TIFFIsTiled(handle) ? TIFFNumberOfTiles(handle) : TIFFNumberOfStrips(handle);
     for (std::uint32_t piece = 0; piece < pieces; ++piece) {
-        const std::uint64_t offset = TIFFGetStrileOffset(handle, piece), bytes = TIFFGetStrileByteCount(handle, piece);
+        const std::uint64_t offset = TIFFGetStrileOffset(handle, piece),
+                            bytes = TIFFGetStrileByteCount(handle, piece);
         if (bytes == 0 || offset > size || bytes > size - offset) throwCutOff(file_);
     }
     const double pageBytes = static_cast<double>(held.width * held.height) * held.samples * held.bits / 8;
-    const double needed = std::max(pageBytes, TIFFIsTiled(handle) ? static_cast<double>(TIFFTileSize64(handle)) : 0);
+    const double needed =
+        std::max(pageBytes, TIFFIsTiled(handle) ? static_cast<double>(TIFFTileSize64(handle)) : 0);
     if (needed > static_cast<double>(size) * (compressionOf(handle) == COMPRESSION_NONE ? 1 : kBestRatio)) {
         throwCutOff(file_);
     }
@@ -135,13 +141,15 @@ void TiffFile::readSample(int sample, std::span<std::byte> out) {
     TIFF* handle = handle_.get();
     const TiffPageFormat held = format();
     const StoredType stored = storedType();
-    if (compressionOf(handle) == COMPRESSION_JPEG) TIFFSetField(handle, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
+    if (compressionOf(handle) == COMPRESSION_JPEG)
+        TIFFSetField(handle, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
 
     // A strip is a tile as wide as the page.
     const bool tiled = TIFFIsTiled(handle), planar = isPlanar(handle);
     const std::int64_t tileWidth = tiled ? fieldOf<std::uint32_t>(handle, TIFFTAG_TILEWIDTH, 0) : held.width;
     const std::int64_t tileHeight = std::min<std::int64_t>(
-        fieldOf<std::uint32_t>(handle, tiled ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP, UINT32_MAX), held.height);
+        fieldOf<std::uint32_t>(handle, tiled ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP, UINT32_MAX),
+        held.height);
     const std::int64_t stride = planar ? 1 : held.samples, width = bytesOf(stored.type);
     const std::int64_t rowBytes = (tileWidth * stride * held.bits + 7) / 8;
     const auto plane = static_cast<std::uint16_t>(planar ? sample : 0);
@@ -153,14 +161,17 @@ void TiffFile::readSample(int sample, std::span<std::byte> out) {
             const std::int64_t rows = std::min(tileHeight, held.height - top);
             const std::int64_t columns = std::min(tileWidth, held.width - left);
             const tmsize_t got =
-                tiled ? TIFFReadEncodedTile(handle, TIFFComputeTile(handle, left, top, 0, plane), tile.data(), std::ssize(tile))
-                      : TIFFReadEncodedStrip(handle, TIFFComputeStrip(handle, top, plane), tile.data(), std::ssize(tile));
+                tiled ? TIFFReadEncodedTile(handle, TIFFComputeTile(handle, left, top, 0, plane), tile.data(),
+                                            std::ssize(tile))
+                      : TIFFReadEncodedStrip(handle, TIFFComputeStrip(handle, top, plane), tile.data(),
+                                             std::ssize(tile));
             if (got < 0 || got / rowBytes < rows) fail();
             for (std::int64_t row = 0; row < rows; ++row) {
                 const auto from = std::span(tile).subspan(row * rowBytes, rowBytes);
                 const auto to = out.subspan(((top + row) * held.width + left) * width, columns * width);
                 if (held.bits == 1) {
-                    for (std::int64_t x = 0; x < columns; ++x) to[x] = from[x / 8] >> (7 - x % 8) & std::byte{1};
+                    for (std::int64_t x = 0; x < columns; ++x)
+                        to[x] = from[x / 8] >> (7 - x % 8) & std::byte{1};
                 } else if (stride == 1) {
                     std::ranges::copy(from.first(to.size()), to.begin());
                 } else {
@@ -169,7 +180,8 @@ void TiffFile::readSample(int sample, std::span<std::byte> out) {
             }
         }
     }
-    if (stored.wide != StoredType::Wide::No) wideIntegersToDoubles(out, stored.wide == StoredType::Wide::Signed);
+    if (stored.wide != StoredType::Wide::No)
+        wideIntegersToDoubles(out, stored.wide == StoredType::Wide::Signed);
 }
 
 void TiffFile::fail() const {

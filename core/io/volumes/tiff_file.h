@@ -34,7 +34,8 @@ public:
     StoredType storedType() const;
     std::string description() const;
     bool zeroIsWhite() const;
-    /// The size of a pixel along x and y in the file's unit, or 0; and that unit in millimetres, if it is metric.
+    /// The size of a pixel along x and y in the file's unit, or 0; and that unit in millimetres, if it is
+    /// metric.
     std::array<double, 2> pixelSize() const;
     std::optional<double> unitLength() const;
     /// The uncompressed array that starts with this page.

@@ -53,15 +53,18 @@ Arrangement arrangementOf(const TiffFile& first) {
     Arrangement stack{.spacing = {width * fileUnit, height * fileUnit, 0}};
 
     if (description.starts_with("ImageJ=")) {
-        const auto value = [&](const std::string& key) { return between(description, '\n' + key + '=', '\n'); };
+        const auto value = [&](const std::string& key) {
+            return between(description, '\n' + key + '=', '\n');
+        };
         const double unit = millimetresPer(value("unit")).value_or(fileUnit);
         stack.isImageJ = true;
         stack.channels = countOf(value("channels"));
         stack.times = countOf(value("frames"));
         stack.slices = countOf(value(stack.pages() > 1 ? "slices" : "images"));
         // ImageJ leaves out a spacing of 1.
-        stack.spacing = {width * unit, height * millimetresPer(value("yunit")).value_or(unit),
-                         parseNumber(value("spacing")).value_or(1) * millimetresPer(value("zunit")).value_or(unit)};
+        stack.spacing = {
+            width * unit, height * millimetresPer(value("yunit")).value_or(unit),
+            parseNumber(value("spacing")).value_or(1) * millimetresPer(value("zunit")).value_or(unit)};
     } else if (const std::string_view pixels = between(description, "Pixels ", '>'); !pixels.empty()) {
         const auto value = [&](const std::string& key) { return between(pixels, key + "=\"", '"'); };
         const auto count = [&](const std::string& key) {
@@ -72,11 +75,13 @@ Arrangement arrangementOf(const TiffFile& first) {
         stack.channels = std::max<std::int64_t>(count("SizeC") / std::max(first.format().samples, 1), 1);
         stack.times = count("SizeT");
         const std::string_view order = value("DimensionOrder");
-        if (order.size() == 5 && std::ranges::is_permutation(order.substr(2), stack.order)) stack.order = order.substr(2);
+        if (order.size() == 5 && std::ranges::is_permutation(order.substr(2), stack.order))
+            stack.order = order.substr(2);
         for (int axis = 0; axis < 3; ++axis) {
             const std::string key = std::string("PhysicalSize") + "XYZ"[axis];
             const std::string_view unit = value(key + "Unit");
-            stack.spacing[axis] = parseNumber(value(key)).value_or(0) * millimetresPer(unit.empty() ? "um" : unit).value_or(0);
+            stack.spacing[axis] =
+                parseNumber(value(key)).value_or(0) * millimetresPer(unit.empty() ? "um" : unit).value_or(0);
         }
     }
     return stack;
@@ -85,7 +90,10 @@ Arrangement arrangementOf(const TiffFile& first) {
 class TiffReader : public VolumeReader {
 public:
     TiffReader(VolumeHeader volume, std::vector<Page> pages, Arrangement stack, int samples)
-        : VolumeReader(std::move(volume)), pages_(std::move(pages)), stack_(std::move(stack)), samples_(samples) {}
+        : VolumeReader(std::move(volume)),
+          pages_(std::move(pages)),
+          stack_(std::move(stack)),
+          samples_(samples) {}
 
     void read(std::optional<int> frame, const SliceSink& sink, const Progress& progress) override {
         std::optional<TiffFile> file;
@@ -118,7 +126,8 @@ std::vector<Page> pagesOf(const std::vector<fs::path>& files, const TiffPageForm
             throwIfStopped(stop);
             file.checkPage();
             if (file.format() != format || (files.size() > 1 && pages.size() > number)) {
-                throw InputError(files[number], "The slices of the stack differ in size or type, or in number per file",
+                throw InputError(files[number],
+                                 "The slices of the stack differ in size or type, or in number per file",
                                  "Keep only the slices of one stack together");
             }
             pages.push_back({number, file.page()});
@@ -159,7 +168,8 @@ std::unique_ptr<VolumeReader> openTiff(const std::vector<fs::path>& files, const
     // Above 4 GiB, ImageJ describes only the first page, and the others follow it.
     const bool contiguous = stack.isImageJ && pages.size() == 1 && stack.pages() > 1;
     if (contiguous && (stack.channels > 1 || format.samples > 1 || format.bits < 8)) {
-        throw InputError(files[0], "This stack has several channels but describes one page", "Save it as OME-TIFF");
+        throw InputError(files[0], "This stack has several channels but describes one page",
+                         "Save it as OME-TIFF");
     }
     const bool mismatched = !contiguous && stack.pages() != static_cast<double>(pages.size());
     Warnings warnings;
@@ -169,23 +179,29 @@ std::unique_ptr<VolumeReader> openTiff(const std::vector<fs::path>& files, const
     }
     // Writers that are not told the axes call the slices channels or time points.
     constexpr std::int64_t kMostColours = 4;
-    const bool misnamed = stack.slices == 1 && (stack.channels == 1 || (stack.times == 1 && stack.channels > kMostColours));
-    if (mismatched || (misnamed && !contiguous)) stack = {.slices = std::ssize(pages), .spacing = stack.spacing};
+    const bool misnamed =
+        stack.slices == 1 && (stack.channels == 1 || (stack.times == 1 && stack.channels > kMostColours));
+    if (mismatched || (misnamed && !contiguous))
+        stack = {.slices = std::ssize(pages), .spacing = stack.spacing};
     if (const std::vector<std::string> gaps = gapsInNumbering(files); !gaps.empty()) {
-        warnings.push_back("The files' numbers skip after " + someOf(gaps) + ", so slices may be missing there.");
+        warnings.push_back("The files' numbers skip after " + someOf(gaps) +
+                           ", so slices may be missing there.");
     }
 
     bool spacingKnown = true;
     const Geometry::Steps steps = alignedSteps(stack.spacing, spacingKnown);
-    VolumeHeader volume{{files, geometryOfFile(files[0], {format.width, format.height, stack.slices}, {}, steps)}};
+    VolumeHeader volume{
+        {files, geometryOfFile(files[0], {format.width, format.height, stack.slices}, {}, steps)}};
     volume.type = first.storedType().type;
-    volume.frames = checkedFrames(files[0], std::array<std::int64_t, 3>{format.samples, stack.channels, stack.times});
+    volume.frames =
+        checkedFrames(files[0], std::array<std::int64_t, 3>{format.samples, stack.channels, stack.times});
     volume.orientationKnown = false;
     volume.spacingKnown = spacingKnown;
     volume.inverted = first.zeroIsWhite();
     volume.warnings = std::move(warnings);
     if (contiguous) return makeRawReader(std::move(volume), first.rawLayout(), stop);
-    return std::make_unique<TiffReader>(std::move(volume), std::move(pages), std::move(stack), format.samples);
+    return std::make_unique<TiffReader>(std::move(volume), std::move(pages), std::move(stack),
+                                        format.samples);
 }
 
 bool isSingleSliceTiff(const fs::path& file) {

@@ -39,11 +39,13 @@ Geometry geometryOfFile(const fs::path& file, const Size3& size, const WorldPoin
     checkVolumeSize(file, size);
     // From picometres to kilometres: within these, no later arithmetic overflows.
     constexpr double kShortest = 1e-9, kLongest = 1e6, kFarthest = 1e12;
-    const bool sane = (origin - WorldPoint{}).length() < kFarthest &&
-                      std::ranges::all_of(steps, [](const WorldVector& step) {
-                          return step.length() >= kShortest && step.length() <= kLongest;
-                      });
-    if (!sane || std::abs(steps[0].normalised().cross(steps[1].normalised()).dot(steps[2].normalised())) < 1e-3) {
+    const bool sane =
+        (origin - WorldPoint{}).length() < kFarthest &&
+        std::ranges::all_of(
+            steps,
+            [](const WorldVector& step) { return step.length() >= kShortest && step.length() <= kLongest; });
+    if (!sane ||
+        std::abs(steps[0].normalised().cross(steps[1].normalised()).dot(steps[2].normalised())) < 1e-3) {
         throw InputError(file, "The voxel spacing, axes or origin do not describe a 3D grid",
                          "Correct the header");
     }

@@ -25,7 +25,8 @@ struct Chunk {
         checksum = compression == Compression::Gzip ? zng_crc32_z(0, bytes, plain.size())
                                                     : zng_adler32_z(1, bytes, plain.size());
         zng_stream state{};
-        if (zng_deflateInit2(&state, kLevel, Z_DEFLATED, -MAX_WBITS, 8, strategy) != Z_OK) throw std::bad_alloc();
+        if (zng_deflateInit2(&state, kLevel, Z_DEFLATED, -MAX_WBITS, 8, strategy) != Z_OK)
+            throw std::bad_alloc();
         const std::unique_ptr<zng_stream, decltype(&zng_deflateEnd)> guard(&state, zng_deflateEnd);
         std::array<std::byte, 64 * kKiB> piece;
         packed.clear();
@@ -82,7 +83,8 @@ ScalarType realValueType(const Image& image) {
     if (rescale == Rescale{}) return image.type();
     if (image.type() == ScalarType::Float32) return ScalarType::Float32;
     if (bytesOf(image.type()) > 2) return ScalarType::Float64;
-    const bool whole = rescale.slope == std::floor(rescale.slope) && rescale.intercept == std::floor(rescale.intercept);
+    const bool whole =
+        rescale.slope == std::floor(rescale.slope) && rescale.intercept == std::floor(rescale.intercept);
     const bool fitsShort = whole && image.visit([&](auto values) {
         const auto [least, most] = std::ranges::minmax(values);
         return std::min(rescale(least), rescale(most)) >= INT16_MIN &&
