@@ -15,6 +15,8 @@ endfunction()
 
 add_subdirectory(volume)
 add_subdirectory(refine)
+add_subdirectory(edit)
+add_subdirectory(session)
 add_subdirectory(crops)
 add_subdirectory(benchmarks)
 

@@ -128,7 +128,7 @@ void Document::setLabelSet(const std::string& editName, const LabelSet& labelSet
                 next.put(label);
                 continue;
             }
-            now_.result.labels = relabelled(shown(), label.id, kNoLabel);
+            if (!scribbles().allZero()) now_.result.labels = relabelled(shown(), label.id, kNoLabel);
             writeLabels(relabelled(now_.work.labels, label.id, kNoLabel));
             writeScribbles(relabelled(scribbles(), label.id, kNoLabel));
         }

@@ -125,14 +125,12 @@ LabelVolume keepLargestIsland(const FinishingTarget& target, const Progress& pro
     return shape.appliedTo(target, progress);
 }
 
-LabelVolume dropSmallIslands(const FinishingTarget& target, double leastCubicMillimetres,
+LabelVolume dropSmallIslands(const FinishingTarget& target, std::int64_t leastVoxels,
                              const Progress& progress) {
     Shape shape = Shape::of(target);
-    const double leastVoxels = leastCubicMillimetres / target.geometry.voxelVolume() - kLengthTolerance;
+
     Islands(shape, 1, Touching::ByCorners, progress.part(0, 0.9))
-        .fill(shape, 0, [&](std::size_t, const LabelExtent& island) {
-            return static_cast<double>(island.voxels) < leastVoxels;
-        });
+        .fill(shape, 0, [&](std::size_t, const LabelExtent& island) { return island.voxels < leastVoxels; });
     return shape.appliedTo(target, progress);
 }
 

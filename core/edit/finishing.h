@@ -18,7 +18,7 @@ struct FinishingTarget {
 
 /// Islands are connected through faces, edges or corners.
 LabelVolume keepLargestIsland(const FinishingTarget& target, const Progress& progress = {});
-LabelVolume dropSmallIslands(const FinishingTarget& target, double leastCubicMillimetres,
+LabelVolume dropSmallIslands(const FinishingTarget& target, std::int64_t leastVoxels,
                              const Progress& progress = {});
 /// Fills the cavities that the label encloses: in 3D, or in the plane if the label lies in one slice.
 LabelVolume fillHoles(const FinishingTarget& target, const Progress& progress = {});

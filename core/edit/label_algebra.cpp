@@ -65,6 +65,10 @@ LabelVolume keepOffLocked(const LabelVolume& old, LabelVolume proposed, const La
 
 LabelVolume relabelled(LabelVolume volume, Label from, Label into) {
     const std::set<Label> wanted{from};
+    for (std::int64_t number = 0; into == kNoLabel && number < volume.brickCount(); ++number) {
+        const LabelVolume::BrickPtr& brick = volume.brick(number);
+        if (holdsAny(brick, wanted) && brick->census.size() == 1) volume.setBrick(number, nullptr);
+    }
     rewriteBricks(
         volume, [&](std::int64_t number) { return holdsAny(volume.brick(number), wanted); },
         [&](const Box&, std::span<Label> voxels) { std::ranges::replace(voxels, from, into); });

@@ -7,6 +7,7 @@
 
 #include "core/io/atomic_file.h"
 #include "core/io/export.h"
+#include "core/io/import_labels.h"
 #include "core/io/open_study.h"
 #include "core/io/study_folder.h"
 #include "core/session/checksum.h"
@@ -70,6 +71,14 @@ LabelSet labelsForCase(const LabelSet& folderLabels, const Work& work) {
             labels.put(own);
     }
     return labels;
+}
+
+bool holdsSameLabels(const fs::path& file, const CaseToSave& toSave, const Progress& progress) {
+    try {
+        return toSave.shown && importLabels(file, toSave.study, progress).voxels == *toSave.shown;
+    } catch (const InputError&) {
+        return false;
+    }
 }
 
 }  // namespace
@@ -145,8 +154,8 @@ FileLock CaseStore::lock() const {
     return {folder_ / kOwnFolder / "lock", FileLock::Wait::Yes};
 }
 
-Warnings CaseStore::save(const CaseToSave& toSave, Finished finished, Overwrite overwrite,
-                         const Progress& progress) const {
+SavedCase CaseStore::save(const CaseToSave& toSave, Finished finished, Overwrite overwrite,
+                          const Progress& progress) const {
     const CaseTicket& ticket = toSave.origin.ticket;
     const fs::path saved = fileOf(ticket.name, kWork);
     const WorkHeader before = isThere(saved) ? readWorkHeader(saved) : WorkHeader{};
@@ -154,20 +163,26 @@ Warnings CaseStore::save(const CaseToSave& toSave, Finished finished, Overwrite 
     WorkHeader header{toSave.origin, finalLabels ? checksumOfFile(*finalLabels) : 0};
     header.finalIsOurs = before.finalIsOurs && before.finalChecksum == header.finalChecksum;
 
+    // Looking a done case over, and hiding or renaming labels on the way, leaves it done and its file alone.
+    const bool rewritesOurs = finished == Finished::Yes && header.finalIsOurs;
+    const bool unchanged =
+        finalLabels && !rewritesOurs && holdsSameLabels(*finalLabels, toSave, {progress.stop});
+    const bool writesFinal = finished == Finished::Yes && !unchanged;
+
     if (overwrite == Overwrite::No) {
         if (isThere(saved) && before.origin.ticket.editor != ticket.editor &&
             checksumOfFile(saved) != ticket.savedChecksum) {
             throw SaveConflict(ticket.name + " has been saved from another window since it was opened here",
                                "Replace that work, or export yours under another name");
         }
-        if (finished == Finished::Yes && finalLabels && !header.finalIsOurs) {
+        if (writesFinal && finalLabels && !header.finalIsOurs) {
             throw SaveConflict(*finalLabels, "These labels were not made in Limn",
                                "Replace them, or export yours under another name");
         }
     }
 
     Warnings warnings;
-    if (finished == Finished::Yes) {
+    if (writesFinal) {
         const fs::path file =
             folder_ / kFinal / (ticket.name + labelExtension(finalLabels.value_or(toSave.study.path)));
         makeFolder(file.parent_path());
@@ -176,13 +191,13 @@ Warnings CaseStore::save(const CaseToSave& toSave, Finished finished, Overwrite 
             warnings.push_back(file.string() + ": These labels are coarse, as memory was short.");
         header.finalChecksum = checksumOfFile(file);
         header.finalIsOurs = true;
-    } else {
-        setMark(ticket.name, kUnfinished, true);
     }
+    const bool done = writesFinal || unchanged;
+    if (!done) setMark(ticket.name, kUnfinished, true);
     // A coarse result is not kept, so that the case is refined in full when it is opened again.
     writeFileAtomically(saved, encodeWork(header, toSave.work, toSave.coarse ? std::nullopt : toSave.shown));
-    if (finished == Finished::Yes) setMark(ticket.name, kUnfinished, false);
-    return warnings;
+    if (done) setMark(ticket.name, kUnfinished, false);
+    return {done, warnings};
 }
 
 void CaseStore::setFlagged(const std::string& name, bool flagged) const {

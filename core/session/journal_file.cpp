@@ -29,6 +29,16 @@ void removeFolder(const fs::path& journal) {
     fs::remove_all(journal, cause);
 }
 
+/// For a folder with no work, as a kill during the first write leaves it.
+void removeIfAbandoned(const fs::path& journal) {
+    std::error_code cause;
+    const fs::file_time_type made = fs::last_write_time(journal / kLockName, cause);
+    if (cause || fs::file_time_type::clock::now() - made < std::chrono::hours(1)) return;
+    const FileLock lock(journal / kLockName, FileLock::Wait::No);
+    if (!lock.heldByAnother() && !fs::exists(journal / kWorkName, cause) && !cause)
+        fs::remove_all(journal, cause);
+}
+
 }  // namespace
 
 JournalFile::JournalFile(fs::path journal, WorkOrigin origin)
@@ -93,6 +103,7 @@ std::vector<Recoverable> findRecoverable(const fs::path& journalFolder) {
     for (fs::directory_iterator entry(journalFolder, cause), end; entry != end; entry.increment(cause)) {
         const fs::path& journal = entry->path();
         const fs::file_time_type written = fs::last_write_time(journal / kWorkName, cause);
+        if (cause == std::errc::no_such_file_or_directory) removeIfAbandoned(journal);
         if (cause || FileLock(journal / kLockName, FileLock::Wait::No).heldByAnother()) continue;
         try {
             found.push_back({journal, readWorkHeader(journal / kWorkName).origin,

@@ -121,11 +121,11 @@ Warnings WorkList::save(const CaseToSave& toSave, Finished finished, Overwrite o
     const std::size_t index = indexOf(toSave.origin).value();
     const FileLock otherInstances = store_.lock();
     const LabelSet folder = folderLabels();
-    Warnings warnings = store_.save(toSave, finished, overwrite, progress);
+    auto [done, warnings] = store_.save(toSave, finished, overwrite, progress);
 
     std::unique_lock lock(mutex_);
-    marks_[index].unfinished = finished == Finished::No;
-    if (finished == Finished::Yes) marks_[index].hasFinal = true;
+    marks_[index].unfinished = !done;
+    if (done) marks_[index].hasFinal = true;
     const LabelSet labels = withChanges(folder, labelsHandedOut_, toSave.work.labelSet, warnings);
     lock.unlock();
     store_.saveLabels(labels);

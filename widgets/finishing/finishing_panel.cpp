@@ -9,34 +9,13 @@
 #include <QPushButton>
 #include <algorithm>
 
+#include "core/display/units.h"
 #include "core/edit/brush.h"
 
 namespace limn {
 namespace {
 
-constexpr double kIslandVoxels = 100;
-
-struct Unit {
-    const char* suffix;
-    double size;
-};
-constexpr std::array kLengthUnits{Unit{" mm", 1}, Unit{" µm", 1e-3}, Unit{" nm", 1e-6}};
-constexpr std::array kVolumeUnits{Unit{" mL", 1e3},   Unit{" mm³", 1},    Unit{" nL", 1e-3},
-                                  Unit{" pL", 1e-6},  Unit{" µm³", 1e-9}, Unit{" aL", 1e-12},
-                                  Unit{" nm³", 1e-18}};
-
-/// Shows `amount` in the first unit that gives it enough digits, and returns that unit.
-double showAmount(QDoubleSpinBox& box, double amount, std::span<const Unit> units) {
-    const auto fitting =
-        std::ranges::find_if(units, [&](const Unit& unit) { return amount >= unit.size / 10; });
-    const Unit& unit = fitting == units.end() ? units.back() : *fitting;
-    const double shown = amount / unit.size;
-    box.setSuffix(QString::fromUtf8(unit.suffix));
-    box.setRange(0.01, std::max(shown * 1000, 100.0));
-    box.setSingleStep(std::max(std::pow(10.0, std::floor(std::log10(shown))) / 2, 0.01));
-    box.setValue(std::ceil(shown * 100 - 1e-6) / 100);
-    return unit.size;
-}
+constexpr int kUsualIslandVoxels = 100;
 
 template <typename Field>
 Field* makeField(QWidget* parent, const QString& name, const QString& description) {
@@ -55,12 +34,15 @@ FinishingPanel::FinishingPanel(TaskRunner& tasks, QWidget* parent)
       tasks_(tasks),
       subject_(new QLabel(this)),
       distance_(makeField<QDoubleSpinBox>(this, "distance", tr("Distance to grow, shrink or smooth by"))),
-      islandSize_(makeField<QDoubleSpinBox>(this, "islandSize", tr("Smallest island to keep"))),
+      islandSize_(makeField<QSpinBox>(this, "islandSize", tr("Smallest island to keep"))),
       mergeInto_(makeField<QComboBox>(this, "mergeInto", tr("Label to merge into"))) {
     setAccessibleName(tr("Finishing tools"));
     subject_->setProperty("quiet", true);
     subject_->setTextFormat(Qt::PlainText);
     subject_->setWordWrap(true);
+    islandSize_->setRange(2, 99999999);
+    islandSize_->setValue(kUsualIslandVoxels);
+    islandSize_->setSuffix(tr(" voxels"));
 
     const auto given = [](auto tool, auto amount) -> Tool {
         return [=](const FinishingTarget& target, const Progress& progress) {
@@ -83,11 +65,10 @@ FinishingPanel::FinishingPanel(TaskRunner& tasks, QWidget* parent)
         addTool("keepLargestIsland", tr("Keep largest island"),
                 tr("Remove all but the label's largest connected part"), [] { return keepLargestIsland; }),
         2, 0, 1, 2);
-    grid->addWidget(
-        addTool("dropSmallIslands", tr("Drop small islands"),
-                tr("Remove the parts that are smaller than the volume given"),
-                [=, this] { return given(dropSmallIslands, islandSize_->value() * volumeUnit_); }),
-        3, 0);
+    grid->addWidget(addTool("dropSmallIslands", tr("Drop small islands"),
+                            tr("Remove the parts that are smaller than the size given"),
+                            [=, this] { return given(dropSmallIslands, islandSize_->value()); }),
+                    3, 0);
     grid->addWidget(islandSize_, 3, 1);
 
     auto* byDistanceRow = new QHBoxLayout;
@@ -131,7 +112,7 @@ void FinishingPanel::setSession(Session* session) {
         subscription_ = session->document().subscribe([this](const Change& change) {
             if (change.labelSet) listOtherLabels();
         });
-        chooseUnits(session->document().geometry());
+        fitDistanceTo(session->study());
     }
     setBusy(false);
     listOtherLabels();
@@ -203,9 +184,19 @@ void FinishingPanel::apply(const QString& title, Label label, std::uint64_t edit
     }
 }
 
-void FinishingPanel::chooseUnits(const Geometry& geometry) {
-    lengthUnit_ = showAmount(*distance_, 2 * BrushSizes(geometry).smallest, kLengthUnits);
-    volumeUnit_ = showAmount(*islandSize_, kIslandVoxels * geometry.voxelVolume(), kVolumeUnits);
+void FinishingPanel::fitDistanceTo(const Study& study) {
+    const LengthUnit unit = unitFor(study.geometry(), study.spacingKnown);
+    const double voxel = BrushSizes(study.geometry()).smallest;
+    // From one case of a data set to the next, the user's distance stays.
+    const double chosen = distance_->value() * lengthUnit_;
+    const bool suits = chosen >= voxel && chosen <= 20 * voxel;
+    lengthUnit_ = unit.millimetres;
+    const double step = roundLengthBelow(voxel / lengthUnit_);
+    distance_->setSuffix(' ' + QString::fromUtf8(unit.symbol));
+    distance_->setDecimals(step < 0.1 ? 3 : (step < 1 ? 2 : 1));
+    distance_->setRange(step / 2, 500 * step);
+    distance_->setSingleStep(step);
+    distance_->setValue(suits ? chosen / lengthUnit_ : std::ceil(2 * voxel / lengthUnit_ / step) * step);
 }
 
 void FinishingPanel::listOtherLabels() {

@@ -9,6 +9,7 @@
 class QComboBox;
 class QDoubleSpinBox;
 class QLabel;
+class QSpinBox;
 
 namespace limn {
 
@@ -38,7 +39,7 @@ private:
     void run(const QString& title, const Tool& tool);
     void start(const QString& title, const Tool& tool, Label label, const SettledWork& settled);
     void apply(const QString& title, Label label, std::uint64_t edit, const LabelVolume& labels);
-    void chooseUnits(const Geometry& geometry);
+    void fitDistanceTo(const Study& study);
     void listOtherLabels();
     void setBusy(bool busy);
     void enableTools();
@@ -49,14 +50,14 @@ private:
     Label label_ = kNoLabel;
     bool busy_ = false;
     std::optional<TaskRunner::Id> task_;
-    /// The units of the two boxes, in millimetres and cubic millimetres.
-    double lengthUnit_ = 1, volumeUnit_ = 1;
+    /// The unit of `distance_`, in millimetres.
+    double lengthUnit_ = 1;
 
     QList<QAction*> actions_;
     QAction* merge_;
     QLabel* subject_;
     QDoubleSpinBox* distance_;
-    QDoubleSpinBox* islandSize_;
+    QSpinBox* islandSize_;
     QComboBox* mergeInto_;
 };
 

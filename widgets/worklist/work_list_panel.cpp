@@ -20,8 +20,9 @@ namespace {
 
 struct SaveOutcome {
     Warnings warnings;
-    /// Why nothing was saved, if the user must decide.
-    std::string conflict;
+    /// Why nothing was saved; empty if all was.
+    std::string failure;
+    bool isConflict = false;
 };
 
 QToolButton* buttonFor(QAction* action, QWidget* parent) {
@@ -98,7 +99,7 @@ void WorkListPanel::openNextCase() {
 void WorkListPanel::saveThen(const std::function<void()>& then) {
     if (open_) session_->document().endGesture();
     if (open_ && session_->document().hasUnsavedWork()) {
-        save(Finished::No, Overwrite::No, [this, then] { saveThen(then); });
+        save(Finished::No, Overwrite::No, then ? std::function([this, then] { saveThen(then); }) : nullptr);
     } else if (then) {
         then();
     }
@@ -236,42 +237,57 @@ void WorkListPanel::write(const std::optional<SettledWork>& settled, Finished fi
         try {
             return SaveOutcome{list->save(toSave, finished, overwrite, progress)};
         } catch (const SaveConflict& conflict) {
-            return SaveOutcome{{}, conflict.what()};
+            return SaveOutcome{{}, conflict.what(), true};
+        } catch (const Error& error) {
+            return SaveOutcome{{}, error.what()};
         }
     };
     const bool empty = settled && settled->shown.allZero();
     const auto stored = [=, this, edit = session_->document().lastEdit()](const SaveOutcome& outcome) {
-        if (!outcome.conflict.empty())
-            return askToReplace(QString::fromStdString(outcome.conflict), finished, then);
+        if (!outcome.failure.empty())
+            return askHowToGoOn(QString::fromStdString(outcome.failure), outcome.isConflict, finished, then);
         session_->document().markSaved(edit);
         refresh();
         if (finished == Finished::No) {
-            Q_EMIT noted(tr("Saved %1 as in progress.").arg(name));
+            Q_EMIT noted(tr("Saved your work on %1.").arg(name));
         } else {
             Q_EMIT noted((empty ? tr("Saved %1 as done, with no labels.") : tr("Saved %1 to labels/final."))
                              .arg(name));
         }
         for (const std::string& warning : outcome.warnings) Q_EMIT warned(QString::fromStdString(warning));
-        then();
+        if (then) then();
     };
     tasks_.run(tr("Saving %1").arg(name), store, guarded(stored));
 }
 
-void WorkListPanel::askToReplace(const QString& conflict, Finished finished,
+void WorkListPanel::askHowToGoOn(const QString& failure, bool isConflict, Finished finished,
                                  const std::function<void()>& then) {
-    auto* question =
-        new QMessageBox(QMessageBox::Question, tr("Replace?"), conflict, QMessageBox::Cancel, this);
+    const bool isLeaving = finished == Finished::No && then;
+    if (!isConflict && !isLeaving) {
+        Q_EMIT warned(failure);
+        return;
+    }
+    auto* question = new QMessageBox(QMessageBox::Warning, tr("The case was not saved"), failure,
+                                     QMessageBox::Cancel, this);
     question->setAttribute(Qt::WA_DeleteOnClose);
     question->setTextFormat(Qt::PlainText);
     question->setDefaultButton(QMessageBox::Cancel);
-    QPushButton* replace = question->addButton(tr("Replace"), QMessageBox::DestructiveRole);
-    replace->setObjectName("replace");
-    connect(replace, &QPushButton::clicked, this,
-            guarded([=, this](bool) { save(finished, Overwrite::Yes, then); }));
+    const auto offer = [&](const QString& text, const std::function<void()>& choice) {
+        connect(question->addButton(text, QMessageBox::DestructiveRole), &QPushButton::clicked, this,
+                guarded([choice](bool) { choice(); }));
+    };
+    if (isConflict) offer(tr("Replace"), [=, this] { save(finished, Overwrite::Yes, then); });
+    if (isLeaving) {
+        offer(tr("Discard my changes"), [=, this] {
+            session_->document().markSaved(session_->document().lastEdit());
+            then();
+        });
+    }
     question->open();
 }
 
 void WorkListPanel::setFlagged(bool flagged) {
+    flag_->setChecked(!flagged);  // until the mark is on disk
     tasks_.run(
         tr("Flagging"),
         [list = list_, index = *open_, flagged](const Progress&) { list->setFlagged(index, flagged); },

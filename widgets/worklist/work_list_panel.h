@@ -32,7 +32,8 @@ public:
 
     /// Opens the next case that is left to do. With no case open, it opens one even if none is.
     void openNextCase();
-    /// Saves the open case as in progress if it has unsaved work. Then calls back, unless that failed.
+    /// Saves the open case as in progress if it has unsaved work. Then calls back, unless that
+    /// failed and the user chose to stay.
     void saveThen(const std::function<void()>& then);
 
     /// For a menu. Their shortcuts work once the window has them.
@@ -60,7 +61,8 @@ private:
     void save(Finished finished, Overwrite overwrite, const std::function<void()>& then);
     void write(const std::optional<SettledWork>& settled, Finished finished, Overwrite overwrite,
                const std::function<void()>& then);
-    void askToReplace(const QString& conflict, Finished finished, const std::function<void()>& then);
+    void askHowToGoOn(const QString& failure, bool isConflict, Finished finished,
+                      const std::function<void()>& then);
     void setFlagged(bool flagged);
     void locateSession();
     void refresh();

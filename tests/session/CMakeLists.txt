@@ -1,0 +1,12 @@
+add_executable(endless_editor endless_editor.cpp)
+target_link_libraries(endless_editor PRIVATE limn_journal)
+set_target_properties(endless_editor PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+
+limn_test(journal SOURCES journal_test.cpp LIBRARIES limn_journal)
+add_dependencies(test_journal endless_editor)
+target_compile_definitions(test_journal PRIVATE
+    ENDLESS_EDITOR="$<TARGET_FILE:endless_editor>" FIXTURE_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
+
+if(NOT LIMN_COMPUTE_ONLY)
+    limn_test(work_list SOURCES work_list_test.cpp LIBRARIES limn_session)
+endif()
