@@ -3,9 +3,6 @@ limn_library(atomic_file SOURCES atomic_file.cpp PUBLIC limn_base PRIVATE limn_f
 if(LIMN_COMPUTE_ONLY)
     return()
 endif()
-if(LIMN_COMPUTE_ONLY)
-    return()
-endif()
 
 find_package(ITK 5.4 REQUIRED COMPONENTS ITKGDCM)
 find_package(TIFF 4.5 REQUIRED GLOBAL)
