@@ -11,6 +11,7 @@ namespace limn::cli {
 void addInfoCommand(CLI::App& program);
 void addConvertCommand(CLI::App& program);
 void addRefineCommand(CLI::App& program);
+void addCropsCommand(CLI::App& program);
 void addDatasetCommand(CLI::App& program);
 
 }  // namespace limn::cli

@@ -21,6 +21,7 @@ int run(int argc, char** argv) {
     addInfoCommand(program);
     addConvertCommand(program);
     addRefineCommand(program);
+    addCropsCommand(program);
     addDatasetCommand(program);
 
     try {

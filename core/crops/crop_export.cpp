@@ -46,7 +46,7 @@ void CropExport::removeLeftovers() noexcept {
 void CropExport::add(const Crop& crop) {
     const auto names = fileNames(count_);
     for (const std::string& name : names) {
-        checkImageExport(folder_ / name, study_);
+        checkLabelExport(folder_ / name, study_);
         if (std::error_code ignored; fs::is_directory(folder_ / name, ignored)) {
             throw OutputError(folder_ / name, "This is a folder, not a file", "Export the crops elsewhere");
         }

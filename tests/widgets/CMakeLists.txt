@@ -8,3 +8,5 @@ function(limn_window_test name)
     add_test(NAME ${name} COMMAND "${PROJECT_SOURCE_DIR}/tests/widgets/with_display.sh" $<TARGET_FILE:test_${name}>)
 endfunction()
 limn_window_test(panels SOURCES panels_test.cpp LIBRARIES limn_widgets_finishing limn_widgets_worklist)
+
+limn_window_test(crops_panel SOURCES crops_panel_test.cpp LIBRARIES limn_widgets_common limn_widgets_crops)

@@ -1,0 +1,186 @@
+#include <CLI/CLI.hpp>
+#include <format>
+#include <iostream>
+#include <nlohmann/json.hpp>
+
+#include "app/cli/commands.h"
+#include "app/cli/options.h"
+#include "core/crops/crop_export.h"
+#include "core/crops/crop_statistics.h"
+#include "core/crops/monai_transform.h"
+#include "core/io/atomic_file.h"
+#include "core/io/import_labels.h"
+
+namespace limn::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using Json = nlohmann::ordered_json;
+
+struct CropsOptions {
+    StudyOptions study;
+    ComputeOptions compute;
+    CropSettings settings;
+    fs::path labels;
+    std::optional<fs::path> out, report;
+    bool monai = false;
+};
+
+/// Written as the crops arrive, so that its memory does not depend on their number.
+class Report {
+public:
+    explicit Report(const fs::path& file) : file_(file) { file_.write("{\"crops\":[\n"); }
+
+    void add(const CropPlacement& crop, const CropContents& contents) {
+        Json counts = Json::object();
+        for (const auto& [label, voxels] : contents.labelVoxels) counts[std::to_string(label)] = voxels;
+        const Json entry{{"centre", {crop.centre.x, crop.centre.y, crop.centre.z}},
+                         {"start", {crop.start.x, crop.start.y, crop.start.z}},
+                         {"positive", crop.positive},
+                         {"padded_voxels", contents.paddedVoxels},
+                         {"label_voxels", counts}};
+        file_.write((crop.number == 0 ? "" : ",\n") + entry.dump());
+    }
+
+    void commit(const RunReport& run, const Warnings& warnings) {
+        const Json rest{{"device", run.device == DeviceKind::Cuda ? "cuda" : "cpu"},
+                        {"reason", run.reason},
+                        {"peak_device_bytes", run.peakDeviceBytes},
+                        {"peak_host_bytes", run.peakHostBytes},
+                        {"warnings", warnings}};
+        file_.write("\n]," + rest.dump(-1, ' ', false, Json::error_handler_t::replace).substr(1) + "\n");
+        file_.commit();
+    }
+
+private:
+    AtomicFile file_;
+};
+
+void printShares(const CropStatistics& statistics, const LabelSet& names) {
+    const auto print = [&](const std::string& name, const CropStatistics::Share& share) {
+        const double percent =
+            100 * static_cast<double>(share.voxels) / static_cast<double>(statistics.voxels());
+        std::cout << std::format("{}: {:.3g}% of the voxels, in {} of {} crops\n", name, percent, share.crops,
+                                 statistics.crops());
+    };
+    for (const auto& [label, share] : statistics.labels()) print(names.describe(label).name, share);
+    print("Padding", statistics.padding());
+}
+
+void runCrops(const CropsOptions& options) {
+    options.settings.validate();
+    const Study study = options.study.open();
+    const ImportedLabels labels = importLabels(options.labels, study);
+    printWarnings(labels.warnings);
+    if (options.report) checkReportName(*options.report, study, {options.labels});
+
+    options.compute.run([&](Compute& compute) {
+        const CropSampler sampler({study.image, labels.voxels, options.settings});
+        std::optional<CropExport> files;
+        std::optional<Report> report;
+        if (options.out) files.emplace(*options.out, study, labels.names);
+        if (options.report) report.emplace(*options.report);
+
+        CropStatistics statistics(labels.voxels.census());
+        const RunReport run = streamCrops(compute, sampler, [&](const Crop& crop) {
+            const CropContents contents = CropContents::of(crop, study.image->size());
+            statistics.add(contents);
+            if (files) files->add(crop);
+            if (report) report->add(crop.placement, contents);
+        });
+
+        Warnings warnings = sampler.warnings();
+        std::ranges::move(statistics.warnings(labels.names), std::back_inserter(warnings));
+        if (options.compute.settings.device == DevicePreference::Cuda && run.device != DeviceKind::Cuda) {
+            warnings.push_back("The crops were cut on the CPU: " + run.reason);
+        }
+        if (report) report->commit(run, warnings);
+        printWarnings(warnings);
+        if (files) printWarnings(files->commit());
+        if (options.monai) {
+            std::cout << monaiTransform(sampler.request());
+        } else {
+            printShares(statistics, labels.names);
+        }
+    });
+}
+
+/// Reads "0:1" as label 0 with ratio 1.
+std::pair<Label, double> parseLabelRatio(const std::string& text) {
+    std::istringstream in(text);
+    std::int64_t label = 0;
+    char colon = 0;
+    double ratio = 0;
+    if (!(in >> label >> colon >> ratio) || !in.eof() || colon != ':' || label < 0 || label > kMaxLabel) {
+        throw InputError(std::format("--ratios cannot use \"{}\"", text),
+                         "Give each label's id and ratio, as in --ratios 0:1,1:2");
+    }
+    return {static_cast<Label>(label), ratio};
+}
+
+void addSamplingOptions(CLI::App& command, CropSettings& settings) {
+    const auto setSize = [&](const std::array<int, 3>& size) { settings.size = {size[0], size[1], size[2]}; };
+    command.add_option_function<std::array<int, 3>>("--size", setSize, "Voxels along the file's axes")
+        ->delimiter(',')
+        ->type_name("X,Y,Z")
+        ->required();
+    command.add_option("--count", settings.count, "How many crops")->required();
+    auto* positive = command.add_option("--pos", settings.positive, "Ratio of crops centred on a label (1)");
+    auto* negative = command.add_option("--neg", settings.negative, "Ratio of crops centred elsewhere (1)");
+    const auto setRatios = [&](const std::vector<std::string>& items) {
+        for (const std::string& item : items) {
+            if (!settings.labelRatios.insert(parseLabelRatio(item)).second) {
+                throw InputError(std::format("--ratios repeats the label of \"{}\"", item),
+                                 "Give each label once");
+            }
+        }
+    };
+    command
+        .add_option_function<std::vector<std::string>>("--ratios", setRatios,
+                                                       "A ratio for each label; 0 is unlabelled")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->type_name("ID:RATIO,")
+        ->excludes(positive, negative);
+    command.add_option("--threshold", settings.threshold, "Unlabelled centres must be above this intensity");
+    command.add_option("--seed", settings.seed, "The same seed gives the same crops (0)");
+}
+
+void addCuttingOptions(CLI::App& command, CropSettings& settings) {
+    command.add_option("--rotate", settings.rotation, "Turn by up to this many degrees about each axis (0)");
+    command.add_option("--zoom", settings.zoom, "Magnify by 1 ± up to this much (0)");
+    const auto setFlips = [&](const std::vector<std::string>& axes) {
+        for (const std::string& axis : axes) settings.flips.at(axis[0] - 'x') = true;
+    };
+    command
+        .add_option_function<std::vector<std::string>>("--flip", setFlips,
+                                                       "Reverse these axes in half of the crops")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->check(CLI::IsMember({"x", "y", "z"}));
+    command
+        .add_option_function<Spacing>(
+            "--spacing", [&](const Spacing& spacing) { settings.spacing = spacing; },
+            "Resample to these millimetres")
+        ->delimiter(',')
+        ->type_name("X,Y,Z");
+    command.add_option("--pad-value", settings.padValue, "The intensity of padding (0)");
+}
+
+}  // namespace
+
+void addCropsCommand(CLI::App& program) {
+    const auto options = std::make_shared<CropsOptions>();
+    CLI::App& command = *program.add_subcommand("crops", "Cut and measure the crops that training will see");
+    options->study.addTo(command);
+    command.add_option("--labels", options->labels, "The study's labels")->required();
+    addSamplingOptions(command, options->settings);
+    addCuttingOptions(command, options->settings);
+    command.add_option("--out", options->out, "A folder to save the crops in, as NIfTI pairs");
+    command.add_option("--report", options->report, "A JSON file that describes each crop");
+    command.add_flag("--monai", options->monai, "Print the matching MONAI transform instead of the shares");
+    options->compute.addTo(command);
+    command.callback([options] { runCrops(*options); });
+}
+
+}  // namespace limn::cli
