@@ -84,7 +84,7 @@ bool holdsSameLabels(const fs::path& file, const CaseToSave& toSave, const Progr
 }  // namespace
 
 LabelSet readFolderLabels(const fs::path& folder) {
-    return CaseStore(folder).labels().value_or(LabelSet{});
+    return CaseStore(folder).labels().value_or(FolderLabels{}).labels;
 }
 
 std::vector<CaseMarks> CaseStore::marksOf(const std::vector<CaseFiles>& cases) const {
@@ -204,7 +204,7 @@ void CaseStore::setFlagged(const std::string& name, bool flagged) const {
     setMark(name, kFlagged, flagged);
 }
 
-std::optional<LabelSet> CaseStore::labels() const {
+std::optional<FolderLabels> CaseStore::labels() const {
     const fs::path file = folder_ / kLabelSet;
     if (!isThere(file)) return std::nullopt;
     std::ostringstream text;
@@ -217,7 +217,7 @@ std::optional<LabelSet> CaseStore::labels() const {
     }
 }
 
-void CaseStore::saveLabels(const LabelSet& labels) const {
+void CaseStore::saveLabels(const FolderLabels& labels) const {
     writeFileAtomically(folder_ / kLabelSet, formatFolderLabels(labels));
 }
 

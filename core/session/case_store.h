@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/platform/file_lock.h"
+#include "core/session/folder_labels.h"
 #include "core/session/folder_layout.h"
 #include "core/session/loaded_study.h"
 
@@ -60,8 +61,8 @@ public:
     void setFlagged(const std::string& name, bool flagged) const;
 
     /// Nothing if no case has been saved yet.
-    std::optional<LabelSet> labels() const;
-    void saveLabels(const LabelSet& labels) const;
+    std::optional<FolderLabels> labels() const;
+    void saveLabels(const FolderLabels& labels) const;
 
 private:
     std::filesystem::path fileOf(const std::string& name, std::string_view extension) const;

@@ -121,16 +121,16 @@ bool parseState(std::string_view text, Work& work) {
     return json.at("has_result");
 }
 
-std::string formatFolderLabels(const LabelSet& labels) {
+std::string formatFolderLabels(const FolderLabels& folder) {
     Json list = Json::array();
-    for (const LabelInfo& label : labels) list.push_back(jsonOfLabel(label));
-    return textOf({{"version", kFolderLabelsVersion}, {"labels", list}}, 2) + "\n";
+    for (const LabelInfo& label : folder.labels) list.push_back(jsonOfLabel(label));
+    return textOf({{"version", kFolderLabelsVersion}, {"labels", list}, {"used", folder.used}}, 2) + "\n";
 }
 
-LabelSet parseFolderLabels(std::string_view text) {
+FolderLabels parseFolderLabels(std::string_view text) {
     const Json json = Json::parse(text);
     if (json.at("version") != kFolderLabelsVersion) throw std::out_of_range("a newer Limn wrote it");
-    return labelsOf(json.at("labels"));
+    return {labelsOf(json.at("labels")), json.value("used", std::set<Label>())};
 }
 
 }  // namespace limn

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "core/edit/work.h"
+#include "core/session/folder_labels.h"
 #include "core/session/work_origin.h"
 
 // The JSON parts of stored work, which docs/storage.md describes. Readers throw std::exception for text that
@@ -28,8 +29,8 @@ std::string formatState(const Work& work, bool hasResult);
 /// Returns `hasResult`.
 bool parseState(std::string_view text, Work& work);
 
-/// A folder's label set. Which labels are hidden or locked belongs to each case, and is left out.
-std::string formatFolderLabels(const LabelSet& labels);
-LabelSet parseFolderLabels(std::string_view text);
+/// Which labels are hidden or locked belongs to each case, and is left out.
+std::string formatFolderLabels(const FolderLabels& folder);
+FolderLabels parseFolderLabels(std::string_view text);
 
 }  // namespace limn

@@ -11,6 +11,8 @@ namespace {
 
 /// Enough for voxels of any usual type twice over while they are read, and as much again to spare.
 constexpr std::int64_t kPreloadBytesPerVoxel = 16;
+/// More than one, since a load may be given up and the open case stay.
+constexpr std::size_t kEditorsRemembered = 16;
 
 CaseState stateOf(const CaseMarks& marks) {
     if (marks.flagged) return CaseState::Flagged;
@@ -25,36 +27,15 @@ bool fitsInMemory(const CaseFiles& files, const Progress& progress) {
                                });
 }
 
-bool looksAlike(const LabelInfo& a, const LabelInfo& b) {
-    return a.name == b.name && a.colour == b.colour;
-}
-
-/// Makes the changes from `before` to `after` in the folder's labels, which others may have changed too.
-LabelSet withChanges(LabelSet folder, const LabelSet& before, const LabelSet& after, Warnings& warnings) {
-    for (const LabelInfo& label : before) {
-        if (!after.contains(label.id)) folder.remove(label.id);
-    }
-    for (const LabelInfo& label : after) {
-        const LabelInfo *old = before.find(label.id), *theirs = folder.find(label.id);
-        if (!old && theirs && theirs->name != label.name) {
-            warnings.push_back("Another window has meanwhile called label " + std::to_string(label.id) +
-                               " \"" + theirs->name + "\", which it stays. Check this case's \"" +
-                               label.name + "\".");
-        } else if (!old || !theirs || !looksAlike(*old, label)) {
-            folder.put(label);
-        }
-    }
-    return folder;
-}
-
 }  // namespace
 
 WorkList::WorkList(FolderLayout layout)
     : layout_(std::move(layout)),
       store_(layout_.folder),
       marks_(store_.marksOf(layout_.cases)),
-      problems_(size()),
-      labelsHandedOut_(folderLabels()) {}
+      problems_(size()) {
+    folderLabels();
+}
 
 CaseStatus WorkList::status(std::size_t index) const {
     const std::scoped_lock lock(mutex_);
@@ -83,14 +64,14 @@ std::optional<std::size_t> WorkList::nextToDo(std::optional<std::size_t> after) 
 
 LoadedStudy WorkList::load(std::size_t index, const Progress& progress) {
     const CaseFiles& files = layout_.cases.at(index);
-    const LabelSet labels = folderLabels();
+    const LabelSet labels = folderLabels().labels;
     try {
         std::optional<LoadedStudy> loaded = takePreloaded(index, progress);
         if (!loaded) loaded = store_.openStudyOf(files, progress.part(0, 0.8));
         store_.addWork(*loaded, files, labels, progress.part(0.8, 1));
+        exchangeKnownLabels(loaded->origin.ticket.editor, labels);
         const std::scoped_lock lock(mutex_);
         problems_[index].clear();
-        labelsHandedOut_ = labels;
         return std::move(*loaded);
     } catch (const InputError& error) {
         const std::scoped_lock lock(mutex_);
@@ -120,17 +101,32 @@ Warnings WorkList::save(const CaseToSave& toSave, Finished finished, Overwrite o
                         const Progress& progress) {
     const std::size_t index = indexOf(toSave.origin).value();
     const FileLock otherInstances = store_.lock();
-    const LabelSet folder = folderLabels();
+    FolderLabels folder = folderLabels();
     auto [done, warnings] = store_.save(toSave, finished, overwrite, progress);
+    {
+        const std::scoped_lock lock(mutex_);
+        marks_[index].unfinished = !done;
+        if (done) marks_[index].hasFinal = true;
+    }
 
-    std::unique_lock lock(mutex_);
-    marks_[index].unfinished = !done;
-    if (done) marks_[index].hasFinal = true;
-    const LabelSet labels = withChanges(folder, labelsHandedOut_, toSave.work.labelSet, warnings);
-    lock.unlock();
-    store_.saveLabels(labels);
-    lock.lock();
-    labelsHandedOut_ = toSave.work.labelSet;
+    const Work& work = toSave.work;
+    // Recovered work has no known labels: it can rename and add, and removes none.
+    LabelSet before = folder.labels;
+    for (const LabelInfo& label : folder.labels) {
+        if (!work.labelSet.contains(label.id)) before.remove(label.id);
+    }
+    before = exchangeKnownLabels(toSave.origin.ticket.editor, work.labelSet).value_or(before);
+    std::ranges::move(folder.change(before, work.labelSet), std::back_inserter(warnings));
+    for (const LabelVolume* volume : {&work.labels, &work.scribbles}) {
+        for (const auto& entry : volume->census()) folder.used.insert(entry.first);
+    }
+    folder.used.erase(kBackgroundStroke);
+    try {
+        store_.saveLabels(folder);
+    } catch (const OutputError&) {
+        exchangeKnownLabels(toSave.origin.ticket.editor, before);
+        throw;
+    }
     return warnings;
 }
 
@@ -140,8 +136,20 @@ void WorkList::setFlagged(std::size_t index, bool flagged) {
     marks_[index].flagged = flagged;
 }
 
-LabelSet WorkList::folderLabels() const {
-    return store_.labels().value_or(layout_.declaredLabels);
+FolderLabels WorkList::folderLabels() const {
+    FolderLabels declared{layout_.declaredLabels};
+    for (const LabelInfo& label : declared.labels) declared.used.insert(label.id);
+    return store_.labels().value_or(declared);
+}
+
+std::optional<LabelSet> WorkList::exchangeKnownLabels(const std::string& editor, const LabelSet& labels) {
+    const std::scoped_lock lock(mutex_);
+    for (auto& [known, knownLabels] : labelsKnown_) {
+        if (known == editor) return std::exchange(knownLabels, labels);
+    }
+    labelsKnown_.emplace_back(editor, labels);
+    if (labelsKnown_.size() > kEditorsRemembered) labelsKnown_.pop_front();
+    return std::nullopt;
 }
 
 std::optional<LoadedStudy> WorkList::takePreloaded(std::size_t index, const Progress& progress) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <future>
 #include <mutex>
 #include <thread>
@@ -19,7 +20,7 @@ struct CaseStatus {
 /// The cases of a folder, and the work saved on them. Any thread may call it.
 class WorkList {
 public:
-    /// Writes nothing. Throws InputError.
+    /// Writes nothing. Throws InputError if the folder's label set cannot be read.
     explicit WorkList(FolderLayout layout);
 
     const FolderLayout& layout() const { return layout_; }
@@ -53,7 +54,9 @@ private:
         std::jthread thread;
     };
 
-    LabelSet folderLabels() const;
+    FolderLabels folderLabels() const;
+    /// Returns the label set that the editor knew before, if it is remembered.
+    std::optional<LabelSet> exchangeKnownLabels(const std::string& editor, const LabelSet& labels);
     std::optional<LoadedStudy> takePreloaded(std::size_t index, const Progress& progress);
 
     FolderLayout layout_;
@@ -61,8 +64,8 @@ private:
     mutable std::mutex mutex_;
     std::vector<CaseMarks> marks_;
     std::vector<std::string> problems_;
-    /// The folder's labels as the open case got them, to tell its changes from another instance's.
-    LabelSet labelsHandedOut_;
+    /// The label set as each of the last few editors got or saved it, to tell its changes from others'.
+    std::deque<std::pair<std::string, LabelSet>> labelsKnown_;
     std::optional<Preload> preload_;
 };
 

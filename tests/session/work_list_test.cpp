@@ -94,7 +94,15 @@ TEST_CASE_FIXTURE(Folder, "the label set belongs to the folder, and locks to eac
     list.save(scribbled(second, 1, "Hepar"), Finished::Yes);
     CHECK(fs::exists(folder / "labels/final/case2.nrrd"));
     CHECK(*list.load(0).work.labelSet.find(1) == LabelInfo{1, "Hepar", {1, 2, 3}, true, true});
-    CHECK(readFolderLabels(folder).find(2)->name == "Spleen");
+
+    CaseToSave third = scribbled(list.load(1), 1, "Hepar");
+    third.work.labelSet.ensure(3);
+    list.save(third, Finished::No);
+    third.work.labelSet.remove(2);
+    third.work.labelSet.remove(3);
+    CHECK(list.save(third, Finished::No).size() == 1);
+    CHECK(readFolderLabels(folder).describe(2).name == "Spleen");
+    CHECK_FALSE(readFolderLabels(folder).contains(3));
 }
 
 TEST_CASE_FIXTURE(Folder,
