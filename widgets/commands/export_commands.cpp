@@ -131,6 +131,9 @@ void ExportCommands::exportDataset(const DatasetRequest& request) const {
     bench_.tasks().run(
         writingTitle(request.out),
         [wanted = request](const Progress& progress) mutable {
+            for (const CaseFiles& files : FolderLayout::read(wanted.folder, {progress.stop}).cases) {
+                wanted.cases.push_back({files.name, files.study, files.suppliedLabels});
+            }
             wanted.labels = readFolderLabels(wanted.folder);
             return limn::exportDataset(wanted, progress);
         },

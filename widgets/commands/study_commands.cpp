@@ -249,7 +249,9 @@ void StudyCommands::offerRecovery(const std::optional<WorkOrigin>& of, bool sayI
             if (all.empty() && sayIfNone)
                 bench_.tell({Notice::Kind::Info, tr("No unsaved work was left behind.")});
             for (auto found = all.rbegin(); found != all.rend(); ++found) {
-                if (!of || found->belongsTo(*of)) offer(*found);
+                const bool sameList =
+                    of && !of->ticket.folder.empty() && found->origin.ticket.folder == of->ticket.folder;
+                if (!of || sameList || found->belongsTo(*of)) offer(*found);
             }
         });
 }

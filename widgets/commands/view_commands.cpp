@@ -110,6 +110,7 @@ ViewActions addViewCommands(const Actions& actions, QMenu& menu, ViewGrid& views
     addToggle(actions, menu, {"showCrosshair", tr("Show the &Crosshair"), {"Shift+C"}},
               &Appearance::crosshair);
     addToggle(actions, menu, {"interpolate", tr("&Smooth the Image"), {"I"}}, &Appearance::interpolate);
+    addToggle(actions, menu, {"seeThrough", tr("See Through the Su&rfaces"), {"T"}}, &Appearance::seeThrough);
     addToggle(actions, menu, {"volumeRendering", tr("&Volume Rendering"), {"Shift+V"}},
               &Appearance::volumeRendering);
     menu.addSeparator();

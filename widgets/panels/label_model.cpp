@@ -7,6 +7,15 @@ namespace {
 
 constexpr int kRecountDelay = 80;
 
+/// Keeps its colour in a selected row.
+QIcon swatchOf(const Colour& colour) {
+    QPixmap patch(14, 14);
+    patch.fill(QColor(colour.red, colour.green, colour.blue));
+    QIcon swatch(patch);
+    swatch.addPixmap(patch, QIcon::Selected);
+    return swatch;
+}
+
 }  // namespace
 
 LabelModel::LabelModel(Workbench& bench, QObject* parent) : QAbstractTableModel(parent), bench_(bench) {
@@ -74,7 +83,7 @@ QVariant LabelModel::data(const QModelIndex& index, int role) const {
     const int column = index.column();
     if (role == Qt::ToolTipRole || role == Qt::AccessibleDescriptionRole) return describe(label, column);
     if (role == Qt::DecorationRole) {
-        if (column == Swatch) return QColor(label.colour.red, label.colour.green, label.colour.blue);
+        if (column == Swatch) return swatchOf(label.colour);
         if (column == Visible) return icon(label.visible ? "eye" : "eye-off");
         if (column == Locked) return icon(label.locked ? "lock" : "unlock");
     }

@@ -71,6 +71,7 @@ public:
 
 QHBoxLayout* sideBySide(QWidget* left, QWidget* right) {
     auto* row = new QHBoxLayout;
+    row->setSpacing(6);
     row->addWidget(left, 1);
     row->addWidget(right, 1);
     return row;

@@ -25,12 +25,17 @@ private:
     std::function<void(QPainter&)> paint_;
 };
 
-/// Text with a shadow, which reads on any image.
+/// Text on a dark patch, which reads on any image.
 inline void drawCaption(QPainter& painter, const QRectF& within, Qt::Alignment alignment, const QString& text,
                         const QColor& colour) {
-    painter.setPen(QColor(0, 0, 0, 210));
-    painter.drawText(within.translated(1, 1), static_cast<int>(alignment), text);
     painter.setPen(colour);
+    const QRectF patch =
+        painter.boundingRect(within, static_cast<int>(alignment), text).adjusted(-4, -1, 4, 1);
+    painter.save();
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(QColor(12, 14, 18, 170));
+    painter.drawRoundedRect(patch, 4, 4);
+    painter.restore();
     painter.drawText(within, static_cast<int>(alignment), text);
 }
 

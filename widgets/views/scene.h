@@ -20,6 +20,7 @@ struct Appearance {
     bool doubt = false;
     bool crosshair = true;
     bool interpolate = true;
+    bool seeThrough = false;
     bool volumeRendering = false;
 
     bool operator==(const Appearance&) const = default;

@@ -41,6 +41,7 @@ SliceView::SliceView(Scene& scene, SliceTool& tool, Orientation orientation, QWi
     setContextMenuPolicy(Qt::PreventContextMenu);
     scrollBar_->setAccessibleName(tr("%1 slice").arg(viewName(orientation, true)));
     scrollBar_->setCursor(Qt::ArrowCursor);
+    redrawTimer_.setObjectName("redraw");
     redrawTimer_.setSingleShot(true);
 
     connect(&redrawTimer_, &QTimer::timeout, this, &SliceView::redraw);

@@ -78,8 +78,8 @@ vtkSmartPointer<vtkPolyData> surfaceOf(vtkImageData* shares) {
     contour->ComputeScalarsOff();
     vtkNew<vtkWindowedSincPolyDataFilter> smooth;
     smooth->SetInputConnection(contour->GetOutputPort());
-    smooth->SetNumberOfIterations(20);
-    smooth->SetPassBand(0.03);
+    smooth->SetNumberOfIterations(25);
+    smooth->SetPassBand(0.01);
     smooth->NormalizeCoordinatesOn();
     vtkNew<vtkTriangleMeshPointNormals> normals;
     normals->SetInputConnection(smooth->GetOutputPort());

@@ -24,7 +24,7 @@ namespace limn {
 namespace {
 
 constexpr int kRedrawDelay = 40, kVolumeDelay = 250;
-constexpr double kDegreesPerPixel = 0.5, kDegreesPerKey = 10;
+constexpr double kDegreesPerPixel = 0.5, kDegreesPerKey = 10, kSeeThroughOpacity = 0.35;
 
 /// VTK's space has the patient's axes, and the study's diagonal as 256 units from its origin, so that
 /// single precision does for nanometres too.
@@ -136,9 +136,9 @@ SurfaceView::SurfaceView(Scene& scene, QWidget* parent)
     parts_->widget->renderWindow()->SetMultiSamples(0);
     parts_->widget->renderWindow()->AddRenderer(parts_->renderer);
     parts_->renderer->SetBackground(0.063, 0.075, 0.098);
-    parts_->renderer->UseOITOff();
     layer_ = new PaintedLayer([this](QPainter& painter) { paintLayer(painter); }, this);
 
+    redrawTimer_.setObjectName("redraw");
     redrawTimer_.setSingleShot(true);
     volumeTimer_.setSingleShot(true);
     connect(&redrawTimer_, &QTimer::timeout, this, &SurfaceView::redraw);
@@ -187,6 +187,7 @@ void SurfaceView::followAppearance() {
         const Rgba& colour = scene_.palette()[label];
         actor->GetProperty()->SetAmbientColor(colour.red / 255.0, colour.green / 255.0, colour.blue / 255.0);
         actor->GetProperty()->SetDiffuseColor(actor->GetProperty()->GetAmbientColor());
+        actor->GetProperty()->SetOpacity(scene_.appearance().seeThrough ? kSeeThroughOpacity : 1);
         actor->SetVisibility(colour.alpha > 0);
         if (actor->GetMTime() != before) redrawSoon();
     }

@@ -8,17 +8,15 @@ namespace limn {
 void LeaveGuard::leave(const std::function<void()>& then) {
     Workbench& bench = actions_.bench;
     if (bench.session()) bench.document().endGesture();
-    const bool savingFailed = std::exchange(saveUnanswered_, false) && !bench.tasks().busy();
     if (!bench.session() || !bench.document().hasUnsavedWork()) {
         then();
         return;
     }
-    const auto again = [this, then] { leave(then); };
-    if (workList_.holdsSession() && !savingFailed) {
-        saveUnanswered_ = true;
-        workList_.saveThen(again);
+    if (workList_.holdsSession()) {
+        workList_.saveThen(then);
         return;
     }
+    const auto again = [this, then] { leave(then); };
 
     std::vector<Notice::Choice> choices{
         {QMenu::tr("Export…"), bench.forSession([this, again](Session&) { exports_.exportLabels(again); })}};

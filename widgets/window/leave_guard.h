@@ -13,14 +13,13 @@ public:
         : actions_(actions), exports_(exports), workList_(workList) {}
 
     /// Calls back once the session may go: at once if nothing is unsaved. A work list's case is saved without
-    /// a question, unless that has just failed.
+    /// a question.
     void leave(const std::function<void()>& then);
 
 private:
     const Actions& actions_;
     const ExportCommands& exports_;
     WorkListPanel& workList_;
-    bool saveUnanswered_ = false;
 };
 
 }  // namespace limn

@@ -30,6 +30,8 @@
 namespace limn {
 namespace {
 
+constexpr QSize kUsualSize(1500, 940);
+
 QString droppedPath(const QDropEvent& event) {
     const QList<QUrl> urls = event.mimeData()->urls();
     return urls.isEmpty() ? QString() : urls.front().toLocalFile();
@@ -98,8 +100,10 @@ MainWindow::MainWindow(Workbench& bench, Preferences& preferences, const Compute
             [this] { setWindowModified(bench_.document().hasUnsavedWork()); });
 
     bench.scene().adjust(&Appearance::fillOpacity, preferences.fillOpacity);
-    if (!restoreGeometry(preferences.windowGeometry))
-        resize(screen()->availableSize().boundedTo({1560, 980}));
+    if (!restoreGeometry(preferences.windowGeometry)) {
+        resize(kUsualSize.boundedTo(screen()->availableSize() * 0.9));
+        if (size() != kUsualSize) setWindowState(Qt::WindowMaximized);
+    }
     showRecent();
     showSession();
     parts.docks.restore(preferences.dockLayout);
