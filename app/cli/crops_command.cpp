@@ -2,6 +2,7 @@
 #include <format>
 #include <iostream>
 #include <nlohmann/json.hpp>
+#include <sstream>
 
 #include "app/cli/commands.h"
 #include "app/cli/options.h"
@@ -105,35 +106,39 @@ void runCrops(const CropsOptions& options) {
     });
 }
 
-/// Reads "0:1" as label 0 with ratio 1.
-std::pair<Label, double> parseLabelRatio(const std::string& text) {
-    std::istringstream in(text);
-    std::int64_t label = 0;
-    char colon = 0;
-    double ratio = 0;
-    if (!(in >> label >> colon >> ratio) || !in.eof() || colon != ':' || label < 0 || label > kMaxLabel) {
-        throw InputError(std::format("--ratios cannot use \"{}\"", text),
-                         "Give each label's id and ratio, as in --ratios 0:1,1:2");
+/// Reads numbers with `separator` between them. Throws InputError, which shows `example`, for any other text.
+template <typename... Numbers>
+void parseNumbers(const std::string& text, char separator, std::string_view example, Numbers&... numbers) {
+    std::istringstream in(separator + text);
+    char found = 0;
+    if (!(... && (in >> found >> numbers && found == separator)) || !(in >> std::ws).eof()) {
+        throw InputError(std::format("\"{}\" cannot be read", text),
+                         std::format("Write it as in {}", example));
     }
-    return {static_cast<Label>(label), ratio};
+}
+
+void addLabelRatio(CropSettings& settings, const std::string& text) {
+    std::int64_t label = 0;
+    double ratio = 0;
+    parseNumbers(text, ':', "--ratios 0:1,1:2, with each label's id and ratio", label, ratio);
+    if (label < 0 || label > kMaxLabel || !settings.labelRatios.emplace(label, ratio).second) {
+        throw InputError(std::format("--ratios cannot use label {}", label),
+                         std::format("Give ids from 0 to {}, each once", kMaxLabel));
+    }
 }
 
 void addSamplingOptions(CLI::App& command, CropSettings& settings) {
-    const auto setSize = [&](const std::array<int, 3>& size) { settings.size = {size[0], size[1], size[2]}; };
-    command.add_option_function<std::array<int, 3>>("--size", setSize, "Voxels along the file's axes")
-        ->delimiter(',')
+    const auto setSize = [&](const std::string& text) {
+        parseNumbers(text, ',', "--size 96,96,64", settings.size.x, settings.size.y, settings.size.z);
+    };
+    command.add_option_function<std::string>("--size", setSize, "Voxels along the file's axes")
         ->type_name("X,Y,Z")
         ->required();
     command.add_option("--count", settings.count, "How many crops")->required();
     auto* positive = command.add_option("--pos", settings.positive, "Ratio of crops centred on a label (1)");
     auto* negative = command.add_option("--neg", settings.negative, "Ratio of crops centred elsewhere (1)");
     const auto setRatios = [&](const std::vector<std::string>& items) {
-        for (const std::string& item : items) {
-            if (!settings.labelRatios.insert(parseLabelRatio(item)).second) {
-                throw InputError(std::format("--ratios repeats the label of \"{}\"", item),
-                                 "Give each label once");
-            }
-        }
+        for (const std::string& item : items) addLabelRatio(settings, item);
     };
     command
         .add_option_function<std::vector<std::string>>("--ratios", setRatios,
@@ -158,11 +163,11 @@ void addCuttingOptions(CLI::App& command, CropSettings& settings) {
         ->delimiter(',')
         ->allow_extra_args(false)
         ->check(CLI::IsMember({"x", "y", "z"}));
-    command
-        .add_option_function<Spacing>(
-            "--spacing", [&](const Spacing& spacing) { settings.spacing = spacing; },
-            "Resample to these millimetres")
-        ->delimiter(',')
+    const auto setSpacing = [&](const std::string& text) {
+        auto& [x, y, z] = settings.spacing.emplace();
+        parseNumbers(text, ',', "--spacing 1,1,2.5", x, y, z);
+    };
+    command.add_option_function<std::string>("--spacing", setSpacing, "Resample to these millimetres")
         ->type_name("X,Y,Z");
     command.add_option("--pad-value", settings.padValue, "The intensity of padding (0)");
 }

@@ -12,7 +12,7 @@ namespace limn {
 /// How training draws its crops. Sampling has the meaning of MONAI's RandCropByPosNegLabel.
 struct CropSettings {
     static constexpr std::int64_t kMaxVoxels = std::int64_t{512} * 512 * 512;
-    static constexpr double kMaxRotation = 180, kMaxZoom = 0.9;
+    static constexpr double kMaxRotation = 360, kMaxZoom = 0.9;
 
     /// In voxels, along the axes as the file stores them.
     Size3 size{96, 96, 96};

@@ -241,5 +241,5 @@ private Q_SLOTS:
     }
 };
 
-QTEST_MAIN(CropsPanelTest)
+QTEST_MAIN(CropsPanelTest)  // NOLINT(bugprone-exception-escape): that would fail the test, as it should
 #include "crops_panel_test.moc"
