@@ -1,0 +1,144 @@
+#include <doctest/doctest.h>
+
+#include <cstdlib>
+#include <nlohmann/json.hpp>
+
+#include "core/io/export.h"
+#include "core/io/import_labels.h"
+#include "core/io/open_study.h"
+#include "tests/io/dicom_files.h"
+#include "tests/io/files.h"
+#include "tests/support/scratch_folder.h"
+
+namespace limn::test {
+namespace {
+
+namespace fs = std::filesystem;
+using Json = nlohmann::json;
+
+constexpr Size3 kSize{40, 36, 32};
+constexpr Index3 kCentre{20, 18, 16};
+
+/// A folder with scan.nii, a bright ball; truth.nii, its label 3; and strokes.nii, a line through it.
+struct Workplace {
+    Workplace() {
+        std::vector<std::int16_t> values;
+        std::vector<Label> inside;
+        forEachVoxel(Box::of(kSize), [&](const Index3& at) {
+            const Index3 off = at - kCentre;
+            inside.push_back(off.x * off.x + off.y * off.y + off.z * off.z < 81 ? 3 : 0);
+            values.push_back(static_cast<std::int16_t>(std::int64_t{100} * inside.back() + kSize.offsetOf(at) * 7919 % 23));
+        });
+        study = studyOf(Geometry::aligned(kSize), values);
+        truth = {kSize, inside};
+        LabelVolume strokes(kSize);
+        strokes.write({kCentre - Index3{6, 1, 0}, kCentre + Index3{6, 1, 1}}, std::vector<Label>(24, 3));
+        strokes.write({{2, 2, 16}, {12, 3, 17}}, std::vector<Label>(10, kBackgroundStroke));
+        exportImage(folder / "scan.nii", study);
+        exportLabels(folder / "truth.nii", study, truth, {});
+        exportScribbles(folder / "strokes.nii", study, strokes, {});
+    }
+
+    /// Runs limn-cli in the folder, after `setUp` in the same shell, and gives its exit status.
+    int run(const std::string& arguments, const std::string& setUp = "") {
+        const std::string line = "cd '" + folder.path().string() + "'; (" + setUp + " '" LIMN_CLI "' " + arguments + ") >.out 2>.err; echo $? >.status";
+        REQUIRE(std::system(line.c_str()) == 0);  // NOLINT(bugprone-command-processor): as a user's shell would
+        out = readFile(folder / ".out");
+        messages = readFile(folder / ".err");
+        return std::stoi(readFile(folder / ".status"));
+    }
+
+    LabelVolume labels(const char* name) const { return importLabels(folder / name, study).voxels; }
+
+    ScratchFolder folder;
+    Study study;
+    LabelVolume truth;
+    std::string out, messages;
+};
+
+TEST_CASE_FIXTURE(Workplace, "info describes a study, or lists its series") {
+    CHECK((run("--version") == 0 && out.starts_with("limn-cli ")));
+    CHECK((run("info scan.nii") == 0 && mentions(out, "40×36×32") && messages.empty()));
+    REQUIRE(run("info scan.nii --json") == 0);
+    CHECK(Json::parse(out)["size"] == Json{40, 36, 32});
+    CHECK(Json::parse(out)["orientation"] == "LPS");
+    CHECK(Json::parse(out)["range"] == Json{0, 322});
+
+    writeCtSeries(folder / "disc", {0, 1}, "1.5");
+    writeCtSeries(folder / "disc", {0, 1, 3}, "1.6");
+    CHECK((run("info disc --json") == 0 && Json::parse(out)["series"].size() == 2));
+    CHECK((run("convert disc --out a.nii") == 2 && mentions(messages, "--series") && mentions(messages, "2: CT, Series 1.6")));
+    CHECK((run("convert disc --series 2 --out a.nii") == 0 && messages.starts_with("warning: disc: Slices are missing")));
+    CHECK(openStudy(folder / "a.nii").image->size().z == 4);
+}
+
+TEST_CASE_FIXTURE(Workplace, "convert writes labels with the names of a table") {
+    writeFile(folder / "names.ctbl", "3 ball 1 2 3 255\n");
+    REQUIRE(run("convert truth.nii --image scan.nii --label-table names.ctbl --out a.seg.nrrd") == 0);
+    CHECK(labels("a.seg.nrrd") == truth);
+    CHECK(importLabels(folder / "a.seg.nrrd", study).names.describe(3).name == "ball");
+}
+
+TEST_CASE_FIXTURE(Workplace, "refine") {
+    const std::string refine = "refine scan.nii --out a.nii.gz --device cpu ";
+    SUBCASE("grows strokes, and reports") {
+        REQUIRE(run(refine + "--scribbles strokes.nii --threads 1 --report r.json") == 0);
+        CHECK(labels("a.nii.gz").census()[3].voxels == doctest::Approx(truth.census()[3].voxels).epsilon(0.2));
+        const Json report = Json::parse(readFile(folder / "r.json"));
+        CHECK((report["device"] == "cpu" && report["plan"] == "whole" && report["refine_ms"] > 0));
+        CHECK((report["peak_device_bytes"] == 0 && report["peak_host_bytes"] > 0 && report["reason"].is_string()));
+    }
+    SUBCASE("keeps to its region, and to locks") {
+        REQUIRE(run(refine + "--scribbles strokes.nii --region 0,0,14,40,36,18") == 0);
+        CHECK(labels("a.nii.gz").census()[3].box.size().z == 4);
+        REQUIRE(run(refine + "--scribbles strokes.nii --background 3 --prior truth.nii --lock 3,255") == 0);
+        CHECK(labels("a.nii.gz") == truth);
+    }
+    SUBCASE("decides class scores") {
+        std::vector<float> fractions;
+        for (const Label label : truth.read(truth.box())) fractions.push_back(label != 0 ? 0.8F : 0.2F);
+        exportImage(folder / "scores.nii", studyOf(study.geometry(), fractions));
+        REQUIRE(run(refine + "--prior scores.nii --no-crf") == 0);
+        CHECK(labels("a.nii.gz").census()[1] == truth.census()[3]);
+    }
+    SUBCASE("falls back from a card that is not there, with a warning") {
+        CHECK(run("refine scan.nii --out a.nii --scribbles strokes.nii --device cuda --gpu 99") == 0);
+        CHECK(messages.starts_with("warning: "));
+    }
+}
+
+TEST_CASE_FIXTURE(Workplace, "dataset") {
+    fs::create_directories(folder / "in/labels/final");
+    fs::copy(folder / "scan.nii", folder / "in/one.nii");
+    fs::copy(folder / "truth.nii", folder / "in/labels/final/one.nii");
+    REQUIRE(run("dataset in --format nnunet --channel CT --out Dataset200_Balls") == 0);
+    CHECK(labels("Dataset200_Balls/labelsTr/one.nii.gz").census()[1] == truth.census()[3]);
+}
+
+TEST_CASE_FIXTURE(Workplace, "unusable input gives status 2 and one error, and changes nothing") {
+    writeFile(folder / "a.nii", "older");
+    const std::string scan = readFile(folder / "scan.nii"), refine = "refine scan.nii --out a.nii --scribbles strokes.nii ";
+    for (const std::string& arguments : std::vector<std::string>{
+             "", "frobnicate", "info absent.nii", "info scan.nii --series 2", "info scan.nii --frame 0", "convert scan.nii",
+             "convert scan.nii --out scan.nii", "convert scan.nii --out a.png", "convert scan.nii --out absent/a.nii",
+             "convert a.nii --image scan.nii --out b.nii", "refine scan.nii --out a.nii", refine + "--device tpu",
+             refine + "--vram-budget lots", refine + "--smoothness 9", refine + "--reach nan", refine + "--background 0",
+             refine + "--region 50,0,0,60,9,9", refine + "--report scan.nii", refine + "--report ./a.nii",
+             "dataset absent --format nnunet --out d", "dataset . --format nnunet --out d"}) {
+        CAPTURE(arguments);
+        CHECK(run(arguments) == 2);
+        CHECK(messages.starts_with("error: "));
+    }
+    CHECK((readFile(folder / "a.nii") == "older" && readFile(folder / "scan.nii") == scan));
+}
+
+TEST_CASE_FIXTURE(Workplace, "a disk that takes no more gives status 1, and leaves the older file whole") {
+    writeFile(folder / "full/a.nii", "older");
+    CHECK(run("convert scan.nii --out full/a.nii", "trap '' XFSZ; ulimit -f 8;") == 1);
+    CHECK(mentions(messages, "Free some space"));
+    CHECK(readFile(folder / "full/a.nii") == "older");
+    CHECK(std::distance(fs::directory_iterator(folder / "full"), {}) == 1);
+}
+
+}  // namespace
+}  // namespace limn::test
