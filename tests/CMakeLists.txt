@@ -21,6 +21,8 @@ add_subdirectory(crops)
 add_subdirectory(benchmarks)
 
 if(NOT LIMN_COMPUTE_ONLY)
+    add_subdirectory(io)
+    add_subdirectory(cli)
     add_subdirectory(display)
     add_subdirectory(widgets)
 endif()

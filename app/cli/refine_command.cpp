@@ -107,6 +107,9 @@ void refine(const RefineOptions& options) {
     }
     const Study study = options.study.open();
     checkLabelExport(options.out, study);
+    if (std::error_code ignored; std::filesystem::equivalent(options.out, options.scribbles, ignored)) {
+        throw InputError(options.out, "The labels would replace the scribbles", "Choose another name");
+    }
     // Opened first, so that a report that cannot be written fails before the labels replace anything.
     std::optional<AtomicFile> reportFile;
     if (!options.report.empty()) {

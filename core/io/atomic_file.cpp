@@ -37,6 +37,9 @@ AtomicFile::AtomicFile(const fs::path& destination)
     if (fs::exists(older) && !fs::is_regular_file(older)) {
         throw OutputError(destination_, "This is a folder or a device, not a file", "Choose another name");
     }
+    if (fs::exists(older) && (older.permissions() & fs::perms::owner_write) == fs::perms::none) {
+        throw OutputError(destination_, "The file is read-only", "Choose another name, or make it writable");
+    }
     errno = 0;
     stream_.open(temporary_, std::ios::binary);
     if (!stream_) fail(lastError());

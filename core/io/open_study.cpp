@@ -41,7 +41,9 @@ std::unique_ptr<VolumeReader> openUnlessDicom(const fs::path& path, const Progre
 
     const std::vector<fs::path> studies = findStudies(path, {progress.stop});
     if (studies.size() == 1 && studies[0] != path) return openUnlessDicom(studies[0], progress);
-    if (!std::ranges::all_of(studies, isFolder)) {
+    // Folders of DICOM are searched together, and their series offered.
+    if (studies.size() > 1 &&
+        (!std::ranges::all_of(studies, isFolder) || openUnlessDicom(studies[0], progress))) {
         throw InputError(path, std::format("The folder holds {} studies", studies.size()),
                          "Choose one of them");
     }
@@ -156,6 +158,11 @@ Study openStudy(const fs::path& path, const StudyChoice& choice, const Progress&
                 .orientationKnown = header.orientationKnown,
                 .spacingKnown = header.spacingKnown};
     if (!study.path.has_filename()) study.path = study.path.parent_path();
+    // Once labels are saved beside a folder's only volume, the folder no longer says which is the study.
+    if (isFolder(path) && !header.source.dicom && hasVolumeExtension(header.source.files[0]) &&
+        tiffSlicesIn(header.source.files[0].parent_path()).empty()) {
+        study.path = fs::absolute(header.source.files[0]).lexically_normal();
+    }
     auto source = std::make_shared<StudySource>(header.source);
     for (fs::path& file : source->files) file = fs::absolute(file);
     study.source = std::move(source);

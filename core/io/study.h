@@ -15,7 +15,7 @@ struct StudySource;
 /// An open study: one frame of one series. Copies are cheap, and share the voxels.
 struct Study {
     std::shared_ptr<const Image> image;
-    /// The file or folder that was opened, made absolute. Empty for a generated study.
+    /// The absolute path that opens it again. Empty for a generated study.
     std::filesystem::path path;
     /// For titles: the file's name without its extension, or the folder's.
     std::string name;

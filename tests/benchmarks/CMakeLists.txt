@@ -10,3 +10,8 @@ add_executable(gpu_hog gpu_hog.cpp)
 target_link_libraries(gpu_hog PRIVATE limn_gpu)
 add_executable(bench_editing editing_benchmark.cpp)
 target_link_libraries(bench_editing PRIVATE limn_journal)
+
+if(NOT LIMN_COMPUTE_ONLY)
+    add_executable(bench_io io_benchmark.cpp)
+    target_link_libraries(bench_io PRIVATE limn_io)
+endif()

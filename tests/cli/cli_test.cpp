@@ -27,7 +27,8 @@ struct Workplace {
         forEachVoxel(Box::of(kSize), [&](const Index3& at) {
             const Index3 off = at - kCentre;
             inside.push_back(off.x * off.x + off.y * off.y + off.z * off.z < 81 ? 3 : 0);
-            values.push_back(static_cast<std::int16_t>(std::int64_t{100} * inside.back() + kSize.offsetOf(at) * 7919 % 23));
+            values.push_back(static_cast<std::int16_t>(std::int64_t{100} * inside.back() +
+                                                       kSize.offsetOf(at) * 7919 % 23));
         });
         study = studyOf(Geometry::aligned(kSize), values);
         truth = {kSize, inside};
@@ -41,8 +42,10 @@ struct Workplace {
 
     /// Runs limn-cli in the folder, after `setUp` in the same shell, and gives its exit status.
     int run(const std::string& arguments, const std::string& setUp = "") {
-        const std::string line = "cd '" + folder.path().string() + "'; (" + setUp + " '" LIMN_CLI "' " + arguments + ") >.out 2>.err; echo $? >.status";
-        REQUIRE(std::system(line.c_str()) == 0);  // NOLINT(bugprone-command-processor): as a user's shell would
+        const std::string line = "cd '" + folder.path().string() + "'; (" + setUp + " '" LIMN_CLI "' " +
+                                 arguments + ") >.out 2>.err; echo $? >.status";
+        REQUIRE(std::system(line.c_str()) ==
+                0);  // NOLINT(bugprone-command-processor): as a user's shell would
         out = readFile(folder / ".out");
         messages = readFile(folder / ".err");
         return std::stoi(readFile(folder / ".status"));
@@ -67,8 +70,10 @@ TEST_CASE_FIXTURE(Workplace, "info describes a study, or lists its series") {
     writeCtSeries(folder / "disc", {0, 1}, "1.5");
     writeCtSeries(folder / "disc", {0, 1, 3}, "1.6");
     CHECK((run("info disc --json") == 0 && Json::parse(out)["series"].size() == 2));
-    CHECK((run("convert disc --out a.nii") == 2 && mentions(messages, "--series") && mentions(messages, "2: CT, Series 1.6")));
-    CHECK((run("convert disc --series 2 --out a.nii") == 0 && messages.starts_with("warning: disc: Slices are missing")));
+    CHECK((run("convert disc --out a.nii") == 2 && mentions(messages, "--series") &&
+           mentions(messages, "2: CT, Series 1.6")));
+    CHECK((run("convert disc --series 2 --out a.nii") == 0 &&
+           messages.starts_with("warning: disc: Slices are missing")));
     CHECK(openStudy(folder / "a.nii").image->size().z == 4);
 }
 
@@ -83,10 +88,12 @@ TEST_CASE_FIXTURE(Workplace, "refine") {
     const std::string refine = "refine scan.nii --out a.nii.gz --device cpu ";
     SUBCASE("grows strokes, and reports") {
         REQUIRE(run(refine + "--scribbles strokes.nii --threads 1 --report r.json") == 0);
-        CHECK(labels("a.nii.gz").census()[3].voxels == doctest::Approx(truth.census()[3].voxels).epsilon(0.2));
+        CHECK(labels("a.nii.gz").census()[3].voxels ==
+              doctest::Approx(truth.census()[3].voxels).epsilon(0.2));
         const Json report = Json::parse(readFile(folder / "r.json"));
         CHECK((report["device"] == "cpu" && report["plan"] == "whole" && report["refine_ms"] > 0));
-        CHECK((report["peak_device_bytes"] == 0 && report["peak_host_bytes"] > 0 && report["reason"].is_string()));
+        CHECK((report["peak_device_bytes"] == 0 && report["peak_host_bytes"] > 0 &&
+               report["reason"].is_string()));
     }
     SUBCASE("keeps to its region, and to locks") {
         REQUIRE(run(refine + "--scribbles strokes.nii --region 0,0,14,40,36,18") == 0);
@@ -117,14 +124,31 @@ TEST_CASE_FIXTURE(Workplace, "dataset") {
 
 TEST_CASE_FIXTURE(Workplace, "unusable input gives status 2 and one error, and changes nothing") {
     writeFile(folder / "a.nii", "older");
-    const std::string scan = readFile(folder / "scan.nii"), refine = "refine scan.nii --out a.nii --scribbles strokes.nii ";
-    for (const std::string& arguments : std::vector<std::string>{
-             "", "frobnicate", "info absent.nii", "info scan.nii --series 2", "info scan.nii --frame 0", "convert scan.nii",
-             "convert scan.nii --out scan.nii", "convert scan.nii --out a.png", "convert scan.nii --out absent/a.nii",
-             "convert a.nii --image scan.nii --out b.nii", "refine scan.nii --out a.nii", refine + "--device tpu",
-             refine + "--vram-budget lots", refine + "--smoothness 9", refine + "--reach nan", refine + "--background 0",
-             refine + "--region 50,0,0,60,9,9", refine + "--report scan.nii", refine + "--report ./a.nii",
-             "dataset absent --format nnunet --out d", "dataset . --format nnunet --out d"}) {
+    const std::string scan = readFile(folder / "scan.nii"),
+                      refine = "refine scan.nii --out a.nii --scribbles strokes.nii ";
+    for (const std::string& arguments :
+         std::vector<std::string>{"",
+                                  "frobnicate",
+                                  "info absent.nii",
+                                  "info scan.nii --series 2",
+                                  "info scan.nii --frame 0",
+                                  "convert scan.nii",
+                                  "convert scan.nii --out scan.nii",
+                                  "convert scan.nii --out a.png",
+                                  "convert scan.nii --out absent/a.nii",
+                                  "convert a.nii --image scan.nii --out b.nii",
+                                  "refine scan.nii --out a.nii",
+                                  refine + "--device tpu",
+                                  refine + "--vram-budget lots",
+                                  refine + "--smoothness 9",
+                                  refine + "--reach nan",
+                                  refine + "--background 0",
+                                  refine + "--region 50,0,0,60,9,9",
+                                  refine + "--report scan.nii",
+                                  refine + "--report ./a.nii",
+                                  "refine scan.nii --scribbles strokes.nii --out strokes.nii",
+                                  "dataset absent --format nnunet --out d",
+                                  "dataset . --format nnunet --out d"}) {
         CAPTURE(arguments);
         CHECK(run(arguments) == 2);
         CHECK(messages.starts_with("error: "));

@@ -8,6 +8,8 @@ namespace limn::test {
 using namespace dicom;
 namespace {
 
+constexpr std::string_view kCtClass = "1.2.840.10008.5.1.4.1.1.2";
+
 std::string countingPixels(int first) {
     std::vector<std::int16_t> pixels(kDicomSliceSize.count());
     std::iota(pixels.begin(), pixels.end(), first);
@@ -18,7 +20,7 @@ std::string countingPixels(int first) {
 
 DataSetWriter ctSlice(const WorldPoint& position, int first, const std::string& series) {
     return DataSetWriter()
-        .put(kClassUid, "1.2.840.10008.5.1.4.1.1.2")
+        .put(kClassUid, kCtClass)
         .put(kInstanceUid, series + '.' + std::to_string(100000 + first))
         .put(kStudyUid, "1.2.9")
         .put(kSeriesUid, series)
@@ -41,16 +43,19 @@ DataSetWriter ctSlice(const WorldPoint& position, int first, const std::string& 
         .put({kPixelData.tag, "OW"}, countingPixels(first));
 }
 
-std::string dicomBytes(const DataSetWriter& data, std::string_view syntax) {
+std::string dicomBytes(const DataSetWriter& data) {
     DataSetWriter meta;
-    meta.put(kTransferSyntax, syntax).put(kMediaClassUid, "1.2.840.10008.5.1.4.1.1.2");
+    meta.put(kTransferSyntax, kExplicitLittleEndian);
+    if (mentions(data.bytes(), kCtClass)) meta.put(kMediaClassUid, kCtClass);
     meta.put(kFileMetaLength, rawBytes(std::vector{static_cast<std::uint32_t>(meta.bytes().size())}));
     return std::string(128, '\0') + "DICM" + meta.bytes() + data.bytes();
 }
 
-void writeCtSeries(const std::filesystem::path& folder, const std::vector<double>& heights, const std::string& series) {
+void writeCtSeries(const std::filesystem::path& folder, const std::vector<double>& heights,
+                   const std::string& series) {
     for (std::size_t number = heights.size(); const double height : heights) {
-        writeFile(folder / (series + "_" + std::to_string(number--)), dicomBytes(ctSlice({0, 0, height}, static_cast<int>(100 * height), series)));
+        writeFile(folder / (series + "_" + std::to_string(number--)),
+                  dicomBytes(ctSlice({0, 0, height}, static_cast<int>(100 * height), series)));
     }
 }
 
@@ -66,7 +71,8 @@ DataSetWriter enhancedCt(const std::vector<double>& heights) {
     return ctSlice({}, 0)
         .put(kImagePosition, "")
         .put(kPixelSpacing, "")
-        .putItem(kSharedGroups, DataSetWriter().putItem(kPixelMeasures, DataSetWriter().putDecimals(kPixelSpacing, {3, 2})))
+        .putItem(kSharedGroups,
+                 DataSetWriter().putItem(kPixelMeasures, DataSetWriter().putDecimals(kPixelSpacing, {3, 2})))
         .putItems(kPerFrameGroups, groups)
         .put(kNumberOfFrames, std::to_string(heights.size()))
         .put(kPixelData, pixels);
@@ -76,13 +82,17 @@ DataSetWriter structureSet(const std::vector<std::array<double, 5>>& rectangles)
     std::vector<DataSetWriter> contours;
     contours.reserve(rectangles.size());
     for (const auto& [left, top, right, bottom, z] : rectangles) {
-        contours.emplace_back().put(kContourType, "CLOSED_PLANAR")
+        contours.emplace_back()
+            .put(kContourType, "CLOSED_PLANAR")
             .putDecimals(kContourData, {left, top, z, right, top, z, right, bottom, z, left, bottom, z});
     }
     return DataSetWriter()
         .put(kModality, "RTSTRUCT")
         .putItem(kStructureSetRois, DataSetWriter().put(kRoiNumber, "4").put(kRoiName, "Ring"))
-        .putItem(kRoiContours, DataSetWriter().put(kReferencedRoiNumber, "4").put(kRoiColour, "10\\20\\30").putItems(kContours, contours));
+        .putItem(kRoiContours, DataSetWriter()
+                                   .put(kReferencedRoiNumber, "4")
+                                   .put(kRoiColour, "10\\20\\30")
+                                   .putItems(kContours, contours));
 }
 
 }  // namespace limn::test

@@ -11,7 +11,7 @@ inline constexpr Size3 kDicomSliceSize{7, 5, 1};
 dicom::DataSetWriter ctSlice(const WorldPoint& position, int first, const std::string& series = "1.2.3");
 
 /// A whole file.
-std::string dicomBytes(const dicom::DataSetWriter& data, std::string_view syntax = dicom::kExplicitLittleEndian);
+std::string dicomBytes(const dicom::DataSetWriter& data);
 
 /// A slice at each height, whose first pixel is 100 times the height. The files' names run the other way.
 void writeCtSeries(const std::filesystem::path& folder, const std::vector<double>& heights,

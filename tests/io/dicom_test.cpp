@@ -60,13 +60,15 @@ TEST_CASE("several series need a choice, and have thumbnails") {
     const ScratchFolder folder;
     writeCtSeries(folder.path(), {0, 1}, "1.5");
     writeCtSeries(folder.path(), {5, 6, 7}, "1.6");
-    writeFile(folder / "scout", dicomBytes(ctSlice({}, 9, "1.5").putDecimals(kImageOrientation, {1, 0, 0, 0, 0, -1})));
+    writeFile(folder / "scout",
+              dicomBytes(ctSlice({}, 9, "1.5").putDecimals(kImageOrientation, {1, 0, 0, 0, 0, -1})));
     CHECK_THROWS_AS(openStudy(folder.path()), SeriesChoiceNeeded);
     const std::vector<SeriesSummary> list = listSeries(folder.path(), Thumbnails::Yes);
     REQUIRE(list.size() == 3);
     CHECK(list[1].line() == "2: CT, Series 1.6, 7×5×3");
     const Thumbnail& picture = list[1].thumbnail;
-    CHECK((picture.width == 119 && picture.height == 128 && picture.pixels.front() == 0 && picture.pixels.back() == 255));
+    CHECK((picture.width == 119 && picture.height == 128 && picture.pixels.front() == 0 &&
+           picture.pixels.back() == 255));
     CHECK(firstPixels(openStudy(folder.path(), {.series = 2}))[0] == 500);
 }
 
@@ -90,14 +92,16 @@ TEST_CASE("the slices' positions") {
         CHECK(openStudy(folder.path()).warnings.empty());
     }
     SUBCASE("a tilted gantry shears the grid") {
-        for (int i = 0; i < 3; ++i) writeFile(folder / std::to_string(i), dicomBytes(ctSlice({0, 1.0 * i, 4.0 * i}, i)));
+        for (int i = 0; i < 3; ++i)
+            writeFile(folder / std::to_string(i), dicomBytes(ctSlice({0, 1.0 * i, 4.0 * i}, i)));
         CHECK(openStudy(folder.path()).geometry().steps()[2] == WorldVector{0, 1, 4});
         writeFile(folder / "1", dicomBytes(ctSlice({20, 1, 4}, 1)));
         CHECK(mentions(refusal([&] { openStudy(folder.path()); }), "20 mm to the side"));
     }
     SUBCASE("repeated positions are frames, by instance number") {
         for (int i = 0; i < 4; ++i) {
-            writeFile(folder / std::to_string(9 - i), dicomBytes(ctSlice({0, 0, i % 2 * 1.0}, i).put(kInstanceNumber, std::to_string(i))));
+            writeFile(folder / std::to_string(9 - i),
+                      dicomBytes(ctSlice({0, 0, i % 2 * 1.0}, i).put(kInstanceNumber, std::to_string(i))));
         }
         CHECK(firstPixels(openStudy(folder.path(), {.frame = 2})) == std::vector<double>{2, 3});
         fs::remove(folder / "8");
@@ -116,19 +120,28 @@ TEST_CASE("stored pixels") {
     const ScratchFolder folder;
     const fs::path file = folder / "a.dcm";
     SUBCASE("unused bits go, the sign stays, and MONOCHROME1 changes no value") {
-        writeFile(file, dicomBytes(ctSlice({}, 0x3FFE).putShort(kBitsStored, 12).putShort(kHighBit, 11).put(kPhotometric, "MONOCHROME1")
-                                       .putDecimals(kRescaleSlope, {2}).putDecimals(kRescaleIntercept, {-1000})));
+        writeFile(file, dicomBytes(ctSlice({}, 0x3FFE)
+                                       .putShort(kBitsStored, 12)
+                                       .putShort(kHighBit, 11)
+                                       .put(kPhotometric, "MONOCHROME1")
+                                       .putDecimals(kRescaleSlope, {2})
+                                       .putDecimals(kRescaleIntercept, {-1000})));
         CHECK(openStudy(file).image->valueAt({}) == -1004);
         CHECK(openStudy(file).inverted);
     }
     SUBCASE("every lossless transfer syntax") {
         using Syntax = gdcm::TransferSyntax;
         std::vector<std::int16_t> pixels(std::size_t{64} * 48);
-        for (std::size_t i = 0; i < pixels.size(); ++i) pixels[i] = static_cast<std::int16_t>(i / 3 % 700 - 300);
-        for (const auto syntax : {Syntax::ImplicitVRLittleEndian, Syntax::DeflatedExplicitVRLittleEndian, Syntax::RLELossless,
-                                  Syntax::JPEGLosslessProcess14_1, Syntax::JPEGLSLossless, Syntax::JPEG2000Lossless}) {
+        for (std::size_t i = 0; i < pixels.size(); ++i)
+            pixels[i] = static_cast<std::int16_t>(i / 3 % 700 - 300);
+        for (const auto syntax :
+             {Syntax::ImplicitVRLittleEndian, Syntax::DeflatedExplicitVRLittleEndian, Syntax::RLELossless,
+              Syntax::JPEGLosslessProcess14_1, Syntax::JPEGLSLossless, Syntax::JPEG2000Lossless}) {
             CAPTURE(syntax);
-            writeFile(file, dicomBytes(ctSlice({}, 0).putShort(kColumns, 64).putShort(kRows, 48).put({kPixelData.tag, "OW"}, rawBytes(pixels))));
+            writeFile(file, dicomBytes(ctSlice({}, 0)
+                                           .putShort(kColumns, 64)
+                                           .putShort(kRows, 48)
+                                           .put({kPixelData.tag, "OW"}, rawBytes(pixels))));
             transcode(file, syntax);
             CHECK(std::ranges::equal(openStudy(file).image->bytes(), std::as_bytes(std::span(pixels))));
             if (syntax == Syntax::DeflatedExplicitVRLittleEndian) continue;
@@ -180,7 +193,8 @@ TEST_CASE("DICOM SEG") {
             const ImportedLabels turned = importLabels(file, countingStudy(grid));
             bool inPlace = turned.warnings.empty();
             forEachVoxel(grid.box(), [&](const Index3& at) {
-                inPlace = inPlace && turned.voxels.at(at) == labels.at(*study.geometry().voxelAt(grid.centreOf(at)));
+                inPlace = inPlace &&
+                          turned.voxels.at(at) == labels.at(*study.geometry().voxelAt(grid.centreOf(at)));
             });
             CHECK(inPlace);
         }
@@ -192,7 +206,8 @@ TEST_CASE("DICOM SEG") {
         CHECK(mentions(exportLabels(file, study, labels, {}), "own 3 slices"));
         const DicomFile written(file);
         std::vector<double> heights;
-        for (const DataSet& frame : written.data().items(kPerFrameGroups)) heights.push_back(frame.firstItem(kPlanePosition).numbers(kImagePosition)[2]);
+        for (const DataSet& frame : written.data().items(kPerFrameGroups))
+            heights.push_back(frame.firstItem(kPlanePosition).numbers(kImagePosition)[2]);
         CHECK(heights == std::vector<double>{0, 2, 6});
         CHECK(importLabels(file, study).voxels == labels);
     }

@@ -34,6 +34,9 @@ TEST_CASE("an export that stops leaves the older file whole, and nothing else") 
         CHECK((readFile(folder / name) == "older" && entriesIn(folder.path()) == 1));
         fs::remove(folder / name);
     }
+    writeFile(folder / "kept.nii", "older");
+    fs::permissions(folder / "kept.nii", fs::perms::owner_read);
+    CHECK_THROWS_AS(exportLabels(folder / "kept.nii", study, labels, {}), OutputError);
     fs::create_directory(folder / "taken.nii");
     CHECK_THROWS_AS(exportLabels(folder / "taken.nii", study, labels, {}), OutputError);
     CHECK(mentions(refusal([&] { exportLabels(folder / "a.png", study, labels, {}); }), ".nii.gz"));
@@ -45,7 +48,8 @@ TEST_CASE("an export never replaces the study, under any of its names") {
     fs::create_symlink(folder / "a.nii", folder / "link.nii");
     const Study study = openStudy(folder / "a.nii");
     for (const fs::path& file : {folder / "a.nii", folder / "./link.nii"}) {
-        CHECK(mentions(refusal([&] { exportLabels(file, study, LabelVolume({6, 5, 4}), {}); }), "belongs to the study"));
+        CHECK(mentions(refusal([&] { exportLabels(file, study, LabelVolume({6, 5, 4}), {}); }),
+                       "belongs to the study"));
         CHECK(mentions(refusal([&] { exportImage(file, study); }), "belongs to the study"));
     }
 }
@@ -57,8 +61,9 @@ TEST_CASE("statistics skip NaN, and a name like a formula stays text") {
     names.put({7, " =SUM(\"A1\",\n2)"});
     names.ensure(1);
     exportLabels(folder / "a.csv", study, {{4, 1, 1}, std::vector<Label>{7, 7, 7, 0}}, names);
-    CHECK(readFile(folder / "a.csv") == "id,name,voxels,volume_mm3,volume_ml,mean,sd,min,max\n1,\"Label 1\",0,0,0,,,,\n"
-                                        "7,\"'=SUM(\"\"A1\"\", 2)\",3,1500,1.5,3,2,1,5\n");
+    CHECK(readFile(folder / "a.csv") ==
+          "id,name,voxels,volume_mm3,volume_ml,mean,sd,min,max\n1,\"Label 1\",0,0,0,,,,\n"
+          "7,\"'=SUM(\"\"A1\"\", 2)\",3,1500,1.5,3,2,1,5\n");
 }
 
 TEST_CASE("an STL surface is closed, faces outwards and lies on its label") {
@@ -105,23 +110,29 @@ TEST_CASE("data sets") {
     SUBCASE("nnU-Net gets consecutive ids, and the mapping") {
         request.channel = "CT";
         const DatasetSummary summary = exportDataset(request);
-        CHECK((summary.trainingCases == 1 && summary.testCases == 1 && mentions(summary.warnings, "2 → 1, 9 → 2")));
-        CHECK(description() == nlohmann::json::parse(R"({"name": "Test", "channel_names": {"0": "CT"}, "numTraining": 1,
+        CHECK((summary.trainingCases == 1 && summary.testCases == 1 &&
+               mentions(summary.warnings, "2 → 1, 9 → 2")));
+        CHECK(description() ==
+              nlohmann::json::parse(R"({"name": "Test", "channel_names": {"0": "CT"}, "numTraining": 1,
             "labels": {"background": 0, "liver": 1, "tumour": 2}, "file_ending": ".nii.gz", "original_label_ids": {"1": 2, "2": 9}})"));
         const Study image = openStudy(request.out / "imagesTr/a_0000.nii.gz");
         CHECK(image.geometry().matches(study.geometry()));
-        CHECK(importLabels(request.out / "labelsTr/a.nii.gz", image).voxels.census()[2] == labels.census()[9]);
+        CHECK(importLabels(request.out / "labelsTr/a.nii.gz", image).voxels.census()[2] ==
+              labels.census()[9]);
         CHECK(fs::exists(request.out / "imagesTs/b_0000.nii.gz"));
         CHECK(mentions(refusal([&] { exportDataset(request); }), "no empty folder"));
     }
     SUBCASE("Decathlon lists its files, and holds channels in one") {
         fs::remove_all(folder / "in/b");
-        writeFile(folder / "in/a.nrrd", "NRRD0004\ntype: uchar\ndimension: 4\nsizes: 6 5 4 2\nencoding: raw\n\n" + std::string(120, 1) + std::string(120, 2));
+        writeFile(folder / "in/a.nrrd",
+                  "NRRD0004\ntype: uchar\ndimension: 4\nsizes: 6 5 4 2\nencoding: raw\n\n" +
+                      std::string(120, 1) + std::string(120, 2));
         request.format = DatasetFormat::Decathlon;
         exportDataset(request);
         CHECK(description()["labels"]["2"] == "tumour");
         CHECK(description()["tensorImageSize"] == "4D");
-        CHECK(openStudy(request.out / description()["training"][0]["image"].get<std::string>(), {.frame = 2}).image->valueAt({}) == 2);
+        CHECK(openStudy(request.out / description()["training"][0]["image"].get<std::string>(), {.frame = 2})
+                  .image->valueAt({}) == 2);
         CHECK(fs::is_directory(request.out / "imagesTs"));
     }
     SUBCASE("each case that fails is named, and nothing is written") {
@@ -131,14 +142,18 @@ TEST_CASE("data sets") {
         exportImage(folder / "in/grid.nii", study.withSpacing({1, 1, 1}));
         exportLabels(final / "grid.nii", study, labels, {});
         const std::string message = refusal([&] { exportDataset(request); });
-        for (const char* line : {"3 of 5 cases", "\n  nan: NaN", "\n  id: It holds ids that are not declared: 5", "\n  grid: The labels' grid"}) {
+        for (const char* line :
+             {"3 of 5 cases", "\n  nan: NaN", "\n  id: It holds ids that are not declared: 5",
+              "\n  grid: The labels' grid"}) {
             CHECK(mentions(message, line));
         }
         CHECK(entriesIn(folder.path()) == 1);
     }
     SUBCASE("cancelling midway leaves nothing") {
         std::stop_source stop;
-        const auto stopLate = [&](double fraction) { if (fraction > 0.7) stop.request_stop(); };
+        const auto stopLate = [&](double fraction) {
+            if (fraction > 0.7) stop.request_stop();
+        };
         CHECK_THROWS_AS(exportDataset(request, {stop.get_token(), stopLate}), Cancelled);
         CHECK(entriesIn(folder.path()) == 1);
     }

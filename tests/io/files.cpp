@@ -69,7 +69,8 @@ std::string refusal(const std::function<void()>& work) {
 }
 
 bool mentions(const Warnings& warnings, std::string_view words) {
-    return std::ranges::any_of(warnings, [&](const std::string& warning) { return mentions(warning, words); });
+    return std::ranges::any_of(warnings,
+                               [&](const std::string& warning) { return mentions(warning, words); });
 }
 
 }  // namespace limn::test

@@ -14,8 +14,9 @@ namespace fs = std::filesystem;
 
 /// A NRRD on the grid of Geometry::aligned({4, 1, 1}), with the frames first.
 std::string rowNrrd(int frames, const std::string& fields, const std::string& values) {
-    return "NRRD0004\ntype: float\ndimension: 4\nspace: LPS\nencoding: text\nsizes: " + std::to_string(frames) +
-           " 4 1 1\nspace directions: none (1,0,0) (0,1,0) (0,0,1)\n" + fields + "\n" + values;
+    return "NRRD0004\ntype: float\ndimension: 4\nspace: LPS\nencoding: text\nsizes: " +
+           std::to_string(frames) + " 4 1 1\nspace directions: none (1,0,0) (0,1,0) (0,0,1)\n" + fields +
+           "\n" + values;
 }
 
 std::vector<Label> voxelsOf(const LabelVolume& labels) {
@@ -32,7 +33,8 @@ TEST_CASE("labels in any of the 48 orientations land on the same anatomy") {
         const ImportedLabels read = importLabels(file, study);
         bool inPlace = !read.resampled && read.warnings.empty();
         forEachVoxel(grid.box(), [&](const Index3& at) {
-            inPlace = inPlace && read.voxels.at(*study.geometry().voxelAt(grid.centreOf(at))) == labels.at(at);
+            inPlace =
+                inPlace && read.voxels.at(*study.geometry().voxelAt(grid.centreOf(at))) == labels.at(at);
         });
         CHECK(inPlace);
     }
@@ -51,7 +53,8 @@ TEST_CASE("labels on other grids") {
     CHECK(placed(study.geometry().cropped(part)).voxels.census()[3] == LabelExtent{6, part});
     CHECK(placed(study.geometry().cropped(part)).warnings.empty());
     CHECK(mentions(placed(study.geometry().cropped({{6, 0, 0}, {9, 1, 1}})).warnings, "cut off"));
-    CHECK(mentions(refusal([&] { placed(study.geometry().cropped({{8, 0, 0}, {9, 1, 1}})); }), "wholly outside"));
+    CHECK(mentions(refusal([&] { placed(study.geometry().cropped({{8, 0, 0}, {9, 1, 1}})); }),
+                   "wholly outside"));
 
     const ImportedLabels coarse = placed({{2, 2, 2}, {0.5, 0.5, 0.5}, {{{2, 0, 0}, {0, 2, 0}, {0, 0, 2}}}});
     CHECK(coarse.voxels.census()[3] == LabelExtent{64, Box::of({4, 4, 4})});
@@ -85,7 +88,8 @@ TEST_CASE("what counts as a label map, and as scores") {
     SUBCASE("fractions are one class's probabilities") {
         writeFile(file, rowNrrd(1, "", "0 0.25 0.75 1.00001"));
         const ClassScores scores = std::get<ClassScores>(importPrior(file, study).content);
-        CHECK((scores.areProbabilities() && scores.candidate(1, 0).label == 0 && scores.candidate(2, 0).label == 1));
+        CHECK((scores.areProbabilities() && scores.candidate(1, 0).label == 0 &&
+               scores.candidate(2, 0).label == 1));
     }
     SUBCASE("frames are classes, placed by position") {
         writeFile(file, rowNrrd(3, "", "5 0 0  0 5 0  0 0 5  -1 -2 7"));
@@ -97,14 +101,21 @@ TEST_CASE("what counts as a label map, and as scores") {
             return labels;
         };
         CHECK(best(study) == std::vector<Label>{0, 1, 2, 2});
-        CHECK(best(countingStudy({{5, 1, 1}, {4, 0, 0}, {{{-1, 0, 0}, {0, 1, 0}, {0, 0, 1}}}})) == std::vector<Label>{0, 2, 2, 1, 0});
+        CHECK(best(countingStudy({{5, 1, 1}, {4, 0, 0}, {{{-1, 0, 0}, {0, 1, 0}, {0, 0, 1}}}})) ==
+              std::vector<Label>{0, 2, 2, 1, 0});
     }
     SUBCASE("layers are renumbered and flattened, and the smaller segment survives") {
-        writeFile(file, rowNrrd(2, "Segment0_Name:=lesion\nSegment0_Layer:=0\nSegment0_LabelValue:=1\nSegment0_Color:=1 0 0.2\n"
-                                   "Segment1_Name:=organ: left\nSegment1_Layer:=1\nSegment1_LabelValue:=1\n", "0 1  1 1  0 1  0 0"));
+        writeFile(
+            file,
+            rowNrrd(
+                2,
+                "Segment0_Name:=lesion\nSegment0_Layer:=0\nSegment0_LabelValue:=1\nSegment0_Color:=1 0 0.2\n"
+                "Segment1_Name:=organ: left\nSegment1_Layer:=1\nSegment1_LabelValue:=1\n",
+                "0 1  1 1  0 1  0 0"));
         const ImportedLabels read = importLabels(file, study);
         CHECK(voxelsOf(read.voxels) == std::vector<Label>{2, 1, 2, 0});
-        CHECK((mentions(read.warnings, "1 of layer 1 → 2") && mentions(read.warnings, "overlap in 1 voxel.")));
+        CHECK(
+            (mentions(read.warnings, "1 of layer 1 → 2") && mentions(read.warnings, "overlap in 1 voxel.")));
         CHECK(read.names.describe(1) == LabelInfo{1, "lesion", {255, 0, 51}});
         CHECK(read.names.describe(2).name == "organ: left");
     }
@@ -123,8 +134,10 @@ TEST_CASE("scribbles reload as they were, also when 255 is a label") {
     }
     const LabelVolume foreign = randomLabels(study.image->size(), {2, 255}, 3);
     exportLabels(folder / "a.nii", study, foreign, {});
-    CHECK(importScribbles(folder / "a.nii", study).voxels.census()[kBackgroundStroke] == foreign.census()[255]);
-    CHECK(importScribbles(folder / "a.nii", study, 2).voxels.census()[kBackgroundStroke] == foreign.census()[2]);
+    CHECK(importScribbles(folder / "a.nii", study).voxels.census()[kBackgroundStroke] ==
+          foreign.census()[255]);
+    CHECK(importScribbles(folder / "a.nii", study, 2).voxels.census()[kBackgroundStroke] ==
+          foreign.census()[2]);
 }
 
 TEST_CASE("awkward names break no header, and ids do not follow the list") {
@@ -141,7 +154,8 @@ TEST_CASE("awkward names break no header, and ids do not follow the list") {
     CHECK(read.names.describe(700) == LabelInfo{700, "\"Lésion\"  sizes: 1\\n", {1, 2, 3}});
 
     exportLabels(folder / "a.label", study, labels, names);
-    CHECK(readLabelTable(folder / "a.label").describe(700) == LabelInfo{700, "'Lésion'  sizes: 1\\n", {1, 2, 3}, false});
+    CHECK(readLabelTable(folder / "a.label").describe(700) ==
+          LabelInfo{700, "'Lésion'  sizes: 1\\n", {1, 2, 3}, false});
     CHECK(mentions(readFile(folder / "a.label"), "#\n# ITK-SnAP Label Description File\n"));
     exportLabels(folder / "a.ctbl", study, labels, names);
     CHECK(mentions(readFile(folder / "a.ctbl"), "\n2 left_kidney 255 128 0 255\n"));
@@ -150,16 +164,18 @@ TEST_CASE("awkward names break no header, and ids do not follow the list") {
 
 TEST_CASE("label tables as editors save them") {
     const LabelInfo expected{3, "cœur é", {9, 8, 7}};
-    CHECK(parseLabelTable("\xEF\xBB\xBF# c\r\n\r\n 3\t9 8 7 1.00 1 1 \"cœur é\" \r\n", "t").describe(3) == expected);
+    CHECK(parseLabelTable("\xEF\xBB\xBF# c\r\n\r\n 3\t9 8 7 1.00 1 1 \"cœur é\" \r\n", "t").describe(3) ==
+          expected);
     CHECK(parseLabelTable("# c\r3 cœur_é 9 8 7 255", "t").describe(3) == expected);
     CHECK(parseLabelTable("3 \xE9 9 8 7 255", "t").describe(3).name == "é");
     const std::u16string wide = u"\uFEFF3 cœur_é 9 8 7 255\r\n";
     CHECK(parseLabelTable(rawBytes(std::vector(wide.begin(), wide.end())), "t").describe(3) == expected);
 
-    for (const char* row : {"3 a 9 8 300 255", "70000 a 9 8 7 255", "3 9 8 7 1 1 1", "3,a,9,8,7,255", "1 again 0 0 0 255",
-                            "3 9 8 7 0,5 1 1 \"a\""}) {
+    for (const char* row : {"3 a 9 8 300 255", "70000 a 9 8 7 255", "3 9 8 7 1 1 1", "3,a,9,8,7,255",
+                            "1 again 0 0 0 255", "3 9 8 7 0,5 1 1 \"a\""}) {
         CAPTURE(row);
-        CHECK(mentions(refusal([&] { parseLabelTable(std::string("1 a 0 0 0 255\r\n") + row, "t"); }), "t: Line 2"));
+        CHECK(mentions(refusal([&] { parseLabelTable(std::string("1 a 0 0 0 255\r\n") + row, "t"); }),
+                       "t: Line 2"));
     }
     CHECK(mentions(refusal([&] { parseLabelTable("# nothing", "t"); }), "no labels"));
 }

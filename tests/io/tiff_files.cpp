@@ -29,7 +29,8 @@ void TiffPages::write(const std::filesystem::path& file) const {
         for (std::int64_t top = 0; top < kHeight; top += piece.y) {
             for (std::int64_t left = 0; left < kWidth; left += piece.x) {
                 forEachVoxel(Box::of(piece), [&](const Index3& at) {
-                    pixels[piece.offsetOf(at)] = std::int64_t{1000} * page + (top + at.y) * kWidth + left + at.x;
+                    pixels[piece.offsetOf(at)] =
+                        std::int64_t{1000} * page + (top + at.y) * kWidth + left + at.x;
                 });
                 if (tiled) TIFFWriteTile(tiff, pixels.data(), left, top, 0, 0);
                 if (!tiled) TIFFWriteScanline(tiff, pixels.data(), top);

@@ -17,8 +17,8 @@ using doctest::Approx;
 
 constexpr Size3 kSize{5, 4, 3};
 // Places in a NIfTI-1 header.
-constexpr std::size_t kDim = 40, kDatatype = 70, kScale = 112, kUnits = 123, kQformCode = 252, kSformCode = 254,
-                      kQformOffset = 268, kMagic = 344, kVoxels = 352;
+constexpr std::size_t kDim = 40, kDatatype = 70, kScale = 112, kUnits = 123, kQformCode = 252,
+                      kSformCode = 254, kQformOffset = 268, kMagic = 344, kVoxels = 352;
 
 std::string shorts(const std::vector<std::int16_t>& values) {
     return rawBytes(values);
@@ -53,7 +53,8 @@ TEST_CASE("a volume of many compressed chunks, some of them empty, comes back wh
     const ScratchFolder folder;
     const Size3 size{300, 200, 50};
     std::vector<std::int16_t> values(size.count());
-    for (std::size_t i = values.size() * 3 / 4; i < values.size(); ++i) values[i] = static_cast<std::int16_t>(i * i % 977);
+    for (std::size_t i = values.size() * 3 / 4; i < values.size(); ++i)
+        values[i] = static_cast<std::int16_t>(i * i % 977);
     const Study study = studyOf(Geometry::aligned(size), values);
     for (const char* name : {"Größe 肝臓.NII.GZ", "a.Mha"}) {
         exportImage(folder / name, study);
@@ -68,7 +69,9 @@ TEST_CASE("NIfTI") {
     const Study study = countingStudy(obliqueGrid(kSize));
     exportImage(file, study);
 
-    SUBCASE("is RAS, and Limn LPS") { CHECK(numberAt<float>(readFile(file), kQformOffset) == 31.5F); }
+    SUBCASE("is RAS, and Limn LPS") {
+        CHECK(numberAt<float>(readFile(file), kQformOffset) == 31.5F);
+    }
     SUBCASE("the sform wins over a qform elsewhere, and labels carry both") {
         patch(file, kQformOffset, bytesOfNumber(65.5F));
         patch(file, kQformCode, shorts({1, 4}));
@@ -76,7 +79,8 @@ TEST_CASE("NIfTI") {
         CHECK(read.geometry().matches(study.geometry()));
         CHECK(mentions(read.warnings, "disagree by up to 34"));
         exportLabels(folder / "labels.nii", read, LabelVolume(kSize), {});
-        CHECK(readFile(folder / "labels.nii").substr(kQformCode, 76) == readFile(file).substr(kQformCode, 76));
+        CHECK(readFile(folder / "labels.nii").substr(kQformCode, 76) ==
+              readFile(file).substr(kQformCode, 76));
     }
     SUBCASE("shear is kept, and written without a qform") {
         const Geometry sheared(kSize, {}, {{{1, 0, 0}, {0, 1, 0}, {0, 1, 2}}});
@@ -141,7 +145,8 @@ TEST_CASE("NIfTI") {
 
 TEST_CASE("non-finite voxels are counted") {
     const ScratchFolder folder;
-    exportImage(folder / "a.nii", studyOf(Geometry::aligned({2, 1, 2}), std::vector<float>{1, NAN, INFINITY, 2}));
+    exportImage(folder / "a.nii",
+                studyOf(Geometry::aligned({2, 1, 2}), std::vector<float>{1, NAN, INFINITY, 2}));
     CHECK(mentions(openStudy(folder / "a.nii").warnings, "in 2 voxels"));
 }
 
@@ -172,21 +177,27 @@ TEST_CASE("opening reports rising progress, and can be cancelled") {
     openStudy(folder / "a.nii", {}, {{}, [&](double fraction) { seen.push_back(fraction); }});
     CHECK((seen.size() >= 3 && std::ranges::is_sorted(seen)));
     std::stop_source stop;
-    CHECK_THROWS_AS(openStudy(folder / "a.nii", {}, {stop.get_token(), [&](double) { stop.request_stop(); }}), Cancelled);
+    CHECK_THROWS_AS(openStudy(folder / "a.nii", {}, {stop.get_token(), [&](double) { stop.request_stop(); }}),
+                    Cancelled);
 }
 
 TEST_CASE("NRRD") {
     const ScratchFolder folder;
     const fs::path file = folder / "a.nhdr";
     SUBCASE("RAS, nanometres, text, channels first, and Windows line ends") {
-        writeFile(file, "NRRD0005\r\ntype: uchar\r\ndimension: 4\r\nsizes: 2 1 1 2\r\nspace: RAS\r\nencoding: ascii\r\n"
-                        "space units: \"nm\" \"nm\" \"nm\"\r\nspace directions: none (4,0,0) (0, 4, 0) (0,0,40)\r\n\r\n1 2\r\n3 4");
+        writeFile(
+            file,
+            "NRRD0005\r\ntype: uchar\r\ndimension: 4\r\nsizes: 2 1 1 2\r\nspace: RAS\r\nencoding: ascii\r\n"
+            "space units: \"nm\" \"nm\" \"nm\"\r\nspace directions: none (4,0,0) (0, 4, 0) (0,0,40)\r\n\r\n1 "
+            "2\r\n3 4");
         const Study study = openStudy(file, {.frame = 2});
         CHECK(study.geometry().steps()[0].x * 1e6 == Approx(-4));
         CHECK((study.image->valueAt({0, 0, 0}) == 2 && study.image->valueAt({0, 0, 1}) == 4));
     }
     SUBCASE("big-endian slices in numbered files") {
-        writeFile(file, "NRRD0004\ntype: short\ndimension: 3\nsizes: 1 1 2\nendian: big\nencoding: raw\nbyte skip: -1\ndata file: s%02d.raw 9 10 1\n");
+        writeFile(file,
+                  "NRRD0004\ntype: short\ndimension: 3\nsizes: 1 1 2\nendian: big\nencoding: raw\nbyte skip: "
+                  "-1\ndata file: s%02d.raw 9 10 1\n");
         writeFile(folder / "s09.raw", "junk\1\2");
         CHECK(mentions(refusalOf(file), "s10.raw is missing"));
         writeFile(folder / "s10.raw", "\3\4");
@@ -205,8 +216,10 @@ TEST_CASE("NRRD") {
 
 TEST_CASE("each row of MetaImage's matrix is an axis") {
     const ScratchFolder folder;
-    writeFile(folder / "a.mhd", "NDims = 3\nDimSize = 1 1 2\nElementType = MET_UCHAR\nElementSpacing = 1 2 3\nPosition = 4 5 6\n"
-                                "TransformMatrix = 0 1 0 0 0 1 1 0 0\nHeaderSize = 2\nElementDataFile = my data.raw");
+    writeFile(
+        folder / "a.mhd",
+        "NDims = 3\nDimSize = 1 1 2\nElementType = MET_UCHAR\nElementSpacing = 1 2 3\nPosition = 4 5 6\n"
+        "TransformMatrix = 0 1 0 0 0 1 1 0 0\nHeaderSize = 2\nElementDataFile = my data.raw");
     writeFile(folder / "my data.raw", "xx\7\x8");
     const Study study = openStudy(folder / "a.mhd");
     CHECK(study.geometry().centreOf({0, 0, 1}) == WorldPoint{7, 5, 6});
@@ -217,21 +230,27 @@ TEST_CASE("TIFF") {
     const ScratchFolder folder;
     const fs::path file = folder / "a.TIF";
     SUBCASE("an ImageJ hyperstack in micrometres") {
-        TiffPages{6, 0, "ImageJ=1.53\nimages=6\nchannels=2\nslices=3\nunit=\\u00B5m\nspacing=4\n"}.write(file);
+        TiffPages{6, 0, "ImageJ=1.53\nimages=6\nchannels=2\nslices=3\nunit=\\u00B5m\nspacing=4\n"}.write(
+            file);
         const Study study = openStudy(file, {.frame = 2});
         CHECK(study.image->valueAt({19, 17, 2}) == 5359);
         CHECK(study.geometry().matches(Geometry::aligned({20, 18, 3}, {0.0005, 0.0005, 0.004})));
         CHECK((study.spacingKnown && !study.orientationKnown));
     }
     SUBCASE("tiled OME-TIFF") {
-        TiffPages{6, 0, R"(<OME><Pixels DimensionOrder="XYZCT" PhysicalSizeZ="50" PhysicalSizeZUnit="nm" SizeC="2" SizeZ="3">)", true}.write(file);
+        TiffPages{
+            6, 0,
+            R"(<OME><Pixels DimensionOrder="XYZCT" PhysicalSizeZ="50" PhysicalSizeZUnit="nm" SizeC="2" SizeZ="3">)",
+            true}
+            .write(file);
         const Study study = openStudy(file, {.frame = 2});
         CHECK(study.image->valueAt({19, 17, 1}) == 4359);
         CHECK(study.geometry().spacing()[2] * 1e6 == Approx(50));
         CHECK(!study.spacingKnown);
     }
     SUBCASE("a folder of slices goes by their numbers") {
-        for (const int number : {8, 9, 10, 12}) TiffPages{1, number}.write(folder / ("s" + std::to_string(number) + ".tif"));
+        for (const int number : {8, 9, 10, 12})
+            TiffPages{1, number}.write(folder / ("s" + std::to_string(number) + ".tif"));
         const Study study = openStudy(folder.path());
         CHECK(study.image->valueAt({0, 0, 2}) == 10000);
         CHECK(mentions(study.warnings, "skip after s10.tif"));
@@ -248,10 +267,11 @@ TEST_CASE("a folder's studies, and their labels") {
     const ScratchFolder folder;
     const Study study = countingStudy(obliqueGrid(kSize));
     exportImage(folder / "case10.nii.gz", study);
-    CHECK(sameVoxels(openStudy(folder.path()), study));
+    CHECK(openStudy(folder.path()).path == folder / "case10.nii.gz");
 
     writeCtSeries(folder / "case2/nested", {0, 1});
-    for (const char* name : {"notes.txt", "._case10.nii.gz", "case10.seg.nrrd", "labels/final/case10.nrrd"}) writeFile(folder / name, "x");
+    for (const char* name : {"notes.txt", "._case10.nii.gz", "case10.seg.nrrd", "labels/final/case10.nrrd"})
+        writeFile(folder / name, "x");
     CHECK(findStudies(folder.path()) == std::vector{folder / "case2", folder / "case10.nii.gz"});
     CHECK(mentions(refusalOf(folder.path()), "2 studies"));
     CHECK(findLabels(folder.path(), "final", "case10") == folder / "labels/final/case10.nrrd");

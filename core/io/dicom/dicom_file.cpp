@@ -20,6 +20,13 @@ bool hasPreamble(std::string_view start) {
     return start.size() >= kPreamble && start.substr(kPreamble - 4, 4) == "DICM";
 }
 
+/// CT, MR, PET or nuclear medicine images, classic or enhanced.
+bool isVolumeClass(std::string_view uid) {
+    constexpr std::string_view kStorage = "1.2.840.10008.5.1.4.1.1.";
+    constexpr std::string_view kEnds[] = {"2", "2.1", "4", "4.1", "20", "128", "130"};
+    return uid.starts_with(kStorage) && std::ranges::count(kEnds, uid.substr(kStorage.size())) > 0;
+}
+
 /// From plane after plane to a pixel's samples side by side.
 std::vector<std::byte> interleaved(std::span<const std::byte> planes, const PixelFormat& format) {
     std::vector<std::byte> mixed(planes.size());
@@ -63,7 +70,9 @@ DicomFile::DicomFile(fs::path file) : file_(std::move(file)) {
         if (data_.stop()) break;
     }
     if (deflated) size_ = std::ssize(bytes_);
-    if (data_.endedEarly()) throwCutOff(file_);
+    // A file may also be cut between two elements.
+    const bool lacksImage = !data_.stop() && isVolumeClass(classUid_);
+    if (bytes_.empty() || data_.endedEarly() || lacksImage) throwCutOff(file_);
 }
 
 void DicomFile::readMeta() {
@@ -78,6 +87,7 @@ void DicomFile::readMeta() {
     }
     const DataSet meta(file_, rest, {}, kFirstAfterMeta);
     transferSyntax_ = meta.text(kTransferSyntax);
+    classUid_ = meta.text(kMediaClassUid);
     if (!meta.stop() && transferSyntax_ != kDeflated) throwCutOff(file_);
     start_ += static_cast<std::int64_t>(meta.stop() ? meta.stop()->start : rest.size());
 }

@@ -33,7 +33,7 @@ private:
     void readMeta();
 
     std::filesystem::path file_;
-    std::string transferSyntax_;
+    std::string transferSyntax_, classUid_;
     std::int64_t start_ = 0, size_ = 0;
     /// The start of the data set, or all of a deflated one.
     std::string bytes_;

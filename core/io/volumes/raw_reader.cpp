@@ -158,7 +158,7 @@ std::vector<fs::path> dataFilesOf(const fs::path& header, std::string_view value
     std::vector<fs::path> files;
     for (const std::string& name : names) {
         const auto file = findInAnyCase(header.parent_path() / name);
-        if (!file) {
+        if (name.empty() || !file) {
             throw InputError(header, "Its data file " + singleLine(name) + " is missing",
                              "Put that file beside the header");
         }

@@ -1,5 +1,5 @@
-// The libFuzzer targets. The program's name, such as fuzz_nrrd, picks the format. Any outcome but a result or an
-// InputError is a fault.
+// The libFuzzer targets. The program's name, such as fuzz_nrrd, picks the format. Any outcome but a result or
+// an InputError is a fault.
 
 #include <optional>
 
@@ -45,23 +45,29 @@ public:
 
 private:
     void writeSeeds(const fs::path& corpus) const {
-        const auto labels = [&](const char* name) { exportLabels(corpus / name, study_, randomLabels(study_.image->size(), {1, 3}, 1), {}); };
+        const auto labels = [&](const char* name) {
+            exportLabels(corpus / name, study_, randomLabels(study_.image->size(), {1, 3}, 1), {});
+        };
         if (format_ == "nifti") {
             labels("seed.nii");
             labels("seed.nii.gz");
         } else if (format_ == "nrrd") {
             labels("seed.seg.nrrd");
             writeFile(corpus / "seed.nrrd",
-                      "NRRD0004\ntype: float\ndimension: 4\nspace: RAS\nencoding: text\nsizes: 2 2 1 1\nline skip: 0\n"
+                      "NRRD0004\ntype: float\ndimension: 4\nspace: RAS\nencoding: text\nsizes: 2 2 1 1\nline "
+                      "skip: 0\n"
                       "space directions: none (2,0,0) (0,3,0) (0,0,2)\nspace units: \"mm\"\nkinds: list\n"
                       "Segment0_ID:=a\nSegment1_ID:=b\n\n0 1 1 1");
         } else if (format_ == "metaimage") {
             labels("seed.mha");
-            writeFile(corpus / "seed", "NDims = 3\nDimSize = 2 2 1\nElementNumberOfChannels = 2\nHeaderSize = -1\n"
-                                       "ElementType = MET_CHAR\nElementDataFile = LOCAL\n01234567");
+            writeFile(corpus / "seed",
+                      "NDims = 3\nDimSize = 2 2 1\nElementNumberOfChannels = 2\nHeaderSize = -1\n"
+                      "ElementType = MET_CHAR\nElementDataFile = LOCAL\n01234567");
         } else if (format_ == "tiff") {
-            TiffPages{4, 0, "ImageJ=1\nimages=4\nchannels=2\nslices=2\nunit=nm\nspacing=4\n"}.write(corpus / "seed.tif");
-            TiffPages{2, 0, R"(<Pixels DimensionOrder="XYZCT" PhysicalSizeZ="5" SizeZ="2">)", true}.write(corpus / "seed.ome.tif");
+            TiffPages{4, 0, "ImageJ=1\nimages=4\nchannels=2\nslices=2\nunit=nm\nspacing=4\n"}.write(
+                corpus / "seed.tif");
+            TiffPages{2, 0, R"(<Pixels DimensionOrder="XYZCT" PhysicalSizeZ="5" SizeZ="2">)", true}.write(
+                corpus / "seed.ome.tif");
         } else if (format_ == "dicom") {
             writeFile(corpus / "seed", dicomBytes(enhancedCt({0, 2, 5})));
         } else if (format_ == "seg") {
@@ -88,7 +94,8 @@ std::optional<Target> target;
 extern "C" int LLVMFuzzerInitialize(const int* count, char*** arguments) {
     const std::string program = (*arguments)[0];
     const std::filesystem::path last = (*arguments)[*count - 1];
-    limn::test::target.emplace(program.substr(program.rfind('_') + 1), is_directory(last) ? std::optional(last) : std::nullopt);
+    limn::test::target.emplace(program.substr(program.rfind('_') + 1),
+                               is_directory(last) ? std::optional(last) : std::nullopt);
     return 0;
 }
 
