@@ -66,7 +66,7 @@ public:
         if (parser_.isSet("device")) choice.device = parser_.value("device");
         if (parser_.isSet("vram-budget")) choice.vramBudget = parser_.value("vram-budget");
         if (parser_.isSet("ram-budget")) choice.ramBudget = parser_.value("ram-budget");
-        choice.gpu = number("gpu", 0).value_or(choice.gpu);
+        if (const auto gpu = number("gpu", 0)) choice.gpu = *gpu;
         return choice;
     }
 

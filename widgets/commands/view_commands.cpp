@@ -20,6 +20,7 @@ QAction* addToggle(const Actions& actions, QMenu& menu, const Command& command, 
     QAction* action =
         actions.add(menu, command, [&scene, member] { scene.adjust(member, !(scene.appearance().*member)); });
     action->setCheckable(true);
+    action->setIconVisibleInMenu(false);  // it would hide the tick
     QObject::connect(&scene, &Scene::appearanceChanged, action,
                      [=, &scene] { action->setChecked(scene.appearance().*member); });
     return action;

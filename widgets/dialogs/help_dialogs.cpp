@@ -63,14 +63,15 @@ QString row(const QString& what, const QString& keys) {
         .arg(what.toHtmlEscaped(), colours::kAccent.name(), keys.toHtmlEscaped());
 }
 
-QString rowsOf(const QMenu& menu) {
+QString rowsOf(const QMenu& menu, const QString& prefix = {}) {
     QString rows;
     for (const QAction* action : menu.actions()) {
         QStringList keys;
         for (const QKeySequence& key : action->shortcuts()) keys << key.toString(QKeySequence::NativeText);
         keys.removeDuplicates();
-        if (!keys.isEmpty()) rows += row(action->text().remove('&').remove("…"), keys.join("  or  "));
-        if (const QMenu* inner = action->menu()) rows += rowsOf(*inner);
+        if (!keys.isEmpty())
+            rows += row((prefix + action->text()).remove('&').remove("…"), keys.join("  or  "));
+        if (const QMenu* inner = action->menu()) rows += rowsOf(*inner, action->text() + ": ");
     }
     return rows;
 }

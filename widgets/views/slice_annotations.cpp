@@ -37,8 +37,9 @@ void drawBox(QPainter& painter, const Viewport& viewport, const std::optional<Co
 void drawScaleBar(QPainter& painter, const Scene& scene, const Viewport& viewport, const QRectF& frame) {
     const double millimetres = roundLengthBelow(frame.width() / 5 * viewport.millimetresPerPixel);
     const QPointF end = frame.bottomRight() - QPointF(2, 2);
-    painter.fillRect(QRectF(end, end - QPointF(millimetres / viewport.millimetresPerPixel, 2)).normalized(),
-                     kCaption);
+    const QRectF bar = QRectF(end, end - QPointF(millimetres / viewport.millimetresPerPixel, 2)).normalized();
+    painter.fillRect(bar.adjusted(-1, -1, 1, 1), colours::kViewport);
+    painter.fillRect(bar, kCaption);
     drawCaption(painter, frame.adjusted(0, 0, -2, -6), Qt::AlignRight | Qt::AlignBottom,
                 QString::fromStdString(formatLength(millimetres, scene.unit())), kCaption);
 }

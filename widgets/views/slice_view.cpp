@@ -139,6 +139,7 @@ void SliceView::redraw() {
     redrawTimer_.stop();
     if (!viewport_ || !isVisible()) return;
     canvas_.draw(scene_, *viewport_);
+    if (hover_) hover(QPointF(*hover_));  // another voxel may now lie under the pointer
     layer_->update();
 }
 
