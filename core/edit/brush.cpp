@@ -86,7 +86,11 @@ Stroke::Stroke(Document& document, const Ink& ink, const Brush& brush, const Wor
 }
 
 Stroke::~Stroke() {
-    document_.endGesture();
+    try {
+        document_.endGesture();
+    } catch (const std::bad_alloc&) {
+        return;  // The stroke stays in the work, though it may get no undo step.
+    }
 }
 
 void Stroke::moveTo(const WorldPoint& at, double scale) {

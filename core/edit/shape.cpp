@@ -59,7 +59,7 @@ struct LowerEnvelope {
         lowest.clear();
         for (std::size_t i = 0; i < in.size(); ++i) {
             if (in[i] == kFar) continue;
-            Parabola added{static_cast<double>(i) * step, in[i], -kFar};
+            Parabola added{static_cast<double>(i) * step, in[i], -std::numeric_limits<double>::infinity()};
             for (; !lowest.empty(); lowest.pop_back()) {
                 const Parabola& last = lowest.back();
                 added.lowestFrom =

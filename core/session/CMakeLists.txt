@@ -12,5 +12,5 @@ if(NOT LIMN_COMPUTE_ONLY)
         SOURCES case_store.cpp folder_labels.cpp folder_layout.cpp loaded_study.cpp recovery.cpp session.cpp
                 work_list.cpp
         PUBLIC limn_io limn_journal
-        PRIVATE limn_free_memory limn_sample nlohmann_json::nlohmann_json)
+        PRIVATE limn_flush_to_disk limn_free_memory limn_sample nlohmann_json::nlohmann_json)
 endif()

@@ -10,6 +10,7 @@
 #include "core/io/import_labels.h"
 #include "core/io/open_study.h"
 #include "core/io/study_folder.h"
+#include "core/platform/flush_to_disk.h"
 #include "core/session/checksum.h"
 #include "core/session/work_file.h"
 
@@ -33,10 +34,14 @@ void check(const fs::path& path, const std::error_code& cause) {
                           "Check the folder's permissions and free space, or export the labels elsewhere");
 }
 
+/// The journal goes once a case is saved, so the folders on the way must survive a power cut too.
 void makeFolder(const fs::path& folder) {
     std::error_code cause;
-    fs::create_directories(folder, cause);
+    if (fs::is_directory(folder, cause)) return;
+    if (folder.has_relative_path()) makeFolder(folder.parent_path());
+    fs::create_directory(folder, cause);
     check(folder, cause);
+    check(folder, flushToDisk(folder.parent_path()));
 }
 
 template <typename NameOf>
@@ -154,8 +159,8 @@ FileLock CaseStore::lock() const {
     return {folder_ / kOwnFolder / "lock", FileLock::Wait::Yes};
 }
 
-SavedCase CaseStore::save(const CaseToSave& toSave, Finished finished, Overwrite overwrite,
-                          const Progress& progress) const {
+Warnings CaseStore::save(const CaseToSave& toSave, Finished finished, Overwrite overwrite,
+                         const Progress& progress) const {
     const CaseTicket& ticket = toSave.origin.ticket;
     const fs::path saved = fileOf(ticket.name, kWork);
     const WorkHeader before = isThere(saved) ? readWorkHeader(saved) : WorkHeader{};
@@ -197,7 +202,7 @@ SavedCase CaseStore::save(const CaseToSave& toSave, Finished finished, Overwrite
     // A coarse result is not kept, so that the case is refined in full when it is opened again.
     writeFileAtomically(saved, encodeWork(header, toSave.work, toSave.coarse ? std::nullopt : toSave.shown));
     if (done) setMark(ticket.name, kUnfinished, false);
-    return {done, warnings};
+    return warnings;
 }
 
 void CaseStore::setFlagged(const std::string& name, bool flagged) const {

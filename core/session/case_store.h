@@ -32,12 +32,6 @@ struct CaseMarks {
     bool hasFinal = false, unfinished = false, flagged = false;
 };
 
-struct SavedCase {
-    /// Whether labels/final/ holds what was on screen.
-    bool done = false;
-    Warnings warnings;
-};
-
 /// The files that a work list keeps in its folder, which docs/storage.md describes.
 /// Calls that read throw InputError, and those that write OutputError.
 class CaseStore {
@@ -56,8 +50,8 @@ public:
     /// Keeps other instances from saving until it ends. Hold it for save() and saveLabels().
     FileLock lock() const;
     /// Throws SaveConflict too.
-    SavedCase save(const CaseToSave& toSave, Finished finished, Overwrite overwrite,
-                   const Progress& progress) const;
+    Warnings save(const CaseToSave& toSave, Finished finished, Overwrite overwrite,
+                  const Progress& progress) const;
     void setFlagged(const std::string& name, bool flagged) const;
 
     /// Nothing if no case has been saved yet.

@@ -3,7 +3,6 @@
 #include <libdeflate.h>
 
 #include <bit>
-#include <cstring>
 #include <fstream>
 #include <utility>
 
@@ -48,7 +47,7 @@ public:
     template <typename Number>
     Number number() {
         Number value;
-        std::memcpy(&value, take(sizeof(value)).data(), sizeof(value));
+        take(sizeof(value)).copy(reinterpret_cast<char*>(&value), sizeof(value));
         return value;
     }
     std::string_view block() { return take(number<std::uint32_t>()); }

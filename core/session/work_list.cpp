@@ -99,15 +99,11 @@ void WorkList::preload(std::size_t index) {
 
 Warnings WorkList::save(const CaseToSave& toSave, Finished finished, Overwrite overwrite,
                         const Progress& progress) {
-    const std::size_t index = indexOf(toSave.origin).value();
+    if (!indexOf(toSave.origin)) throw std::invalid_argument("the work is of no case of this list");
     const FileLock otherInstances = store_.lock();
     FolderLabels folder = folderLabels();
-    auto [done, warnings] = store_.save(toSave, finished, overwrite, progress);
-    {
-        const std::scoped_lock lock(mutex_);
-        marks_[index].unfinished = !done;
-        if (done) marks_[index].hasFinal = true;
-    }
+    Warnings warnings = store_.save(toSave, finished, overwrite, progress);
+    readMarks();
 
     const Work& work = toSave.work;
     // Recovered work has no known labels: it can rename and add, and removes none.
@@ -132,8 +128,14 @@ Warnings WorkList::save(const CaseToSave& toSave, Finished finished, Overwrite o
 
 void WorkList::setFlagged(std::size_t index, bool flagged) {
     store_.setFlagged(layout_.cases.at(index).name, flagged);
+    readMarks();
+}
+
+void WorkList::readMarks() {
+    const std::scoped_lock oneAtATime(readingMarks_);
+    std::vector<CaseMarks> marks = store_.marksOf(layout_.cases);
     const std::scoped_lock lock(mutex_);
-    marks_[index].flagged = flagged;
+    marks_ = std::move(marks);
 }
 
 FolderLabels WorkList::folderLabels() const {

@@ -54,6 +54,8 @@ private:
         std::jthread thread;
     };
 
+    /// Of all cases, so that those which other instances have done are passed over.
+    void readMarks();
     FolderLabels folderLabels() const;
     /// Returns the label set that the editor knew before, if it is remembered.
     std::optional<LabelSet> exchangeKnownLabels(const std::string& editor, const LabelSet& labels);
@@ -61,6 +63,8 @@ private:
 
     FolderLayout layout_;
     CaseStore store_;
+    std::mutex readingMarks_;
+    /// Guards the rest, and is never held while the disk is waited for.
     mutable std::mutex mutex_;
     std::vector<CaseMarks> marks_;
     std::vector<std::string> problems_;

@@ -86,6 +86,7 @@ TEST_CASE_FIXTURE(Folder, "the label set belongs to the folder, and locks to eac
     first.work.labelSet.put({1, "Liver", {1, 2, 3}, true, true});
     list.save(first, Finished::Yes);
     otherWindow.save(other, Finished::Yes);
+    CHECK(otherWindow.nextToDo(2) == 1);
 
     list.preload(1);
     const LoadedStudy second = list.load(1);

@@ -145,9 +145,10 @@ private Q_SLOTS:
         QSignalSpy warned(bench.cases, &WorkListPanel::warned);
         bench.child<QAction>("finishCase")->trigger();
         QVERIFY(warned.wait(60000));
-        QCOMPARE(bench.column(1)[0], "New");
+        QCOMPARE(bench.column(1)[0], "In progress");
         bench.child<QAction>("saveCase")->trigger();
-        QTRY_COMPARE(bench.column(1)[0], "In progress");
+        QTRY_VERIFY(!bench.document().hasUnsavedWork());
+        QVERIFY(WorkList(FolderLayout::read(bench.folder)).load(0).work == bench.document().work());
     }
 
     void aCaseThatCannotBeSavedIsLeftOnlyOnRequest() {

@@ -34,7 +34,7 @@ QString CaseTable::nameOf(CaseState state) {
 }
 
 void CaseTable::show(std::shared_ptr<const WorkList> list, const Filter& filter,
-                     std::optional<std::size_t> open) {
+                     std::optional<std::size_t> open, bool edited) {
     std::vector<std::size_t> rows;
     for (std::size_t number = 0; list && number < list->size(); ++number) {
         const QString name = QString::fromStdString(list->layout().cases[number].name);
@@ -42,6 +42,7 @@ void CaseTable::show(std::shared_ptr<const WorkList> list, const Filter& filter,
         if (inState && name.contains(filter.text, Qt::CaseInsensitive)) rows.push_back(number);
     }
     open_ = open;
+    edited_ = edited;
     if (list == list_ && rows == rows_) {
         if (!rows.empty()) Q_EMIT dataChanged(index(0, 0), index(rowCount() - 1, 1));
         return;
@@ -68,7 +69,8 @@ QVariant CaseTable::data(const QModelIndex& index, int role) const {
     if (!index.isValid()) return {};
     const std::size_t number = caseAt(index.row());
     const CaseFiles& files = list_->layout().cases[number];
-    const CaseStatus status = list_->status(number);
+    CaseStatus status = list_->status(number);
+    if (edited_ && number == open_ && status.state == CaseState::New) status.state = CaseState::InProgress;
     const bool isName = index.column() == 0;
     if (role == Qt::DisplayRole) {
         if (isName) return QString::fromStdString(files.name);

@@ -22,8 +22,9 @@ public:
 
     static QString nameOf(CaseState state);
 
-    /// `list` may be null. The open case is shown in bold.
-    void show(std::shared_ptr<const WorkList> list, const Filter& filter, std::optional<std::size_t> open);
+    /// `list` may be null. The open case is shown in bold, and as in progress once a new one is `edited`.
+    void show(std::shared_ptr<const WorkList> list, const Filter& filter, std::optional<std::size_t> open,
+              bool edited);
 
     std::size_t caseAt(int row) const { return rows_.at(row); }
     /// Invalid if the filter hides the case.
@@ -37,6 +38,7 @@ private:
     std::shared_ptr<const WorkList> list_;
     std::vector<std::size_t> rows_;
     std::optional<std::size_t> open_;
+    bool edited_ = false;
 };
 
 }  // namespace limn

@@ -53,6 +53,7 @@ WorkListPanel::WorkListPanel(TaskRunner& tasks, QWidget* parent)
                            tr("Keep this case's work, and open the one above"), Qt::CTRL | Qt::Key_PageUp)),
       next_(makeAction("nextCase", tr("Next case"), tr("Keep this case's work, and open the one below"),
                        Qt::CTRL | Qt::Key_PageDown)) {
+    finish_->setShortcuts({finish_->shortcut(), Qt::CTRL | Qt::Key_Enter});
     flag_->setCheckable(true);
     flag_->setIcon(icon("case-flag"));
     previous_->setIcon(icon("case-previous"));
@@ -298,8 +299,12 @@ void WorkListPanel::locateSession() {
     era_ = std::make_shared<const bool>();
     if (loading_) tasks_.abandon(*std::exchange(loading_, std::nullopt));
     open_ = list_ && session_ ? list_->indexOf(session_->origin()) : std::nullopt;
+    subscription_.reset();
     refresh();
     if (!open_) return;
+    subscription_ = session_->document().subscribe([this](const Change&) {
+        if (edited_ != session_->document().hasUnsavedWork()) refresh();
+    });
     view_->scrollTo(view_->currentIndex());
     if (const auto next = list_->nextToDo(open_)) list_->preload(*next);
 }
@@ -308,7 +313,8 @@ void WorkListPanel::refresh() {
     CaseTable::Filter filter{nameFilter_->text().trimmed()};
     if (const QVariant state = stateFilter_->currentData(); state.isValid())
         filter.state = static_cast<CaseState>(state.toInt());
-    table_->show(list_, filter, open_);
+    edited_ = open_ && session_->document().hasUnsavedWork();
+    table_->show(list_, filter, open_, edited_);
     view_->setCurrentIndex(open_ ? table_->indexOfCase(*open_) : QModelIndex());
 
     const auto count = [&](CaseState state) { return list_ ? static_cast<int>(list_->count(state)) : 0; };

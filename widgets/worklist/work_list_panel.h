@@ -79,6 +79,8 @@ private:
     std::shared_ptr<WorkList> list_;
     Session* session_ = nullptr;
     std::optional<std::size_t> open_;
+    bool edited_ = false;
+    Document::Subscription subscription_;
     std::optional<TaskRunner::Id> loading_;
     std::shared_ptr<const bool> era_;
 
