@@ -65,7 +65,6 @@ QDoubleSpinBox* CropForm::number(const QString& name, double least, double great
     box->setValue(value);
     box->setKeyboardTracking(false);
     box->setFocusPolicy(Qt::StrongFocus);
-    box->setButtonSymbols(QAbstractSpinBox::NoButtons);
     connect(box, &QDoubleSpinBox::valueChanged, this, &CropForm::changed);
     return box;
 }
