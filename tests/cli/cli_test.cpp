@@ -164,5 +164,37 @@ TEST_CASE_FIXTURE(Workplace, "a disk that takes no more gives status 1, and leav
     CHECK(std::distance(fs::directory_iterator(folder / "full"), {}) == 1);
 }
 
+TEST_CASE_FIXTURE(Workplace, "crops saves pairs at their place, and reports what they hold") {
+    const std::string crops = "crops scan.nii --labels truth.nii --size 30,24,35 --count 3 ";
+    REQUIRE(run(crops + "--neg 0 --flip x,y --out cut/a --report r.json") == 0);
+    const Json report = Json::parse(readFile(folder / "r.json"))["crops"];
+    REQUIRE(report.size() == 3);
+    const Json& last = report[2];
+    const Index3 centre{last["centre"][0], last["centre"][1], last["centre"][2]};
+    CHECK((last["positive"] == true && truth.at(centre) == 3));
+    CHECK(last["start"] == Json{std::clamp<std::int64_t>(centre.x - 15, 0, 10),
+                                std::clamp<std::int64_t>(centre.y - 12, 0, 12), -1});
+    CHECK(last["padded_voxels"] == Size3{30, 24, 3}.count());
+    const LabelVolume saved = labels("cut/a/crop_0002_labels.nii.gz");
+    CHECK(last["label_voxels"] == Json{{"3", saved.census().at(3).voxels}});
+    CHECK(truth.census().at(3).box.encloses(saved.census().at(3).box));
+    const Study piece = openStudy(folder / "cut/a/crop_0002_image.nii.gz");
+    CHECK(piece.image->valueAt(piece.geometry().voxelAt(study.geometry().centreOf(centre)).value()) ==
+          study.image->valueAt(centre));
+
+    const std::string older = readFile(folder / "cut/a/crop_0000_image.nii.gz");
+    for (const char* wrong : {"--pos -1", "--rotate nan", "--ratios 3", "--ratios 3:1,3:2", "--spacing 1,1",
+                              "--flip w", "--report truth.nii"}) {
+        CAPTURE(wrong);
+        CHECK((run(crops + "--out cut/a " + wrong) == 2 && messages.starts_with("error: ")));
+    }
+    CHECK(run("crops cut/a/crop_0000_image.nii.gz --labels truth.nii --size 4,4,4 --count 1 --out cut/a") ==
+          2);
+    CHECK(run(crops + "--seed 1 --out cut/a", "trap '' XFSZ; ulimit -f 8;") == 1);
+    CHECK(run(crops + "--out cut/b/c", "trap '' XFSZ; ulimit -f 8;") == 1);
+    CHECK(readFile(folder / "cut/a/crop_0000_image.nii.gz") == older);
+    CHECK(std::distance(fs::recursive_directory_iterator(folder / "cut"), {}) == 7);
+}
+
 }  // namespace
 }  // namespace limn::test

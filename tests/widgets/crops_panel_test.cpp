@@ -219,7 +219,7 @@ private Q_SLOTS:
     void exportsPairsAtTheirPlace() {
         const QTemporaryDir folder;
         exportTo(folder.path());
-        QTRY_VERIFY_WITH_TIMEOUT(status().startsWith("12 exported"), kPatience);
+        QTRY_VERIFY_WITH_TIMEOUT(status().startsWith("12 crops exported"), kPatience);
         QCOMPARE(QDir(folder.path()).entryList(QDir::AllEntries | QDir::Hidden | QDir::NoDotAndDotDot).size(),
                  24);
         const Study study = Study::of(source_.image, "study");

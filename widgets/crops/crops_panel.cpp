@@ -23,14 +23,14 @@ namespace {
 
 /// A burst of changes starts one run.
 constexpr std::chrono::milliseconds kSettleTime{200};
-constexpr int kSideWidth = 280;
+constexpr int kFormWidth = 320, kFindingsWidth = 260;
 
-QScrollArea* scrolling(QWidget* content) {
+QScrollArea* scrolling(QWidget* content, int width) {
     auto* area = new QScrollArea;
     area->setWidget(content);
     area->setWidgetResizable(true);
     area->setFrameShape(QFrame::NoFrame);
-    area->setFixedWidth(kSideWidth);
+    area->setFixedWidth(width);
     return area;
 }
 
@@ -40,6 +40,10 @@ QLabel* plainLabel(const QString& name) {
     label->setTextFormat(Qt::PlainText);
     label->setWordWrap(true);
     return label;
+}
+
+QString counted(std::int64_t crops) {
+    return crops == 1 ? CropsPanel::tr("1 crop") : CropsPanel::tr("%1 crops").arg(crops);
 }
 
 }  // namespace
@@ -127,9 +131,9 @@ private:
         column->addWidget(chart_, 1);
 
         auto* all = new QHBoxLayout(&panel_);
-        all->addWidget(scrolling(form_));
+        all->addWidget(scrolling(form_, kFormWidth));
         all->addLayout(middle, 1);
-        all->addWidget(scrolling(findings));
+        all->addWidget(scrolling(findings, kFindingsWidth));
     }
 
     CropRequest request() const { return {study_->image, labels_, form_->settings()}; }
@@ -180,11 +184,11 @@ private:
 
     void finish(const RunReport& report, const Warnings& warnings) {
         if (exportFolder_) {
-            status_->setText(tr("%1 exported to %2").arg(total_).arg(*exportFolder_));
+            status_->setText(tr("%1 exported to %2").arg(counted(total_), *exportFolder_));
             endExport();
         } else {
             const QString device = report.device == DeviceKind::Cuda ? tr("GPU") : tr("CPU");
-            status_->setText(tr("%1 cut on the %2").arg(total_).arg(device));
+            status_->setText(tr("%1 cut on the %2").arg(counted(total_), device));
             status_->setToolTip(QString::fromStdString(report.reason));
             previewing_ = false;
         }
