@@ -3,9 +3,8 @@
 #include "core/crops/crop_slice.h"
 #include "core/crops/crop_stage.h"
 #include "core/crops/crop_statistics.h"
-#include "gpu/cuda_driver.h"
 #include "tests/crops/fixtures.h"
-#include "tests/support/stand_in_gpu.h"
+#include "tests/refine/devices.h"
 
 using namespace limn;
 using namespace limn::test;
@@ -98,11 +97,7 @@ void checkAgainstReference(const CropRequest& request, const KeptCrop& crop, con
 template <typename Test>
 void onEachDevice(const Test& test) {
     test(nullptr);
-    test(std::make_shared<StandInGpu>());
-    if (const auto driver = makeCudaDriver(); Compute(driver).gpuStatus()) {
-        MESSAGE("Also running on the real GPU");
-        test(driver);
-    }
+    for (const auto& driver : gpus()) test(driver);
 }
 
 DeviceKind kindOf(const std::shared_ptr<GpuDriver>& driver) {

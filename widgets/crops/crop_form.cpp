@@ -107,8 +107,8 @@ void CropForm::addSampling() {
     form_->addRow(tr("Ratio"), centres_);
     positive_ = number(tr("Ratio of crops centred on a label"), 0, kMaxRatio, 3, defaults.positive);
     negative_ = number(tr("Ratio of crops centred elsewhere"), 0, kMaxRatio, 3, defaults.negative);
-    positive_->setPrefix(QStringLiteral("+ "));
-    negative_->setPrefix(QStringLiteral("− "));
+    positive_->setPrefix(tr("pos "));
+    negative_->setPrefix(tr("neg "));
     positiveToNegative_ = inRow({positive_, negative_});
     form_->addRow(QString(), positiveToNegative_);
     auto* labels = new QWidget;
