@@ -21,7 +21,7 @@ BOXES_PER_SCENE = 3
 
 
 class Use(IntEnum):
-    LOCATE = 0  # a box round the label's own strokes
+    LOCATE = 0  # a box round strokes
     FIT = 1  # a box round an earlier result
     DETAIL = 2  # a closer look at part of an earlier result
     REPAIR = 3  # a box round strokes on existing labels
@@ -45,18 +45,33 @@ LAYOUT = np.dtype(
 Layout: TypeAlias = NDArray[np.void]
 
 
+def pushed_out(rng: Generator, low: Vector, high: Vector, target: Mask) -> Box:
+    """Moves out the walls that the structure touches, though not always far enough."""
+    first, last = voxels.bounds(target)
+    for _ in range(pick(rng, {0: 0.45, 1: 0.2, 4: 0.35})):
+        push = rng.uniform(0.25, 0.5) * (high - low)
+        low, high = low - push * (low > first), high + push * (high < last)
+    return voxels.box_between(low, high)
+
+
 def locate_box(rng: Generator, inside: Mask, target: Mask, spacing: Vector) -> Box:
     low, high = voxels.bounds(inside)
     sides = (high - low) * spacing
     longest = np.maximum(sides.max(), 12 * spacing.min())
     wanted = np.maximum(sides, np.where(high - low <= 2, longest, 0.6 * longest))
     margin = ((wanted - sides) / 2 + longest * rng.uniform(0.3, 0.6)) / spacing
-    low, high = low - margin, high + margin
-    first, last = voxels.bounds(target)
-    for _ in range(pick(rng, {0: 0.35, 1: 0.25, 4: 0.4})):  # walls that the structure touches move out
-        push = rng.uniform(0.25, 0.5) * (high - low)
-        low, high = low - push * (low > first), high + push * (high < last)
-    return voxels.box_between(low, high)
+    return pushed_out(rng, low - margin, high + margin, target)
+
+
+def ring_box(rng: Generator, marks: Mask, target: Mask, spacing: Vector) -> Box:
+    """Close round the inside and outside strokes, and as thick as it is wide where they are flat."""
+    low, high = voxels.bounds(marks)
+    sides, flat = (high - low) * spacing, high - low <= 2
+    wanted = np.maximum(sides, np.where(flat, sides[~flat].mean() if not flat.all() else 0, sides.max() / 4))
+    margin = (wanted - sides) / 2 / spacing + np.maximum(
+        rng.uniform(0.03, 0.14) * wanted.mean() / spacing, 1.5
+    )
+    return pushed_out(rng, low - margin, high + margin, target)
 
 
 def fit_box(rng: Generator, inside: Mask, target: Mask, spacing: Vector) -> Box:
@@ -65,7 +80,7 @@ def fit_box(rng: Generator, inside: Mask, target: Mask, spacing: Vector) -> Box:
     low, high = voxels.bounds(target)
     errors = radius * rng.normal(0, log_uniform(rng, 0.08, 0.3), (2, 3))
     gross = rng.random((2, 3)) < pick(rng, {0: 0.55, 0.3: 0.45})
-    errors += gross * (high - low) * rng.uniform(-0.5, 0.35, (2, 3))
+    errors += gross * (high - low) * rng.uniform(-0.6, 0.25, (2, 3))
     first, last = voxels.bounds(inside)
     margin = radius * rng.uniform(0.3, 0.8) + 2
     low, high = np.minimum(low - errors[0], first), np.maximum(high + errors[1], last)
@@ -142,6 +157,8 @@ def random_layout(rng: Generator, scene: Scene) -> Layout | None:
         return None
     if use == Use.DETAIL:
         box = detail_box(rng, target, scene.spacing)
+    elif outside.any() and rng.random() < 0.5:
+        use, box = Use.LOCATE, ring_box(rng, inside | outside, target, scene.spacing)
     else:
         box = (locate_box if use == Use.LOCATE else fit_box)(rng, inside, target, scene.spacing)
     return in_cells(scene, use, box, inside, outside)

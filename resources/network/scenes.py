@@ -54,7 +54,7 @@ def kept_clear(rng: Generator, neighbours: Mask, target: Mask) -> Mask:
 def add_company(rng: Generator, scene: Scene, solid: Field, counts: Vector) -> None:
     target, spacing = scene.target, scene.spacing
     chances = {"none": 0.5, "organ": 0.27, "stack": 1.5 if scene.bone else 0.03, "twin": 0.04}
-    company = pick(rng, chances | {"half": 0.05, "outlets": 0.06})
+    company = pick(rng, chances | {"half": 0.04, "outlets": 0.035})
     if company == "stack":
         heading = np.eye(3)[np.argmin(counts * spacing * rng.uniform(0.7, 1.3, 3))] + 0.1 * direction(rng)
         piece, overlap = voxelised(solid, counts * rng.uniform(0.9, 1.1, 3)), log_uniform(rng, 0.001, 0.03)

@@ -25,8 +25,8 @@ class Habit:
 
 
 def random_habit(rng: Generator) -> Habit:
-    looseness = log_uniform(rng, 0.7, 1.3) if rng.random() < 0.6 else log_uniform(rng, 1.3, 3)
-    if rng.random() < 0.62:
+    looseness = log_uniform(rng, 0.7, 1.3) if rng.random() < 0.68 else log_uniform(rng, 1.3, 3)
+    if rng.random() < 0.72:
         planes, outside = pick(rng, {("three", "ring"): 0.44, ("three", "none"): 0.34, ("one", "ring"): 0.22})
         return Habit(planes, outside, looseness, reach=np.inf)
     return Habit(

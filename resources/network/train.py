@@ -19,18 +19,18 @@ from optimiser import Optimiser
 from supply import Pool, Supply
 
 STEPS_PER_ROUND = 12
-NEW_STEPS_PER_ROUND = 4  # the other steps' boxes stay from the round before
+NEW_STEPS_PER_ROUND = 6  # the other steps' boxes stay from the round before
 WARM_UP_ROUNDS = 10
 AVERAGED_ROUNDS = 25  # the time constant of the running average of the weights
 REPORTS = 20
 
 
 def loss_of(logits: Tensor, truth: Tensor) -> Tensor:
-    """Cross-entropy relative to the structure's size, plus soft Dice."""
+    """Cross-entropy plus soft Dice. Dividing the first by the structure's size would favour small results."""
     entropy = F.binary_cross_entropy_with_logits(logits, truth, reduction="none").mean(SPACE)
     shares = logits.sigmoid()
     dice = (2 * (shares * truth).sum(SPACE) + 50) / ((shares * shares + truth * truth).sum(SPACE) + 50)
-    return (0.5 * entropy / (truth.mean(SPACE) + 0.03) + 1 - dice).mean()
+    return (4 * entropy + 1 - dice).mean()
 
 
 def reported_groups(episodes: Episodes) -> dict[str, Tensor]:
