@@ -13,6 +13,9 @@
 namespace limn {
 namespace {
 
+/// With none of these set, Qt would abort.
+constexpr std::array kDisplayVariables{"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"};
+
 /// Shows what an event handler throws, such as a lack of memory, and carries on.
 class Application : public QApplication {
 public:
@@ -115,6 +118,10 @@ int run(int count, char** words) {
     const ComputeChoice compute = commandLine.compute(preferences.compute);
     const ComputeSettings settings = compute.settings();
 
+    if (std::ranges::all_of(kDisplayVariables, qEnvironmentVariableIsEmpty)) {
+        throw Error("There is no display to open the window on",
+                    "Start limn from a desktop, or use limn-cli");
+    }
     ViewGrid::prepareOpenGl();
     Application application(count, words);
     QApplication::setDesktopFileName("limn");

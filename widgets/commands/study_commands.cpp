@@ -2,6 +2,7 @@
 
 #include <QDateTime>
 #include <QLocale>
+#include <ranges>
 
 #include "core/io/import_labels.h"
 #include "core/sample/sample_study.h"
@@ -248,10 +249,10 @@ void StudyCommands::offerRecovery(const std::optional<WorkOrigin>& of, bool sayI
         [this, of, sayIfNone, offer](const std::vector<Recoverable>& all) {
             if (all.empty() && sayIfNone)
                 bench_.tell({Notice::Kind::Info, tr("No unsaved work was left behind.")});
-            for (auto found = all.rbegin(); found != all.rend(); ++found) {
+            for (const Recoverable& found : std::views::reverse(all)) {
                 const bool sameList =
-                    of && !of->ticket.folder.empty() && found->origin.ticket.folder == of->ticket.folder;
-                if (!of || sameList || found->belongsTo(*of)) offer(*found);
+                    of && !of->ticket.folder.empty() && found.origin.ticket.folder == of->ticket.folder;
+                if (!of || sameList || found.belongsTo(*of)) offer(found);
             }
         });
 }

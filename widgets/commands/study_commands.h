@@ -36,7 +36,7 @@ public:
     void start(const std::shared_ptr<LoadedStudy>& loaded);
     /// Keeps the work.
     void showFrame(int frame);
-    /// Offers the work that earlier runs left behind: all of it, or that of one study.
+    /// Offers the work that earlier runs left behind: all of it, or that of one study and its work list.
     void offerRecovery(const std::optional<WorkOrigin>& of = {}, bool sayIfNone = false);
 
 Q_SIGNALS:

@@ -81,7 +81,7 @@ QString rowsOf(const QMenu& menu, const QString& prefix = {}) {
 QString diagnostics(Workbench& bench) {
     const ComputeSettings settings = bench.compute().settings();
     QStringList lines{
-        "Limn " LIMN_VERSION,
+        QString("Limn " LIMN_VERSION),
         QString("Qt %1 (%2), VTK " LIMN_VTK_VERSION).arg(qVersion(), QApplication::platformName()),
         QString("%1, kernel %2, %3, %4 threads")
             .arg(QSysInfo::prettyProductName(), QSysInfo::kernelVersion(), QSysInfo::currentCpuArchitecture())

@@ -6,6 +6,7 @@
 #include <QLabel>
 #include <QPushButton>
 #include <QToolButton>
+#include <ranges>
 
 #include "widgets/common/theme.h"
 
@@ -41,8 +42,10 @@ NoticeStack::NoticeStack(Workbench& bench, QWidget* over) : QWidget(over), tasks
     connect(&bench, &Workbench::noticeWithdrawn, this, [this](const QString& topic) {
         removeIf([&](const Card& card) { return card.notice.topic == topic; });
     });
-    connect(&bench, &Workbench::sessionChanged, this, [this] {
+    connect(&bench, &Workbench::sessionChanged, this, [this](const Session* session) {
         removeIf([](const Card& card) { return !card.notice.outlastsStudy && !goesByItself(card.notice); });
+        if (!session) return;
+        for (Card& card : cards_) card.notice.outlastsStudy = false;
     });
     connect(&bench, &Workbench::documentChanged, this, [this](const Change& change) {
         if (change.editFinished)
@@ -131,12 +134,12 @@ void NoticeStack::arrange() {
     const int cardWidth = std::min(kWidth, room.width() - 2 * kMargin);
     int used = 0;
     bool full = false;
-    for (auto card = cards_.rbegin(); card != cards_.rend(); ++card) {
-        card->widget->ensurePolished();
-        const int cardHeight = card->widget->heightForWidth(cardWidth);
+    for (const Card& card : std::views::reverse(cards_)) {
+        card.widget->ensurePolished();
+        const int cardHeight = card.widget->heightForWidth(cardWidth);
         full = full || (used > 0 && used + cardHeight > room.height() / 2);
-        card->widget->setGeometry(0, used, cardWidth, cardHeight);
-        card->widget->setVisible(!full);
+        card.widget->setGeometry(0, used, cardWidth, cardHeight);
+        card.widget->setVisible(!full);
         if (!full) used += cardHeight + kGap;
     }
     setGeometry(room.width() - cardWidth - kMargin, room.height() - used + kGap - kMargin, cardWidth,

@@ -1,10 +1,22 @@
 #include "widgets/views/scene.h"
 
+#include "core/display/label_centre.h"
+
 namespace limn {
 namespace {
 
 constexpr Rgba kBackgroundStrokeColour{150, 130, 255, 255};
 constexpr int kFlashMilliseconds = 450;
+
+/// At the work, if there is any: elsewhere it would seem to be lost.
+Index3 firstPlaceToLook(const Document& document) {
+    for (const LabelVolume* volume : {&document.scribbles(), &document.shown()}) {
+        const Census census = volume->census();
+        if (!census.empty()) return centreOfLabel(*volume, census.begin()->first).value();
+    }
+    const Size3& size = document.geometry().size();
+    return {size.x / 2, size.y / 2, size.z / 2};
+}
 
 }  // namespace
 
@@ -19,7 +31,7 @@ Scene::Scene(QObject* parent) : QObject(parent) {
 void Scene::show(const Study& study, Document& document) {
     const Size3& size = study.image->size();
     if (study.path != study_.path || study.series != study_.series || size != lastSize_) {
-        crosshair_ = {size.x / 2, size.y / 2, size.z / 2};
+        crosshair_ = firstPlaceToLook(document);
     }
     appearance_.window = initialWindow(*study.image);
     study_ = study;

@@ -3,6 +3,7 @@
 #include <vtkFlyingEdges3D.h>
 #include <vtkImageData.h>
 #include <vtkPolyData.h>
+#include <vtkReverseSense.h>
 #include <vtkTriangleMeshPointNormals.h>
 #include <vtkWindowedSincPolyDataFilter.h>
 
@@ -69,7 +70,7 @@ vtkSmartPointer<vtkImageData> occupancy(const LabelVolume& labels, Label label, 
     return image;
 }
 
-vtkSmartPointer<vtkPolyData> surfaceOf(vtkImageData* shares) {
+vtkSmartPointer<vtkPolyData> surfaceOf(vtkImageData* shares, bool mirrored) {
     constexpr double kFilled = 0.4;  // below a half, so that thin parts survive large cells
     vtkNew<vtkFlyingEdges3D> contour;
     contour->SetInputData(shares);
@@ -83,16 +84,22 @@ vtkSmartPointer<vtkPolyData> surfaceOf(vtkImageData* shares) {
     smooth->NormalizeCoordinatesOn();
     vtkNew<vtkTriangleMeshPointNormals> normals;
     normals->SetInputConnection(smooth->GetOutputPort());
-    normals->Update();
+    vtkNew<vtkReverseSense> facing;  // a mirrored grid would turn the triangles inside out
+    facing->SetInputConnection(normals->GetOutputPort());
+    facing->SetReverseCells(mirrored);
+    facing->Update();
     auto surface = vtkSmartPointer<vtkPolyData>::New();
-    surface->ShallowCopy(normals->GetOutput());
+    surface->ShallowCopy(facing->GetOutput());
     return surface;
 }
 
 }  // namespace
 
 SurfaceMesher::SurfaceMesher(const Geometry& geometry, Listener listener)
-    : spacing_(geometry.spacing()), listener_(std::move(listener)), seen_(geometry.size()) {}
+    : spacing_(geometry.spacing()),
+      mirrored_(geometry.steps()[0].cross(geometry.steps()[1]).dot(geometry.steps()[2]) < 0),
+      listener_(std::move(listener)),
+      seen_(geometry.size()) {}
 
 void SurfaceMesher::follow(const LabelVolume& labels) {
     worker_.submit(Worker::Lane::Preview, [this, labels](const std::stop_token& stop) {
@@ -120,7 +127,7 @@ void SurfaceMesher::mesh(const LabelVolume& labels, const std::stop_token& stop)
         if (const auto found = census.find(label); found != census.end()) {
             const Box& box = found->second.box;
             const Size3 cell = cellSize(box.size(), spacing_, cellBudget(census.size()));
-            surface = surfaceOf(occupancy(labels, label, box, cell, stop));
+            surface = surfaceOf(occupancy(labels, label, box, cell, stop), mirrored_);
         }
         outdated_.erase(label);
         QMetaObject::invokeMethod(this, [this, label, surface] { listener_(label, surface); });

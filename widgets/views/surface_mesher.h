@@ -29,6 +29,7 @@ private:
     void mesh(const LabelVolume& labels, const std::stop_token& stop);
 
     Spacing spacing_;
+    bool mirrored_;
     Listener listener_;
     // These two belong to the worker's thread.
     LabelVolume seen_;

@@ -37,7 +37,17 @@ Docks::Docks(QMainWindow& window, Workbench& bench, Toolbox& toolbox)
     window.setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
     side_ = addDock("labels", tr("Labels"), {}, "F5", Qt::LeftDockWidgetArea, nullptr);
     workListDock_ = addDock("workList", tr("Work List"), "folder", "F6", Qt::RightDockWidgetArea, workList_);
-    addDock("finishing", tr("Finishing"), "finishing", "F7", Qt::RightDockWidgetArea, scrollable(finishing_));
+    QDockWidget* finishing = addDock("finishing", tr("Finishing"), "finishing", "F7", Qt::RightDockWidgetArea,
+                                     scrollable(finishing_));
+    QObject::connect(
+        finishing->toggleViewAction(), &QAction::triggered, finishing,
+        [this, finishing] {
+            constexpr int kTitleAndMargin = 50;
+            if (workListDock_->isHidden()) return;
+            window_.resizeDocks({finishing}, {finishing_->sizeHint().height() + kTitleAndMargin},
+                                Qt::Vertical);
+        },
+        Qt::QueuedConnection);
     addCrops(bench);
     for (QDockWidget* dock : all_) dock->setVisible(dock == side_);
     firstLayout_ = window.saveState(Preferences::kVersion);
