@@ -10,3 +10,4 @@ endfunction()
 limn_window_test(panels SOURCES panels_test.cpp LIBRARIES limn_widgets_finishing limn_widgets_worklist)
 
 limn_window_test(crops_panel SOURCES crops_panel_test.cpp LIBRARIES limn_widgets_common limn_widgets_crops)
+add_subdirectory(window)

@@ -1,0 +1,155 @@
+// Shows that drawing and scrolling cost what the visible slices cost, and how long the GUI thread is
+// otherwise held, on a 512×512×600 CT with 20 labels. Times are the GUI thread's own CPU time, with
+// the time on the clock in brackets: that includes waiting for OpenGL. Usage:
+// tests/widgets/with_display.sh build/bin/bench_window
+
+#include <QApplication>
+#include <QElapsedTimer>
+#include <ctime>
+#include <format>
+#include <iostream>
+
+#include "core/base/parallel.h"
+#include "tests/widgets/window/window_driver.h"
+#include "widgets/common/theme.h"
+
+namespace limn::test {
+namespace {
+
+using enum Orientation;
+
+constexpr int kLabels = 20, kSteps = 40;
+
+double threadMilliseconds() {
+    timespec now{};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return static_cast<double>(now.tv_sec) * 1e3 + static_cast<double>(now.tv_nsec) / 1e6;
+}
+
+/// Times each event that is not part of another, and keeps the longest that draws nothing.
+class TimedApplication : public QApplication {
+public:
+    using QApplication::QApplication;
+
+    bool notify(QObject* receiver, QEvent* event) override {
+        if (depth_ > 0) return QApplication::notify(receiver, event);
+        const QEvent::Type type = event->type();
+        const bool renders = receiver->objectName() == "redraw";
+        const bool paints = type == QEvent::UpdateRequest || type == QEvent::Expose || type == QEvent::Paint;
+        const char* name = receiver->metaObject()->className();
+        const double start = threadMilliseconds();
+        ++depth_;
+        const bool handled = QApplication::notify(receiver, event);
+        --depth_;
+        const double took = threadMilliseconds() - start;
+        if (!renders && !paints && took > longest) {
+            longest = took;
+            longestName = std::format("event {} of {}", static_cast<int>(type), name);
+        }
+        return handled;
+    }
+
+    double longest = 0;
+    std::string longestName;
+
+private:
+    int depth_ = 0;
+};
+
+/// Twenty textured rods along z, so that every axial slice holds the same, however many there are.
+LoadedStudy makeStudy(std::int64_t slices) {
+    const Geometry geometry = Geometry::aligned({512, 512, slices}, {0.8, 0.8, 1});
+    const Box plane = Box::of({512, 512, 1});
+    std::vector<Label> rods(plane.count());
+    forEachVoxel(plane, [&](const Index3& at) {
+        const std::int64_t x = at.x % 100 - 56, y = at.y % 125 - 66;
+        if (at.x < 500 && at.y < 500 && x * x + y * y < 1400)
+            rods[plane.offsetOf(at)] = static_cast<Label>(at.x / 100 + at.y / 125 * 5 + 1);
+    });
+    auto image = std::make_shared<Image>(geometry, ScalarType::Int16);
+    auto* voxels = reinterpret_cast<std::int16_t*>(image->bytes().data());
+    std::vector<Label> labels(geometry.size().count());
+    parallelEach(slices, [&](std::int64_t z) {
+        for (std::int64_t i = 0, at = z * plane.count(); i < plane.count(); ++i, ++at) {
+            labels[at] = rods[i];
+            voxels[at] = static_cast<std::int16_t>((rods[i] == 0 ? -90 : 60 + 6 * rods[i]) +
+                                                   (at * 2654435761 >> 16) % 30);
+        }
+    });
+    LoadedStudy loaded = LoadedStudy::of(Study::of(image, "Rods", "CT"));
+    loaded.work.labels = LabelVolume(geometry.size(), labels);
+    return loaded;
+}
+
+/// The median cost of an action, with the drawing that follows from it.
+std::string medianCost(const std::function<void(int)>& action) {
+    std::vector<double> busy, elapsed;
+    for (int step = 0; step < kSteps; ++step) {
+        QElapsedTimer clock;
+        clock.start();
+        const double start = threadMilliseconds();
+        action(step);
+        for (int round = 0; round < 3; ++round) QCoreApplication::processEvents();
+        busy.push_back(threadMilliseconds() - start);
+        elapsed.push_back(static_cast<double>(clock.nsecsElapsed()) / 1e6);
+    }
+    std::ranges::sort(busy);
+    std::ranges::sort(elapsed);
+    return std::format("{:.1f} ({:.1f}) ms", busy[kSteps / 2], elapsed[kSteps / 2]);
+}
+
+void measure(WindowDriver& user, const std::string& title) {
+    QTest::qWait(1000);
+    const std::string scrolling =
+        medianCost([&](int step) { user.wheel(Axial, step < kSteps / 2 ? 1 : -1); });
+    const auto along = [&](int step) { return user.pixelOf(Axial, {170 + step * 1.5, 150, 0}); };
+    user.mouse(Axial, QEvent::MouseButtonPress, along(0));
+    const std::string drawing =
+        medianCost([&](int step) { user.mouse(Axial, QEvent::MouseMove, along(step + 1)); });
+    user.mouse(Axial, QEvent::MouseButtonRelease, along(kSteps));
+    user.settle();
+    std::cout << std::format("{:34} scroll {} a slice, draw {} a move\n", title, scrolling, drawing);
+    user.trigger("undo");
+}
+
+void run(TimedApplication& application) {
+    WindowDriver user({1366, 768});
+    for (const std::int64_t slices : {60, 600}) {
+        user.bench().start(makeStudy(slices));
+        user.waitFor("the surfaces", [&] { return user.find<SurfaceView>().surfaces().size() == kLabels; });
+        measure(user, std::format("512x512x{}, four views:", slices));
+        user.press("M");
+        measure(user, std::format("512x512x{}, axial alone:", slices));
+        user.press("M");
+    }
+
+    QTest::qWait(1000);
+    application.longest = 0;
+    for (const QString& keys :
+         QStringList{"B", "N", "Return", "P", "Z", "Y", "W", "F", "U", "J", "L", "Ctrl+J", "Ctrl+N"}) {
+        user.press(keys);
+        for (const Orientation view : kOrientations) {
+            user.dragPixels(view, {{230, 150}, {260, 160}, {270, 190}});
+            user.wheel(view, 1);
+            user.settle();
+        }
+    }
+    QTest::qWait(2000);
+    std::cout << std::format(
+        "Longest work besides drawing, over 39 edits with undo, accept and jumps: {:.1f} ms ({})\n",
+        application.longest, application.longestName);
+}
+
+}  // namespace
+}  // namespace limn::test
+
+int main(int argc, char** argv) try {
+    limn::ViewGrid::prepareOpenGl();
+    limn::test::TimedApplication application(argc, argv);
+    limn::applyTheme();
+    limn::test::run(application);
+    return 0;
+} catch (const std::exception& error) {
+    std::cerr << "error: " << error.what() << '\n';
+    return 1;
+}

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <QObject>
+#include <memory>
+
+namespace limn::test {
+
+std::unique_ptr<QObject> makeMainJobTest();
+std::unique_ptr<QObject> makeToolsTest();
+std::unique_ptr<QObject> makeFilesTest();
+
+}  // namespace limn::test
