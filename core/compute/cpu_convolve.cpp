@@ -42,8 +42,8 @@ void convolveBlock(const Convolve& layer, Tag tag, int x, int y, int z, int chan
             HWY_UNROLL(16) for (int cell = 0; cell < Cells; ++cell) {
                 const auto value = hn::Set(tag, input[cell * inputStep + k]);
                 HWY_UNROLL(4)
-                for (int v = 0; v < Vectors; ++v) sums[cell][v] =
-                    hn::MulAdd(value, factors[v], sums[cell][v]);
+                for (int v = 0; v < Vectors; ++v)
+                    sums[cell][v] = hn::MulAdd(value, factors[v], sums[cell][v]);
             }
         }
     }

@@ -12,10 +12,9 @@
 #endif
 
 #ifdef __CUDA_ARCH__
-#define LIMN_PRAGMA(text) _Pragma(#text)
-#define LIMN_UNROLL(times) LIMN_PRAGMA(unroll(times))
+#define LIMN_UNROLL _Pragma("unroll")
 #else
-#define LIMN_UNROLL(times)
+#define LIMN_UNROLL
 #endif
 
 namespace limn {

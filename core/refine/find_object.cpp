@@ -86,6 +86,7 @@ private:
         scene.summarise();
         std::vector<float> logits = input_.network.logits(scene, views, viewsUsed_);
         viewsUsed_ += views;
+        for (float& l : logits) l += (float)tune("T_BIAS", 0);
         if (keep > 0) {
             for (std::size_t cell = 0; cell < logits.size(); ++cell) {
                 if (before[cell] > -20) logits[cell] += keep * (before[cell] - logits[cell]);
@@ -100,7 +101,21 @@ private:
     }
 
     /// A box round the strokes, as thick as they are long where they lie in one slice.
+    Box withRings(const Box& box, double reach) const {
+        const Box near = input_.padded(box, reach);
+        Box all = box;
+        for (const Scribble& stroke : input_.strokes) {
+            if (stroke.value != kBackgroundStroke || !stroke.box.overlaps(near)) continue;
+            for (const Run& run : stroke.runs) all = all.united(run.box().intersected(near));
+        }
+        return all;
+    }
+
     Box firstBox() const {
+        if (tune("T_RING", 0) > 0) {
+            const Box all = withRings(strokesBox_, tune("T_RING", 0) * input_.lengthOf(strokesBox_));
+            if (all != strokesBox_) return limited(input_.padded(all, 0.05 * input_.lengthOf(all), 1));
+        }
         const double length = input_.lengthOf(strokesBox_);
         const Spacing spacing = input_.image.geometry().spacing();
         Index3 margin;
@@ -116,7 +131,9 @@ private:
     Box fittedBox(const CellShape& shape) const {
         const double radius =
             std::cbrt(shape.voxels() * input_.image.geometry().voxelVolume() * 0.75 / std::numbers::pi);
-        return limited(input_.padded(shape.box().united(strokesBox_), tune("T_FITM", 0.55) * radius, 2));
+        const Box core = shape.box().united(strokesBox_);
+        const Box rings = input_.padded(withRings(core, tune("T_FITR", 0) * radius), 0.1 * radius, 1);
+        return limited(input_.padded(core, tune("T_FITM", 0.55) * radius, 2).united(rings));
     }
 
     Pass locate() {

@@ -15,8 +15,7 @@ constexpr std::uint16_t kUnfilled = 0xFC00;  // minus infinity, as a half
 constexpr float kLeastProbability = 1e-6F;
 }  // namespace
 
-ClassScores::ClassScores(Size3 size, int classes)
-    : size_(size), classes_(classes) {
+ClassScores::ClassScores(Size3 size, int classes) : size_(size), classes_(classes) {
     if (classes < 2 || classes > kMaxClasses) {
         throw InputError(
             std::format("The prediction has {} classes, and Limn takes 2 to {}", classes, kMaxClasses),

@@ -84,7 +84,9 @@ def main():
                 f"{name} on {image.shape[::-1]}: {milliseconds:.0f} ms, "
                 f"{milliseconds / stroke_ms:.1f} times Limn's; Dice {dice(labels, truth):.4f}"
             )
-        milliseconds = dense_crf(load(folder, "crf-image", np.float32), load(folder, "crf-logits", np.float32))
+        milliseconds = dense_crf(
+            load(folder, "crf-image", np.float32), load(folder, "crf-logits", np.float32)
+        )
         print(f"SimpleCRF: {milliseconds:.0f} ms, {milliseconds / crf_ms:.1f} times Limn's")
 
 
