@@ -91,7 +91,12 @@ OutgoingVolume outgoingLabels(const Study& study, const LabelVolume& labels, Hea
         narrow ? copySlice(labels, z, valuesOf<std::uint8_t>(out))
                : copySlice(labels, z, valuesOf<Label>(out));
     };
-    return {study, narrow ? ScalarType::UInt8 : ScalarType::UInt16, fill, 1, true, std::move(fields)};
+    std::vector<bool> zeroSlices(labels.size().z, true);
+    for (const auto& [id, extent] : census) {
+        std::fill(zeroSlices.begin() + extent.box.low.z, zeroSlices.begin() + extent.box.high.z, false);
+    }
+    return {study,     narrow ? ScalarType::UInt8 : ScalarType::UInt16, fill, 1, true, std::move(fields),
+            zeroSlices};
 }
 
 /// The names, and standard ones for other ids that occur.

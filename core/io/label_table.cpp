@@ -38,9 +38,9 @@ std::optional<LabelInfo> parseRow(std::string_view row) {
     } else {
         const std::vector<std::string_view> words = split(row);
         if (words.size() < 6) return std::nullopt;
-        const std::string_view colour(words.end()[-4].data(), row.end());
+        const std::string_view colour(words.end()[-4].begin(), row.end());
         numbers = parseNumbers(std::string(words[0]) + ' ' + std::string(colour));
-        label.name = trimmed(std::string_view(words[1].data(), colour.data()));
+        label.name = trimmed(std::string_view(words[1].begin(), colour.begin()));
         std::ranges::replace(label.name, '_', ' ');
         // Numbers alone are an ITK-SNAP row that has lost its name.
         if (numbers.size() != 5 || (words.size() > 6 && !parseNumbers(row).empty())) return std::nullopt;

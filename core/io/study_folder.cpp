@@ -59,7 +59,7 @@ std::string studyName(const fs::path& study) {
     std::error_code ignored;
     const fs::path full = fs::absolute(study, ignored).lexically_normal();
     const bool byFolder = !full.has_filename() || lowered(full.filename().string()) == "dicomdir";
-    const std::string name = (byFolder ? full.parent_path() : full).filename().string();
+    std::string name = (byFolder ? full.parent_path() : full).filename().string();
     if (byFolder || isFolder(full)) return name;
     const std::size_t extension = lowered(name).ends_with(".dcm") ? 4 : volumeExtension(full).size();
     return name.substr(0, name.size() - extension);

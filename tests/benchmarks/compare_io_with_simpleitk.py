@@ -69,7 +69,7 @@ def main() -> None:
                 sizes = [(folder / f"{side}_{key}.nii.gz").stat().st_size / 1e6 for side in ("limn", "sitk")]
                 line += f"; {sizes[0]:.2f} MB and {sizes[1]:.2f} MB"
             print(line)
-        print(f"Peak memory of the whole process while opening: {runs[0][0]['memory']:.2f} times the volume")
+        print(f"Opening raises the peak memory by {runs[0][0]['memory']:.2f} times the volume")
 
 
 if __name__ == "__main__":

@@ -31,9 +31,11 @@ std::int64_t peakBytes() {
 void run(std::span<char*> arguments) {
     using namespace limn;
     Study study;
+    const std::int64_t atStart = peakBytes();
     std::cout << "open " << secondsOf([&] { study = openStudy(arguments[1]); }) << '\n';
     std::cout << "memory "
-              << static_cast<double>(peakBytes()) / static_cast<double>(study.image->bytes().size()) << '\n';
+              << static_cast<double>(peakBytes() - atStart) / static_cast<double>(study.image->bytes().size())
+              << '\n';
     if (arguments.size() < 4) return;
     const LabelVolume labels = importLabels(arguments[2], study).voxels;
     const std::filesystem::path folder = arguments[3];

@@ -44,8 +44,8 @@ struct Workplace {
     int run(const std::string& arguments, const std::string& setUp = "") {
         const std::string line = "cd '" + folder.path().string() + "'; (" + setUp + " '" LIMN_CLI "' " +
                                  arguments + ") >.out 2>.err; echo $? >.status";
-        REQUIRE(std::system(line.c_str()) ==
-                0);  // NOLINT(bugprone-command-processor): as a user's shell would
+        // NOLINTNEXTLINE(bugprone-command-processor): as a user's shell would
+        REQUIRE(std::system(line.c_str()) == 0);
         out = readFile(folder / ".out");
         messages = readFile(folder / ".err");
         return std::stoi(readFile(folder / ".status"));

@@ -2,6 +2,7 @@
 
 #include "core/io/byte_stream.h"
 #include "core/io/export.h"
+#include "core/io/import_labels.h"
 #include "core/io/open_study.h"
 #include "core/io/study_folder.h"
 #include "tests/io/dicom_files.h"
@@ -59,6 +60,12 @@ TEST_CASE("a volume of many compressed chunks, some of them empty, comes back wh
     for (const char* name : {"Größe 肝臓.NII.GZ", "a.Mha"}) {
         exportImage(folder / name, study);
         CHECK(sameVoxels(openStudy(folder / name), study));
+    }
+    LabelVolume labels(size);
+    labels.write(Box::ofVoxel({7, 9, 21}), std::vector<Label>{5});
+    for (const char* name : {"labels.nii.gz", "labels.nii", "labels.mha"}) {
+        exportLabels(folder / name, study, labels, {});
+        CHECK(importLabels(folder / name, study).voxels == labels);
     }
     CHECK(studyName(folder / "Größe 肝臓.NII.GZ") == "Größe 肝臓");
 }

@@ -99,8 +99,12 @@ std::optional<std::vector<std::byte>> decodeWith(gdcm::ImageCodec& codec, const 
     codec.SetDimensions(size.data());
     codec.SetPhotometricInterpretation(format.samples == 1 ? Photometric::MONOCHROME2
                                                            : Photometric::GetPIType(photometric.c_str()));
-    codec.SetPixelFormat(
-        gdcm::PixelFormat(format.samples, bits, picture.bits, picture.bits - 1, format.isSigned));
+    const auto layout = [&](int allocated) {
+        return gdcm::PixelFormat(format.samples, allocated, picture.bits, picture.bits - 1, format.isSigned);
+    };
+    // This picks the JPEG decoder by the allocated bits, and the wrong one complains on standard error.
+    codec.SetPixelFormat(layout(picture.bits == 12 ? 12 : bits));
+    codec.ImageCodec::SetPixelFormat(layout(bits));
 
     gdcm::Fragment fragment;
     const std::string even = std::string(packed).append(packed.size() % 2, '\0');

@@ -2,8 +2,6 @@
 
 #include <zlib-ng.h>
 
-#include <limits>
-
 #include "core/base/byte_size.h"
 #include "core/base/checked.h"
 #include "core/base/parallel.h"
@@ -11,14 +9,13 @@
 namespace limn {
 namespace {
 
-constexpr std::int64_t kChunkBytes = kMiB;
+constexpr std::int64_t kChunkBytes = 256 * kKiB;
 constexpr int kLevel = 2;
 
 /// A stretch of the stream. Each is deflated alone and ends on a whole byte, so that they can be joined.
 struct Chunk {
     std::vector<std::byte> plain, packed;
     std::uint32_t checksum = 0;
-    bool allZero = false;
 
     void pack(Compression compression, int strategy) {
         const auto* bytes = reinterpret_cast<const std::uint8_t*>(plain.data());
@@ -74,10 +71,6 @@ private:
     std::uint32_t checksum_, length_ = 0;
 };
 
-bool allZero(std::span<const std::byte> bytes) {
-    return bytes[0] == std::byte{0} && std::memcmp(bytes.data(), bytes.data() + 1, bytes.size() - 1) == 0;
-}
-
 ScalarType realValueType(const Image& image) {
     const Rescale& rescale = image.rescale();
     if (rescale == Rescale{}) return image.type();
@@ -122,12 +115,22 @@ void encodeVoxels(std::string_view prefix, const OutgoingVolume& volume, Compres
     const auto prefixBytes = std::as_bytes(std::span(prefix));
     if (!prefix.empty()) emit(prepared({prefixBytes.begin(), prefixBytes.end()}));
 
-    // Most of a label volume is empty, and that is packed once.
+    const auto isZero = [&](std::int64_t chunk) {
+        if ((chunk + 1) * perChunk > std::ssize(volume.zeroSlices)) return false;
+        const auto begin = volume.zeroSlices.begin() + chunk * perChunk;
+        return std::count(begin, begin + perChunk, true) == perChunk;
+    };
     std::optional<Chunk> zeros;
     std::vector<Chunk> batch(std::min<std::int64_t>(chunks, std::int64_t{2} * threadCount()));
-    for (std::int64_t first = 0; first < chunks; first += std::ssize(batch)) {
+    for (std::int64_t first = 0, count = 0; first < chunks; first += count) {
         progress.report(static_cast<double>(first) / static_cast<double>(chunks));
-        const std::int64_t count = std::min(std::ssize(batch), chunks - first);
+        count = 1;
+        if (isZero(first)) {
+            if (!zeros) zeros = prepared(std::vector<std::byte>(perChunk * sliceBytes));
+            emit(*zeros);
+            continue;
+        }
+        while (count < std::ssize(batch) && first + count < chunks && !isZero(first + count)) ++count;
         parallelEach(count, [&](std::int64_t i) {
             Chunk& chunk = batch[i];
             const std::int64_t begin = (first + i) * perChunk, held = std::min(perChunk, slices - begin);
@@ -135,13 +138,9 @@ void encodeVoxels(std::string_view prefix, const OutgoingVolume& volume, Compres
             for (std::int64_t z = 0; z < held; ++z) {
                 volume.fill(begin + z, std::span(chunk.plain).subspan(z * sliceBytes, sliceBytes));
             }
-            chunk.allZero = wrapper && held == perChunk && allZero(chunk.plain);
-            if (wrapper && !chunk.allZero) chunk.pack(compression, strategy);
+            if (wrapper) chunk.pack(compression, strategy);
         });
-        for (const Chunk& chunk : std::span(batch).first(count)) {
-            if (chunk.allZero && !zeros) zeros = prepared(chunk.plain);
-            emit(chunk.allZero ? *zeros : chunk);
-        }
+        for (const Chunk& chunk : std::span(batch).first(count)) emit(chunk);
     }
     if (wrapper) wrapper->finish();
 }

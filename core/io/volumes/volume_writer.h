@@ -18,6 +18,8 @@ struct OutgoingVolume {
     bool isLabels = false;
     /// Single lines of text.
     HeaderFields fields;
+    /// Slices that are known to be all zero, and need no work. May be empty.
+    std::vector<bool> zeroSlices;
 };
 
 using ByteSink = std::function<void(std::span<const std::byte>)>;

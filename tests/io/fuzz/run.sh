@@ -8,12 +8,13 @@ seconds=${1:-60}
 formats=("${@:2}")
 ((${#formats[@]} > 0)) || formats=(nifti nrrd metaimage tiff dicom seg rtstruct table)
 
-CXX="clang-22 --driver-mode=g++" CXXFLAGS="-isystem $CONDA_PREFIX/include -fsanitize=fuzzer-no-link" \
+CXX="clang-22 --driver-mode=g++" CXXFLAGS="-O1 -isystem $CONDA_PREFIX/include -fsanitize=fuzzer-no-link" \
     cmake -S . -B build/fuzz -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=None -DLIMN_CUDA=OFF \
     -DLIMN_SANITIZE=address,undefined
 cmake --build build/fuzz --target "${formats[@]/#/fuzz_}"
+export LSAN_OPTIONS=suppressions=tests/io/fuzz/known_leaks.txt
 for format in "${formats[@]}"; do
     mkdir -p "build/fuzz/corpus/$format"
     "build/fuzz/bin/fuzz_$format" -max_total_time="$seconds" -timeout=20 -max_len=16384 -verbosity=0 \
-        -print_final_stats=1 -close_fd_mask=2 -artifact_prefix="build/fuzz/$format-" "build/fuzz/corpus/$format"
+        -print_funcs=0 -print_final_stats=1 -close_fd_mask=2 -artifact_prefix="build/fuzz/$format-" "build/fuzz/corpus/$format"
 done
