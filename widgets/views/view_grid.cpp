@@ -12,6 +12,8 @@ void ViewGrid::prepareOpenGl() {
 }
 
 ViewGrid::ViewGrid(Scene& scene, SliceTool& tool, QWidget* parent) : QWidget(parent) {
+    // Dropping mouse moves while the window is busy would cut the corners off strokes.
+    QApplication::setAttribute(Qt::AA_CompressHighFrequencyEvents, false);
     for (const Orientation orientation : kOrientations) {
         auto* view = new SliceView(scene, tool, orientation, this);
         slices_[static_cast<int>(orientation)] = view;

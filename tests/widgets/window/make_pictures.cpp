@@ -28,8 +28,8 @@ public:
         addLabel("Spleen");
         scribble(Axial, {{116, 0, 22}, {114, 35, 22}, {88, 62, 22}});
         addLabel("Kidneys");
-        scribble(Coronal, {{-72, 35, -30}, {-84, 35, -52}, {-80, 35, -78}});
-        scribble(Coronal, {{72, 35, -22}, {84, 35, -44}, {80, 35, -68}});
+        scribble(Coronal, {{-66, 35, -3}, {-81, 35, -30}, {-87, 35, -62}, {-72, 35, -91}});
+        scribble(Coronal, {{57, 35, 10}, {77, 35, -18}, {87, 35, -52}, {77, 35, -81}});
         hold(14);
         shoot("window");
 
