@@ -34,14 +34,10 @@ __global__ void eachVoxel(const __grid_constant__ K kernel, const Size3 size) {
     }
 }
 
-// Small blocks of threads spread the deep, small layers over the whole card. Asking for few of them at once
-// leaves each thread the registers for a whole batch.
-constexpr int kLayerThreads = 64;
-
-template <typename Block>
-__global__ void __launch_bounds__(kLayerThreads, 1) eachBlock(const __grid_constant__ Convolve layer) {
-    const std::int64_t item = std::int64_t{blockIdx.x} * kLayerThreads + threadIdx.x;
-    if (item < Block::count(layer)) Block::run(layer, item);
+template <int Planes, int Channels>
+__global__ void eachBlock(const __grid_constant__ Convolve layer) {
+    const std::int64_t item = std::int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
+    if (item < layer.blockCount<Planes, Channels>()) layer.block<Planes, Channels>(item);
 }
 
 template <typename K>
@@ -62,10 +58,11 @@ void start(cudaStream_t stream, const Clear& kernel) {
     if (kernel.count() > 0) cudaMemsetAsync(kernel.bytes.data, 0, kernel.count(), stream);
 }
 
+// Small blocks of threads spread the deep, small layers over the whole card.
 void start(cudaStream_t stream, const Convolve& layer) {
+    constexpr int kLayerThreads = 128;
     const unsigned blocks = blocksFor(layer.count(), kLayerThreads, kMostBlocks);
-    layer.withBlock(
-        [&]<typename Block>(Block) { eachBlock<Block><<<blocks, kLayerThreads, 0, stream>>>(layer); });
+    (layer.wide() ? eachBlock<4, 8> : eachBlock<1, 4>)<<<blocks, kLayerThreads, 0, stream>>>(layer);
 }
 
 void start(cudaStream_t stream, const CrfStep& step) {

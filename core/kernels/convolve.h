@@ -52,71 +52,54 @@ struct Convolve {
         return parity * from.channels * to.channels;
     }
 
-    /// One item: Planes x Channels outputs. It loads Batch terms before it adds any, so that a GPU waits for
-    /// memory once a batch. Planes must be 1 for Up and divide the edge, and Batch must divide rowLength().
-    template <int Planes, int Channels, int Batch>
-    struct Block {
-        LIMN_SHARED static std::int64_t count(const Convolve& layer) {
-            const std::int64_t edge = layer.to.edge;
-            return edge * edge * (edge / Planes) * (layer.to.channels / Channels);
+    /// Work comes in blocks of Planes x Channels outputs. Planes must be 1 for Up, and divide the edge.
+    template <int Planes, int Channels>
+    LIMN_SHARED std::int64_t blockCount() const {
+        return std::int64_t{to.edge} * to.edge * (to.edge / Planes) * (to.channels / Channels);
+    }
+
+    template <int Planes, int Channels>
+    LIMN_SHARED void block(std::int64_t item) const {
+        const int groups = to.channels / Channels, cell = static_cast<int>(item) / groups;
+        const int channel = static_cast<int>(item) % groups * Channels;
+        const int x = cell % to.edge, y = cell / to.edge % to.edge, z = cell / to.edge / to.edge * Planes;
+        const std::int64_t planeStep =
+            from.offsetOf(0, 0, firstTap(z + 1)) - from.offsetOf(0, 0, firstTap(z));
+
+        float sums[Planes][Channels];
+        for (auto& plane : sums) {
+            for (int c = 0; c < Channels; ++c) plane[c] = bias.empty() ? 0 : bias[channel + c];
         }
-
-        LIMN_SHARED static void run(const Convolve& layer, std::int64_t item) {
-            const TensorShape &from = layer.from, &to = layer.to;
-            const int groups = to.channels / Channels, cell = static_cast<int>(item) / groups;
-            const int channel = static_cast<int>(item) % groups * Channels, taps = layer.taps();
-            const int x = cell % to.edge, y = cell / to.edge % to.edge, z = cell / to.edge / to.edge * Planes;
-            const std::int64_t planeStep =
-                from.offsetOf(0, 0, layer.firstTap(z + 1)) - from.offsetOf(0, 0, layer.firstTap(z));
-
-            float sums[Planes][Channels];
-            for (auto& plane : sums) {
-                for (int c = 0; c < Channels; ++c)
-                    plane[c] = layer.bias.empty() ? 0 : layer.bias[channel + c];
-            }
-            std::int64_t weight = layer.firstWeight(x, y, z) + channel;
-            for (int row = 0; row < taps * taps; ++row) {
-                const std::int64_t start = from.offsetOf(layer.firstTap(x), layer.firstTap(y) + row % taps,
-                                                         layer.firstTap(z) + row / taps);
-                for (int k = 0; k < layer.rowLength(); k += Batch) {
-                    Quad values[Planes][Batch / 4], factors[Batch][Channels / 4];
-                    LIMN_UNROLL
-                    for (int term = 0; term < Batch; ++term, weight += to.channels) {
-                        for (int c = 0; c < Channels; c += 4)
-                            factors[term][c / 4] = load(layer.weights, weight + c);
-                        if (term % 4 != 0) continue;
-                        for (int p = 0; p < Planes; ++p)
-                            values[p][term / 4] = load(layer.input, start + p * planeStep + k + term);
-                    }
-                    LIMN_UNROLL
-                    for (int term = 0; term < Batch; ++term) {
+        std::int64_t weight = firstWeight(x, y, z) + channel;
+        for (int row = 0; row < taps() * taps(); ++row) {
+            const std::int64_t start =
+                from.offsetOf(firstTap(x), firstTap(y) + row % taps(), firstTap(z) + row / taps());
+            LIMN_UNROLL(Planes == 1 ? 6 : 2)
+            for (int k = 0; k < rowLength(); k += 4) {
+                Quad values[Planes];
+                for (int p = 0; p < Planes; ++p) values[p] = load(input, start + p * planeStep + k);
+                for (int step = 0; step < 4; ++step, weight += to.channels) {
+                    for (int c = 0; c < Channels; c += 4) {
+                        const Quad factors = load(weights, weight + c);
                         for (int p = 0; p < Planes; ++p) {
-                            const float value = values[p][term / 4].lanes[term % 4];
-                            for (int c = 0; c < Channels; ++c)
-                                sums[p][c] = fmaf(value, factors[term][c / 4].lanes[c % 4], sums[p][c]);
+                            for (int i = 0; i < 4; ++i) {
+                                sums[p][c + i] =
+                                    fmaf(values[p].lanes[step], factors.lanes[i], sums[p][c + i]);
+                            }
                         }
                     }
                 }
             }
-            for (int p = 0; p < Planes; ++p) {
-                for (int c = 0; c < Channels; c += 4)
-                    layer.store(&sums[p][c], to.offsetOf(x, y, z + p) + channel + c);
-            }
         }
-    };
+        for (int p = 0; p < Planes; ++p) {
+            for (int c = 0; c < Channels; c += 4) store(&sums[p][c], to.offsetOf(x, y, z + p) + channel + c);
+        }
+    }
 
-    /// Calls use(Block) with the blocks that suit this layer: large ones if they still fill a GPU.
-    template <typename Use>
-    auto withBlock(const Use& use) const {
-        if (kind != Kind::Up && to.edge >= 32 && to.edge % 4 == 0) return use(Block<4, 8, 8>{});
-        return kind == Kind::Same ? use(Block<1, 4, 3 * kChannelStep>{}) : use(Block<1, 4, kChannelStep>{});
-    }
-    std::int64_t count() const {
-        return withBlock([&](auto block) { return block.count(*this); });
-    }
-    void operator()(std::int64_t item) const {
-        withBlock([&](auto block) { block.run(*this, item); });
-    }
+    /// Whether there are enough outputs to fill a GPU with the larger blocks.
+    LIMN_SHARED bool wide() const { return kind != Kind::Up && to.edge >= 32 && to.edge % 4 == 0; }
+    LIMN_SHARED std::int64_t count() const { return wide() ? blockCount<4, 8>() : blockCount<1, 4>(); }
+    LIMN_SHARED void operator()(std::int64_t item) const { wide() ? block<4, 8>(item) : block<1, 4>(item); }
 
 private:
     struct alignas(16) Quad {

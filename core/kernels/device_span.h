@@ -12,9 +12,10 @@
 #endif
 
 #ifdef __CUDA_ARCH__
-#define LIMN_UNROLL _Pragma("unroll")
+#define LIMN_PRAGMA(text) _Pragma(#text)
+#define LIMN_UNROLL(times) LIMN_PRAGMA(unroll(times))
 #else
-#define LIMN_UNROLL
+#define LIMN_UNROLL(times)
 #endif
 
 namespace limn {
