@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/base/parallel.h"
+#include "core/refine/blur.h"
 #include "core/refine/network.h"
 
 // resources/network computes the same statistics for training: change both together.
@@ -66,16 +68,6 @@ double deviation(const std::vector<float>& values) {
     return std::sqrt(squares / (count - 1));
 }
 
-/// exp(-d^2 / (2 sigma^2)) for whole distances d.
-std::vector<float> gaussian(std::int64_t length, double sigma) {
-    std::vector<float> weights(length);
-    for (std::int64_t d = 0; d < length; ++d) {
-        const double weight = std::exp(-static_cast<double>(d * d) / (2 * sigma * sigma));
-        weights[d] = weight < 1e-12 ? 0 : static_cast<float>(weight);  // subnormal numbers are slow
-    }
-    return weights;
-}
-
 std::array<float, Contrast::kBins> density(const std::vector<float>& samples, const Contrast& contrast) {
     static const std::vector<float> kSpread = gaussian(Contrast::kBins, 0.13 * (Contrast::kBins - 1) / 8);
     std::array<float, Contrast::kBins> counts{}, smooth{};
@@ -89,31 +81,17 @@ std::array<float, Contrast::kBins> density(const std::vector<float>& samples, co
     return smooth;
 }
 
-/// Blurs a stack of cubes along each axis, renormalising at their walls.
-void blur(std::vector<float>& cubes, std::int64_t edge, double sigma) {
-    const std::vector<float> weights = gaussian(edge, sigma);
-    std::vector<float> matrix(edge * edge), turned(cubes.size());
-    for (std::int64_t to = 0; to < edge; ++to) {
-        float total = 0;
-        for (std::int64_t from = 0; from < edge; ++from) total += weights[std::abs(to - from)];
-        for (std::int64_t from = 0; from < edge; ++from)
-            matrix[from * edge + to] = weights[std::abs(to - from)] / total;
-    }
-    // Each round blurs the slowest axis and makes it the fastest, so three restore the order.
-    const std::int64_t face = edge * edge;
-    for (int round = 0; round < 3; ++round) {
-        std::ranges::fill(turned, 0.0F);
-        for (std::int64_t slice = 0; slice < std::ssize(cubes) / face; ++slice) {
-            const float* row = &matrix[slice % edge * edge];
-            for (std::int64_t cell = 0; cell < face; ++cell) {
-                const float value = cubes[slice * face + cell];
-                if (value == 0) continue;
-                float* out = &turned[(slice / edge * face + cell) * edge];
-                for (std::int64_t to = 0; to < edge; ++to) out[to] += value * row[to];
-            }
-        }
-        cubes.swap(turned);
-    }
+std::vector<float> closenessOf(const std::vector<std::int8_t>& marks, std::int64_t edge, double sigma) {
+    std::array<std::vector<float>, 2> sides;
+    parallelEach(2, [&](std::int64_t side) {
+        std::vector<float>& near = sides[side];
+        near.resize(marks.size());
+        std::ranges::transform(marks, near.begin(), [mark = side == 0 ? 1 : -1](std::int8_t held) { return held == mark ? 8.0F : 0.0F; });
+        blurCubes(near, edge, sigma);
+        for (float& value : near) value = sharedTanh(value);
+    });
+    std::ranges::transform(sides[0], sides[1], sides[0].begin(), std::minus());
+    return std::move(sides[0]);
 }
 
 }  // namespace
@@ -164,7 +142,9 @@ void CellScene::summarise() {
         if (marks[cell] > 0)
             wideFields[2 * pooled.count() + pool] += kShare * intensities.contrast.of(image[cell]);
     }
-    blur(wideFields, edge, 1.7 * grid.edge / Network::kTrainedEdge);
+    const double scale = static_cast<double>(grid.edge) / Network::kTrainedEdge;
+    blurCubes(wideFields, edge, 1.7 * scale);
+    if (belief.empty()) closeness = closenessOf(marks, grid.edge, 2 * scale);
 }
 
 }  // namespace limn

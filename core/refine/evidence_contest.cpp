@@ -87,7 +87,7 @@ void EvidenceContest::hold(Device& device, const Tile& tile) const {
 
 void EvidenceContest::challenge(Device& device, const Tile& tile, const Evidence& evidence,
                                 const Patch& patch) const {
-    const auto kIntensityWeight = (float)tune("T_LLR", 0.2);
+    const auto kIntensityWeight = (float)tune("T_LLR", 0.25);
     std::array<float, Contrast::kBins> table = evidence.intensities.logLikelihoodRatio;
     for (float& ratio : table) ratio = settings_.crf ? kIntensityWeight * clamped(ratio, -4.0F, 4.0F) : 0;
 

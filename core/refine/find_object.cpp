@@ -77,16 +77,17 @@ private:
 
     Box limited(const Box& box) const { return box.intersected(input_.limitAround(strokesBox_)); }
 
-    Pass evaluate(const Box& box, const Pass* earlier, int views, bool guess, float keep) {
+    Pass evaluate(const Box& box, const Pass* earlier, int views, float keep) {
         found_.examined = found_.examined.united(box);
         CellScene scene = input_.sceneOf(box, label_);
         std::vector<float> before;
         if (earlier) before = scene.grid.sample(earlier->scene.grid, earlier->logits, -20);
-        if (guess) scene.belief = beliefFrom(before);
         scene.summarise();
-        std::vector<float> logits = input_.network.logits(scene, views, viewsUsed_);
+        std::vector<float> logits = input_.network.logits(scene, Member::Broad, views, viewsUsed_);
+        const std::vector<float> ring = input_.network.logits(scene, Member::Ring, views, viewsUsed_);
         viewsUsed_ += views;
-        for (float& l : logits) l += (float)tune("T_BIAS", 0);
+        const auto bias = (float)tune("T_BIAS", 0.2), mix = (float)(fenced_ ? tune("T_MIX", 0.5) : tune("T_MIX0", 0.5)), cap = (float)tune("T_CAP", 99);
+        for (std::size_t cell = 0; cell < logits.size(); ++cell) logits[cell] = (1 - mix) * clamped(logits[cell], -cap, cap) + mix * clamped(ring[cell], -cap, cap) + bias;
         if (keep > 0) {
             for (std::size_t cell = 0; cell < logits.size(); ++cell) {
                 if (before[cell] > -20) logits[cell] += keep * (before[cell] - logits[cell]);
@@ -100,47 +101,56 @@ private:
         return {std::move(scene), std::move(logits), std::move(shape)};
     }
 
-    /// A box round the strokes, as thick as they are long where they lie in one slice.
-    Box withRings(const Box& box, double reach) const {
-        const Box near = input_.padded(box, reach);
-        Box all = box;
+    /// The box round the background strokes that lie within some millimetres of `box`.
+    Box fenceAround(const Box& box, double millimetres) {
+        const Box near = input_.padded(box, millimetres);
+        found_.examined = found_.examined.united(near);
+        Box fence;
         for (const Scribble& stroke : input_.strokes) {
             if (stroke.value != kBackgroundStroke || !stroke.box.overlaps(near)) continue;
-            for (const Run& run : stroke.runs) all = all.united(run.box().intersected(near));
+            for (const Run& run : stroke.runs) fence = fence.united(run.box().intersected(near));
         }
-        return all;
+        return fence;
     }
 
-    Box firstBox() const {
-        if (tune("T_RING", 0) > 0) {
-            const Box all = withRings(strokesBox_, tune("T_RING", 0) * input_.lengthOf(strokesBox_));
-            if (all != strokesBox_) return limited(input_.padded(all, 0.05 * input_.lengthOf(all), 1));
-        }
+    /// A roomy box round the strokes, as thick as they are long where they lie in one slice. Along an axis
+    /// on which background strokes fence them in, it ends just beyond those.
+    Box firstBox() {
         const double length = input_.lengthOf(strokesBox_);
         const Spacing spacing = input_.image.geometry().spacing();
         Index3 margin;
         for (int axis = 0; axis < 3; ++axis) {
             const auto voxels = static_cast<double>(strokesBox_.size()[axis]);
-            const double missing = std::max((voxels <= 2 ? 1 : 0.6) * length - voxels * spacing[axis], 0.0);
+            const double missing = std::max((voxels <= 2 ? tune("T_FLAT", 1) : 0.6) * length - voxels * spacing[axis], 0.0);
             margin[axis] = std::llround(
                 std::clamp((missing / 2 + tune("T_LOCM", 0.45) * length) / spacing[axis], 2.0, 1e9));
         }
-        return limited(strokesBox_.grown(margin));
+        Box box = strokesBox_.grown(margin);
+        const Box fence = fenceAround(strokesBox_, tune("T_RING", 1) * length);
+        if (fence.empty()) return limited(box);
+        const Box beyond = input_.padded(fence, tune("T_RINGM", 0.05) * input_.lengthOf(fence), 1);
+        for (int axis = 0; axis < 3; ++axis) {
+            if (fence.low[axis] >= strokesBox_.low[axis] || fence.high[axis] <= strokesBox_.high[axis]) continue;
+            fenced_ = true;
+            box.low[axis] = beyond.low[axis];
+            box.high[axis] = beyond.high[axis];
+        }
+        return limited(box);
     }
 
-    Box fittedBox(const CellShape& shape) const {
+    Box fittedBox(const CellShape& shape) {
         const double radius =
             std::cbrt(shape.voxels() * input_.image.geometry().voxelVolume() * 0.75 / std::numbers::pi);
         const Box core = shape.box().united(strokesBox_);
-        const Box rings = input_.padded(withRings(core, tune("T_FITR", 0) * radius), 0.1 * radius, 1);
-        return limited(input_.padded(core, tune("T_FITM", 0.55) * radius, 2).united(rings));
+        const Box fenced = input_.padded(core.united(fenceAround(core, tune("T_FITR", 1.5) * radius)), 0.1 * radius, 1);
+        return limited(input_.padded(core, tune("T_FITM", 0.3) * radius, 2).united(fenced));
     }
 
     Pass locate() {
         Box box = firstBox();
         for (int count = 1;; ++count) {
             viewsUsed_ = 0;
-            Pass pass = evaluate(box, nullptr, (int)tune("T_LOCV", 1), false, 0);
+            Pass pass = evaluate(box, nullptr, (int)tune("T_LOCV", 1), 0);
             box = limited(pass.shape.pushedOut(box, kGrowth));
             if (box == pass.scene.grid.box || count == kMostLocatingPasses) return pass;
         }
@@ -153,8 +163,8 @@ private:
             const bool pressed = limited(pass.shape.pushedOut(last, kGrowth)) != last;
             if (count >= tune("T_FITS", 1) && !moreStrokes && !pressed) break;
             pass = evaluate(limited(pass.shape.pushedOut(fittedBox(pass.shape), kGrowth)), &pass,
-                            (int)tune("T_FITV", 2), count >= tune("T_GUESS", 0),
-                            (float)(count ? tune("T_KEEP2", 0) : tune("T_KEEP", 0)));
+                            (int)tune("T_FITV", 1),
+                            (float)(count ? tune("T_KEEP2", 0) : tune("T_KEEP", 0.4)));
         }
         return pass;
     }
@@ -164,7 +174,7 @@ private:
         const CellGrid& whole = fitted.scene.grid;
         std::vector<Box> cores{whole.box};
         for (int axis = 0; axis < 3; ++axis) {
-            if (static_cast<double>(whole.box.size()[axis]) <= tune("T_DETAIL", kCoarseCell) * whole.edge)
+            if (static_cast<double>(whole.box.size()[axis]) <= tune("T_DETAIL", 99) * whole.edge)
                 continue;
             for (Box half : std::vector(cores)) {
                 Box& lower = *std::ranges::find(cores, half);
@@ -187,8 +197,11 @@ private:
                 scene.belief = beliefFrom(scene.grid.sample(whole, fitted.logits, kHopeless));
                 scene.summarise();
             });
-            for (std::size_t i = 0; i < scenes.size(); ++i) logits[i] = input_.network.logits(scenes[i]);
+            for (std::size_t i = 0; i < scenes.size(); ++i) logits[i] = input_.network.logits(scenes[i], Member::Broad);
             parallelEach(std::ssize(scenes), [&](std::int64_t i) {
+                const auto keep = (float)tune("T_KEEPD", 0.5);
+                const std::vector<float> coarse = scenes[i].grid.sample(whole, fitted.logits, kHopeless);
+                for (std::size_t cell = 0; cell < coarse.size(); ++cell) logits[i][cell] += keep * (coarse[cell] - logits[i][cell]);
                 patches[first + i] = patchOf(scenes[i].grid, logits[i], cores[first + i]);
             });
         }
@@ -201,6 +214,7 @@ private:
     Box strokesBox_;
     Finding found_;
     int viewsUsed_ = 0;
+    bool fenced_ = false;
 };
 
 }  // namespace

@@ -33,7 +33,7 @@ Finding findRepair(const SearchInput& input, const Scribble& stroke) {
         scene.belief = scene.grid.sample(input.labels, evidence.subject);
         scene.beliefIsPrior = true;
         scene.summarise();
-        std::vector<float> logits = input.network.logits(scene, (int)tune("T_REPV", 2)),
+        std::vector<float> logits = input.network.logits(scene, Member::Broad, (int)tune("T_REPV", 2)),
                            change(logits.size());
         const auto sure = (float)tune("T_REPP", 0);
         for (std::size_t cell = 0; cell < logits.size(); ++cell) {

@@ -22,37 +22,55 @@ void require(bool holds, const std::string& name) {
 
 }  // namespace
 
-Network::Network(const Tensors& tensors, int edge) : edge_(edge) {
-    addBuffer(0, Features::kChannels);
-    const int top = addBuffer(0, tensorNamed(tensors, "stem.weight").shape[0]);
-    addLayer(tensors, "stem", {.input = kOuterBuffer, .rectifiedOutput = top});
-
-    std::vector<Level> levels{{top, top, top}};
-    for (int i = 0; tensors.contains("down." + std::to_string(i) + ".weight"); ++i) {
-        const std::string number = std::to_string(i);
-        const int width = tensorNamed(tensors, "down." + number + ".weight").shape[0];
-        const Level level{addBuffer(i + 1, width), addBuffer(i + 1, width), addBuffer(i + 1, width)};
-        addLayer(tensors, "down." + number, {Kind::Down, levels.back().sum, {}, level.sum, level.rectified});
-        addResidualBlocks(tensors, "enc." + number, level);
-        levels.push_back(level);
-    }
-    for (int i = static_cast<int>(levels.size()) - 2; i >= 0; --i) {
-        const Level& level = levels[i];
-        const std::optional<int> sum = i > 0 ? std::optional(level.sum) : std::nullopt;
-        addLayer(tensors, "up." + std::to_string(i),
-                 {Kind::Up, levels[i + 1].sum, level.sum, sum, level.rectified});
-        if (i > 0) addResidualBlocks(tensors, "dec." + std::to_string(i - 1), level);
-    }
+Network::Network(const Tensors& broad, const Tensors& ring, int edge) : edge_(edge) {
     static_assert(Logits::kChannels == Features::kChannels, "they share the outer buffer");
-    addLayer(tensors, "last", {.input = top, .output = kOuterBuffer});
-    logitWeights_ = append(tensorNamed(tensors, "w").values);
-    require(logitWeights_.count == Logits::kChannels, "w");
+    addBuffer(0, Features::kChannels);
+    const int top = addBuffer(0, tensorNamed(broad, "stem.weight").shape[0]);
+    std::vector<Level> levels{{top, top, top}};
+    for (int i = 0; broad.contains("down." + std::to_string(i) + ".weight"); ++i) {
+        const int width = tensorNamed(broad, "down." + std::to_string(i) + ".weight").shape[0];
+        levels.push_back({addBuffer(i + 1, width), addBuffer(i + 1, width), addBuffer(i + 1, width)});
+    }
     require(fits(edge), "its grid");
+    broad_ = recipeOf(broad, levels);
+    ring_ = recipeOf(ring, levels);
 }
 
 std::shared_ptr<const Network> Network::builtIn() {
-    static const auto network = std::make_shared<const Network>(builtInTensors(), kTrainedEdge);
+    static const auto network =
+        std::make_shared<const Network>(builtInTensors(Member::Broad), builtInTensors(Member::Ring), kTrainedEdge);
     return network;
+}
+
+Network::Recipe Network::recipeOf(const Tensors& tensors, const std::vector<Level>& levels) {
+    Recipe recipe;
+    const auto add = [&](const std::string& name, const Layer& layer) {
+        recipe.layers.push_back(withWeights(tensors, name, layer));
+    };
+    const auto addResidualBlocks = [&](const std::string& name, const Level& level) {
+        for (int i = 0; tensors.contains(name + "." + std::to_string(i) + ".a.weight"); ++i) {
+            const std::string block = name + "." + std::to_string(i);
+            add(block + ".a", {.input = level.rectified, .rectifiedOutput = level.inner});
+            add(block + ".b", {Kind::Same, level.inner, level.sum, level.sum, level.rectified});
+        }
+    };
+    const int top = levels.front().sum, steps = static_cast<int>(levels.size()) - 1;
+    add("stem", {.input = kOuterBuffer, .rectifiedOutput = top});
+    for (int i = 0; i < steps; ++i) {
+        const Level& level = levels[i + 1];
+        add("down." + std::to_string(i), {Kind::Down, levels[i].sum, {}, level.sum, level.rectified});
+        addResidualBlocks("enc." + std::to_string(i), level);
+    }
+    for (int i = steps - 1; i >= 0; --i) {
+        const Level& level = levels[i];
+        const std::optional<int> sum = i > 0 ? std::optional(level.sum) : std::nullopt;
+        add("up." + std::to_string(i), {Kind::Up, levels[i + 1].sum, level.sum, sum, level.rectified});
+        if (i > 0) addResidualBlocks("dec." + std::to_string(i - 1), level);
+    }
+    add("last", {.input = top, .output = kOuterBuffer});
+    recipe.logitWeights = append(tensorNamed(tensors, "w").values);
+    require(recipe.logitWeights.count == Logits::kChannels, "w");
+    return recipe;
 }
 
 bool Network::fits(int edge) const {
@@ -66,7 +84,7 @@ int Network::addBuffer(int level, int channels) {
     return static_cast<int>(buffers_.size()) - 1;
 }
 
-void Network::addLayer(const Tensors& tensors, const std::string& name, Layer layer) {
+Network::Layer Network::withWeights(const Tensors& tensors, const std::string& name, Layer layer) {
     const Tensor& given = tensorNamed(tensors, name + ".weight");
     const int inputs = buffers_[layer.input].channels;
     const int outputs = buffers_[layer.output ? *layer.output : *layer.rectifiedOutput].channels;
@@ -90,16 +108,7 @@ void Network::addLayer(const Tensors& tensors, const std::string& name, Layer la
         layer.bias = append(bias->second.values);
         require(layer.bias.count == outputs, bias->first);
     }
-    layers_.push_back(layer);
-}
-
-void Network::addResidualBlocks(const Tensors& tensors, const std::string& name, const Level& level) {
-    for (int i = 0;; ++i) {
-        const std::string block = name + "." + std::to_string(i);
-        if (!tensors.contains(block + ".a.weight")) return;
-        addLayer(tensors, block + ".a", {.input = level.rectified, .rectifiedOutput = level.inner});
-        addLayer(tensors, block + ".b", {Kind::Same, level.inner, level.sum, level.sum, level.rectified});
-    }
+    return layer;
 }
 
 Network::Slice Network::append(std::span<const float> values) {

@@ -18,11 +18,17 @@ struct Tensor {
 };
 using Tensors = std::map<std::string, Tensor>;
 
-/// The tensors of resources/network/weights.safetensors, which are built into the program.
-Tensors builtInTensors();
+/// The two U-Nets. They were trained apart, and so seldom make the same mistake.
+enum class Member : std::uint8_t {
+    Broad,  ///< knows many kinds of stroke, and takes a prior or a guess
+    Ring    ///< takes strokes alone, and makes the most of background strokes round a structure
+};
 
-/// The evidence network, a U-Net, as a list of layers over numbered buffers. Its widths and depth are
-/// those of the tensors that it is given.
+/// The weights in resources/network, which are built into the program.
+Tensors builtInTensors(Member member);
+
+/// The evidence network: each member as a list of layers, over numbered buffers that they share. Their
+/// widths and depths are those of the tensors that it is given.
 class Network {
 public:
     static constexpr int kTrainedEdge = 64;
@@ -44,9 +50,14 @@ public:
         Slice weights, bias;
     };
 
+    struct Recipe {
+        std::vector<Layer> layers;
+        Slice logitWeights;
+    };
+
     /// `edge` is the number of cells along each side of its grid.
     /// Throws std::invalid_argument if a tensor is missing or has the wrong shape.
-    Network(const Tensors& tensors, int edge);
+    Network(const Tensors& broad, const Tensors& ring, int edge);
 
     static std::shared_ptr<const Network> builtIn();
 
@@ -55,9 +66,8 @@ public:
     int coarseEdge() const { return fits(edge_ / 2) ? edge_ / 2 : edge_; }
 
     const std::vector<Buffer>& buffers() const { return buffers_; }
-    const std::vector<Layer>& layers() const { return layers_; }
+    const Recipe& recipe(Member member) const { return member == Member::Broad ? broad_ : ring_; }
     std::span<const float> weights() const { return weights_; }
-    const Slice& logitWeights() const { return logitWeights_; }
 
 private:
     /// The buffers of one level: the running sum, that sum rectified, and a residual block's inside.
@@ -67,15 +77,14 @@ private:
 
     bool fits(int edge) const;
     int addBuffer(int level, int channels);
-    void addLayer(const Tensors& tensors, const std::string& name, Layer layer);
-    void addResidualBlocks(const Tensors& tensors, const std::string& name, const Level& level);
+    Recipe recipeOf(const Tensors& tensors, const std::vector<Level>& levels);
+    Layer withWeights(const Tensors& tensors, const std::string& name, Layer layer);
     Slice append(std::span<const float> values);
 
     int edge_;
     std::vector<Buffer> buffers_;
-    std::vector<Layer> layers_;
     std::vector<float> weights_;
-    Slice logitWeights_;
+    Recipe broad_, ring_;
 };
 
 }  // namespace limn

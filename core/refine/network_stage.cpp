@@ -33,16 +33,18 @@ NetworkStage::NetworkStage(Workspace& workspace, const Network& network, int edg
     device_.upload(memory_.weights, network.weights());
 }
 
-std::vector<float> NetworkStage::logits(const CellScene& scene, int views, int firstView) {
+std::vector<float> NetworkStage::logits(const CellScene& scene, Member member, int views, int firstView) {
     const std::int64_t cells = memory_.image.size;
+    const std::vector<float>& belief = member == Member::Ring ? scene.closeness : scene.belief;
+    const Network::Recipe& recipe = network_.recipe(member);
     if (std::ssize(scene.image) != cells || std::ssize(scene.marks) != cells ||
         std::ssize(scene.wideFields) != memory_.wideFields.size ||
-        (!scene.belief.empty() && std::ssize(scene.belief) != cells)) {
+        (belief.empty() ? member == Member::Ring : std::ssize(belief) != cells)) {
         throw std::invalid_argument("the scene does not lie on the network's grid");
     }
     device_.upload(memory_.image, scene.image);
     device_.upload(memory_.marks, scene.marks);
-    device_.upload(memory_.belief, scene.belief);
+    device_.upload(memory_.belief, belief);
     device_.upload(memory_.ratios, scene.intensities.logLikelihoodRatio);
     device_.upload(memory_.wideFields, scene.wideFields);
     device_.launch(Clear{memory_.logits.as<std::byte>()});
@@ -52,9 +54,9 @@ std::vector<float> NetworkStage::logits(const CellScene& scene, int views, int f
         const View view = kViews[(firstView + i) % kMostViews];
         device_.launch(Features{edge_, view, scene.intensities.contrast, scene.intensities.linearScale,
                                 scene.beliefIsPrior, memory_.image, memory_.marks,
-                                memory_.belief.part(0, std::ssize(scene.belief)), memory_.ratios,
+                                memory_.belief.part(0, std::ssize(belief)), memory_.ratios,
                                 memory_.wideFields, outer});
-        for (const Network::Layer& layer : network_.layers()) {
+        for (const Network::Layer& layer : recipe.layers) {
             throwIfStopped(stop_);
             device_.launch(Convolve{layer.kind, shapeOf(layer.input),
                                     shapeOf(layer.output ? *layer.output : *layer.rectifiedOutput),
@@ -63,7 +65,7 @@ std::vector<float> NetworkStage::logits(const CellScene& scene, int views, int f
                                     activation(layer.rectifiedOutput)});
         }
         device_.launch(Logits{edge_, view, 1 / static_cast<float>(views), outer,
-                              weights(network_.logitWeights()), memory_.logits});
+                              weights(recipe.logitWeights), memory_.logits});
     }
     std::vector<float> result(cells);
     device_.download(memory_.logits, std::span(result));

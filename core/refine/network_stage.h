@@ -19,7 +19,8 @@ public:
     int edge() const { return edge_; }
 
     /// The mean logit of each cell over `views` views of a summarised scene, counted from `firstView`.
-    std::vector<float> logits(const CellScene& scene, int views = 1, int firstView = 0);
+    /// Member::Ring takes only a scene with no belief.
+    std::vector<float> logits(const CellScene& scene, Member member, int views = 1, int firstView = 0);
 
 private:
     struct Memory {

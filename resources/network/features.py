@@ -29,6 +29,13 @@ def wide(volumes: Tensor) -> Tensor:
     return apply_per_axis(reduced, [enlarge] * 3)
 
 
+def closeness(inside: Tensor, outside: Tensor) -> Tensor:
+    """What the ring network takes as its last channel: 1 close to inside marks, -1 close to outside ones."""
+    matrices = [gaussian(GRID, 2.0, inside.device)] * 3
+    own, other = ((8 * apply_per_axis(marks.float(), matrices)).tanh() for marks in (inside, outside))
+    return own - other
+
+
 def or_else(mask: Tensor, fallback: Tensor | bool) -> Tensor:
     return mask | (~each(mask.flatten(1).any(1)) & fallback)
 

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 import layers
-from features import features
+from features import closeness, features
 from grid import GRID
 
 FIXTURE = Path(__file__).resolve().parents[2] / "tests" / "refine" / "network_fixture.json"
@@ -23,11 +23,12 @@ COMMENT = [
     "outside = z == 31 && r >= 500 && r < 560",
     "ball = (x-33)*(x-33) + (y-33)*(y-33) + (z-30)*(z-30) < 250 ? 1 : -1",
     "Case marks has prior = guess = 0; case prior has prior = ball; case guess has guess = 0.75*ball.",
+    "Case ring is case marks for the ring network; the others are for the broad one.",
     "Each row is x, y, z, the 8 features and the logit.",
 ]
 
 
-def rows(network: layers.Network, prior_scale: float, guess_scale: float) -> list[list[float]]:
+def rows(prior_scale: float = 0, guess_scale: float = 0, ring: bool = False) -> list[list[float]]:
     z, y, x = torch.meshgrid(*[torch.arange(GRID)] * 3, indexing="ij")
     r = (x - 30) ** 2 + (y - 33) ** 2 + 2 * (z - 31) ** 2
     image = torch.where(r < 300, 160, 40) + (7 * x + 13 * y + 29 * z + x * y + 3 * y * z) % 31 + x // 4
@@ -36,6 +37,10 @@ def rows(network: layers.Network, prior_scale: float, guess_scale: float) -> lis
     ball = torch.where((x - 33) ** 2 + (y - 33) ** 2 + (z - 30) ** 2 < 250, 1.0, -1.0)
     inputs = (image.float(), inside, outside, prior_scale * ball, guess_scale * ball)
     channels = features(*(volume[None] for volume in inputs))
+    network = layers.load(layers.BROAD_WEIGHTS)
+    if ring:
+        network = layers.load(layers.RING_WEIGHTS, layers.RING_BLOCKS)
+        channels[:, -1] = closeness(inside[None], outside[None])
     with torch.no_grad():
         values: Tensor = torch.cat([channels[0], network(channels)])
 
@@ -47,12 +52,12 @@ def rows(network: layers.Network, prior_scale: float, guess_scale: float) -> lis
 
 
 def main() -> None:
-    network = layers.load(layers.SHIPPED_WEIGHTS)
     entries: dict[str, Sequence[object]] = {
         "comment": COMMENT,
-        "marks": rows(network, 0, 0),
-        "prior": rows(network, 1, 0),
-        "guess": rows(network, 0, 0.75),
+        "marks": rows(),
+        "prior": rows(prior_scale=1),
+        "guess": rows(guess_scale=0.75),
+        "ring": rows(ring=True),
     }
     lists = (f'"{name}": [\n' + ",\n".join(map(json.dumps, lines)) + "\n]" for name, lines in entries.items())
     FIXTURE.write_text("{\n" + ",\n".join(lists) + "\n}\n")

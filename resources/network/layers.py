@@ -1,4 +1,4 @@
-"""The network's layers, and its file of weights."""
+"""The networks' layers, and their files of weights."""
 
 from itertools import pairwise
 from pathlib import Path
@@ -10,9 +10,11 @@ from torch.nn import functional as F
 
 from features import CHANNELS
 
-SHIPPED_WEIGHTS = Path(__file__).with_name("weights.safetensors")
+BROAD_WEIGHTS = Path(__file__).with_name("broad.safetensors")
+RING_WEIGHTS = Path(__file__).with_name("ring.safetensors")
 WIDTHS = (16, 32, 48, 64, 64)  # channels at 64^3, 32^3, 16^3, 8^3 and 4^3
-BLOCKS = (1, 2, 2, 2)  # residual blocks from 32^3 down, on the way down and again on the way up
+# Residual blocks from 32^3 down, on the way down and again on the way up.
+BROAD_BLOCKS, RING_BLOCKS = (1, 2, 2, 2), (1, 1, 1, 1)
 
 
 class Residual(nn.Module):
@@ -30,9 +32,9 @@ class Residual(nn.Module):
 class Network(nn.Module):
     """A U-Net with added skips and no normalisation. Gives one logit a cell."""
 
-    def __init__(self) -> None:
+    def __init__(self, depths: tuple[int, ...] = BROAD_BLOCKS) -> None:
         super().__init__()
-        levels = list(zip(WIDTHS[1:], BLOCKS, strict=True))
+        levels = list(zip(WIDTHS[1:], depths, strict=True))
 
         def stage(width: int, blocks: int) -> nn.Module:
             return nn.Sequential(*(Residual(width) for _ in range(blocks)))
@@ -60,16 +62,18 @@ class Network(nn.Module):
         return (x * self.w.to(x.dtype)).sum(-1, dtype=torch.float32) - 2
 
 
-def load(path: Path) -> Network:
-    network = Network()
-    network.load_state_dict(load_file(path))
+def load(path: Path, depths: tuple[int, ...] = BROAD_BLOCKS) -> Network:
+    network, stored = Network(depths), load_file(path)
+    network.load_state_dict({name: stored[name] * stored.get(f"{name}.scale", 1) for name in network.state_dict()})
     return network
 
 
 def save(network: nn.Module, path: Path) -> None:
-    """Writes float16, and replaces the file only once the new one is whole."""
+    """Writes kernels as 8-bit numbers with a scale a row. Replaces the file only once the new one is whole."""
+    stored = {name: value.cpu().contiguous() for name, value in network.state_dict().items()}
+    for name in [name for name, value in stored.items() if value.dim() > 1]:
+        scale = stored[name].abs().amax((1, 2, 3, 4), keepdim=True).clamp(min=1e-12) / 127
+        stored[name], stored[f"{name}.scale"] = (stored[name] / scale).round().to(torch.int8), scale
     partial = path.with_suffix(".partial")
-    save_file(
-        {name: value.half().cpu().contiguous() for name, value in network.state_dict().items()}, partial
-    )
+    save_file(stored, partial)
     partial.replace(path)

@@ -109,8 +109,9 @@ def in_cells(scene: Scene, use: Use, box: Box, inside: Mask, outside: Mask) -> L
     """With the structure as its own truth, and no prior."""
     target = scene.target
     layout = np.zeros((), LAYOUT)
-    layout["shown"] = layout["truth"] = shares(target[box])
-    layout["neighbours"] = shares(scene.neighbours[box])
+    layout["truth"] = shares(target[box])
+    layout["shown"] = shares(target[box] & ~scene.annex[box]) if scene.annex.any() else layout["truth"]
+    layout["neighbours"] = shares(scene.neighbours[box] | scene.annex[box])
     own, other = (voxels.resample(marks[box], CELLS, voxels.counting) for marks in (inside, outside))
     layout["marks"] = np.where(other > own, -1, own > 0)
     layout["voxels"] = target[box].shape

@@ -17,6 +17,7 @@ FEWEST_VOXELS = 80
 class Scene:
     objects: list[Mask]  # the separate things that carry the label
     neighbours: Mask
+    annex: Mask  # a part of the label that is another tissue, as a clot is in a vessel
     spacing: Vector
     bone: bool
     alike: bool = False  # whether the neighbours are of the same tissue
@@ -51,11 +52,28 @@ def kept_clear(rng: Generator, neighbours: Mask, target: Mask) -> Mask:
     return neighbours
 
 
+def add_annex(rng: Generator, scene: Scene, solid: Field, counts: Vector) -> None:
+    """Either a lobe on the structure, or an uneven outer layer of it."""
+    target, spacing = scene.target, scene.spacing
+    if rng.random() < 0.65:
+        piece = voxelised(solid.transpose(rng.permutation(3)), counts * log_uniform(rng, 0.4, 0.9))
+        lobe = placed_beside(target, piece, direction(rng) / spacing, log_uniform(rng, 0.08, 0.5))
+        scene.objects = [voxels.largest_part(target | lobe)]
+        scene.annex, scene.alike = scene.target & ~target, rng.random() < 0.3
+    else:
+        box = voxels.bounding_box(target)
+        depths = voxels.depth(target[box], spacing)
+        unevenness = 1 + 0.7 * voxels.smooth_noise(rng, depths.shape, 9)
+        scene.annex[box] = target[box] & (depths < depths.max() * rng.uniform(0.1, 0.35) * unevenness)
+
+
 def add_company(rng: Generator, scene: Scene, solid: Field, counts: Vector) -> None:
     target, spacing = scene.target, scene.spacing
     chances = {"none": 0.5, "organ": 0.27, "stack": 1.5 if scene.bone else 0.03, "twin": 0.04}
-    company = pick(rng, chances | {"half": 0.04, "outlets": 0.035})
-    if company == "stack":
+    company = pick(rng, chances | {"half": 0.04, "outlets": 0.035, "annex": 0.15})
+    if company == "annex":
+        add_annex(rng, scene, solid, counts)
+    elif company == "stack":
         heading = np.eye(3)[np.argmin(counts * spacing * rng.uniform(0.7, 1.3, 3))] + 0.1 * direction(rng)
         piece, overlap = voxelised(solid, counts * rng.uniform(0.9, 1.1, 3)), log_uniform(rng, 0.001, 0.03)
         above, below = (placed_beside(target, piece, sign * heading / spacing, overlap) for sign in (1, -1))
@@ -126,6 +144,6 @@ def random_scene(rng: Generator) -> Scene | None:
     if np.count_nonzero(target) < FEWEST_VOXELS:
         return None
     target = np.pad(target, room.astype(int))
-    scene = Scene([target], np.zeros_like(target), spacing, bone)
+    scene = Scene([target], np.zeros_like(target), np.zeros_like(target), spacing, bone)
     add_company(rng, scene, solid, counts)
     return scene

@@ -1,4 +1,4 @@
-"""Trains the network on generated studies. See docs/network.md."""
+"""Trains the broad network on generated studies. See docs/network.md."""
 
 import argparse
 import copy
@@ -112,7 +112,7 @@ def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter
     )
-    parser.add_argument("--out", type=Path, default=layers.SHIPPED_WEIGHTS, help="rewritten at each report")
+    parser.add_argument("--out", type=Path, default=layers.BROAD_WEIGHTS, help="rewritten at each report")
     parser.add_argument("--start", type=Path, help="weights to go on from, in place of random ones")
     parser.add_argument("--seconds", type=float, default=1200, help="in all; the schedule follows the clock")
     parser.add_argument("--seed", type=int, default=0, help="of the studies and the first weights")

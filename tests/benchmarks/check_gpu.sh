@@ -21,7 +21,7 @@ sanitize() {
 echo "== compute-sanitizer"
 sanitize memcheck --leak-check full "$bin/test_engine" --test-case='*every device*'
 sanitize memcheck "$bin/test_network" --test-case='*PyTorch*,*one stroke*'
-sanitize memcheck "$bin/test_crops" --test-case='*GPU*'
+sanitize memcheck "$bin/test_crops" --test-case='*every device*,*wild*'
 sanitize racecheck "$bin/test_engine" --test-case='the CRF matches*'
 sanitize synccheck "$bin/test_engine" --test-case='the CRF matches*'
 

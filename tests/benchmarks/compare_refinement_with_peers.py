@@ -1,7 +1,8 @@
 """Times Limn on the CPU, and then its peers on the very same inputs.
 
 Usage: python tests/benchmarks/compare_refinement_with_peers.py [build/bin]
-Needs: pip install numpy itk-growcut numpymaxflow SimpleCRF
+Needs: pip install "numpy<2" setuptools wheel itk-growcut numpymaxflow
+       pip install --no-build-isolation SimpleCRF
 """
 
 import re

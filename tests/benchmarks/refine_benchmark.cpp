@@ -105,7 +105,7 @@ struct Bench {
             NetworkStage stage(workspace, *Network::builtIn(), grid.edge, {});
             std::cout << std::format(
                 "one pass: sampling {:.2f} ms, statistics {:.2f} ms, network {:.2f} ms\n", sampling.median,
-                summary.median, time([&] { stage.logits(scene); }).median);
+                summary.median, time([&] { stage.logits(scene, Member::Broad); }).median);
         });
     }
 

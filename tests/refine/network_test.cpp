@@ -25,7 +25,7 @@ CellScene fixtureScene(const std::string& name) {
         scene.marks.push_back(static_cast<std::int8_t>(
             z != 31 ? 0 : int{y == 33 && x >= 20 && x < 42} - int{r >= 500 && r < 560}));
         const float ball = (x - 33) * (x - 33) + (y - 33) * (y - 33) + (z - 30) * (z - 30) < 250 ? 1 : -1;
-        if (name != "marks") scene.belief.push_back(scene.beliefIsPrior ? ball : 0.75F * ball);
+        if (name == "prior" || name == "guess") scene.belief.push_back(scene.beliefIsPrior ? ball : 0.75F * ball);
     });
     scene.summarise();
     return scene;
@@ -44,11 +44,11 @@ const Size3 kSize{100, 60, 44};
 
 TEST_CASE("the network gives PyTorch's logits, and the same on the CPU and the GPU") {
     const auto fixture = nlohmann::json::parse(std::ifstream(LIMN_NETWORK_FIXTURE));
-    for (const char* name : {"marks", "prior", "guess"}) {
+    for (const std::string name : {"marks", "prior", "guess", "ring"}) {
         const CellScene scene = fixtureScene(name);
         std::vector<float> logits;
         const auto job = [&](Workspace& workspace) {
-            logits = NetworkStage(workspace, *Network::builtIn(), 64, {}).logits(scene);
+            logits = NetworkStage(workspace, *Network::builtIn(), 64, {}).logits(scene, name == "ring" ? Member::Ring : Member::Broad);
         };
         Compute().run(job);
         for (const auto& row : fixture.at(name)) {

@@ -47,7 +47,7 @@ inline std::shared_ptr<const Network> tinyNetwork(int edge = 16) {
     tensors["stem.bias"].values[2] = 1;  // and the third is a constant
     last[(kChannels + 2) * kTaps + kCentre] = 1;
     tensors["w"].values = {-9, 9, 0, 0, 0, 0, 0, 0};
-    return std::make_shared<const Network>(tensors, edge);
+    return std::make_shared<const Network>(tensors, tensors, edge);
 }
 
 }  // namespace limn::test
