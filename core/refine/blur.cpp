@@ -26,7 +26,8 @@ void blurCubes(std::vector<float>& cubes, std::int64_t edge, double sigma) {
     for (std::int64_t to = 0; to < edge; ++to) {
         float total = 0;
         for (const std::int64_t from : reach(to)) total += weights[std::abs(to - from)];
-        for (const std::int64_t from : reach(to)) shares[from * edge + to] = weights[std::abs(to - from)] / total;
+        for (const std::int64_t from : reach(to))
+            shares[from * edge + to] = weights[std::abs(to - from)] / total;
     }
 
     const std::int64_t rows = std::ssize(cubes) / edge;
@@ -58,7 +59,8 @@ void blurCubes(std::vector<float>& cubes, std::int64_t edge, double sigma) {
         for (std::int64_t row = 0; row < rows; ++row) {
             if (!filled[row]) continue;
             const std::int64_t from = row / stride % edge;
-            for (const std::int64_t to : reach(from)) add(row + (to - from) * stride, &cubes[row * edge], shares[from * edge + to]);
+            for (const std::int64_t to : reach(from))
+                add(row + (to - from) * stride, &cubes[row * edge], shares[from * edge + to]);
         }
         advance();
     }

@@ -5,8 +5,10 @@
 #include "core/refine/network.h"
 
 asm(".pushsection .rodata\n"
-    "limnBroadWeights: .incbin \"" LIMN_WEIGHTS_FOLDER "/broad.safetensors\"\n"
-    "limnRingWeights: .incbin \"" LIMN_WEIGHTS_FOLDER "/ring.safetensors\"\n"
+    "limnBroadWeights: .incbin \"" LIMN_WEIGHTS_FOLDER
+    "/broad.safetensors\"\n"
+    "limnRingWeights: .incbin \"" LIMN_WEIGHTS_FOLDER
+    "/ring.safetensors\"\n"
     ".popsection");
 extern "C" [[gnu::visibility("hidden")]] const char limnBroadWeights[];
 extern "C" [[gnu::visibility("hidden")]] const char limnRingWeights[];
@@ -39,13 +41,15 @@ Tensors builtInTensors(Member member) {
         if (!whole && entry.at("dtype") != "F32") throw std::invalid_argument(name + " has an unknown type");
         const auto [begin, end] = entry.at("data_offsets").get<std::pair<std::size_t, std::size_t>>();
         const std::string_view bytes(data + begin, end - begin);
-        tensors[name] = {entry.at("shape").get<std::vector<int>>(), whole ? valuesIn<std::int8_t>(bytes) : valuesIn<float>(bytes)};
+        tensors[name] = {entry.at("shape").get<std::vector<int>>(),
+                         whole ? valuesIn<std::int8_t>(bytes) : valuesIn<float>(bytes)};
     }
     for (auto& [name, tensor] : tensors) {
         const auto scales = tensors.find(name + ".scale");
         if (scales == tensors.end()) continue;
         const std::size_t rowLength = tensor.values.size() / scales->second.values.size();
-        for (std::size_t i = 0; i < tensor.values.size(); ++i) tensor.values[i] *= scales->second.values[i / rowLength];
+        for (std::size_t i = 0; i < tensor.values.size(); ++i)
+            tensor.values[i] *= scales->second.values[i / rowLength];
     }
     return tensors;
 }

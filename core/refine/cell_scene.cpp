@@ -86,7 +86,9 @@ std::vector<float> closenessOf(const std::vector<std::int8_t>& marks, std::int64
     parallelEach(2, [&](std::int64_t side) {
         std::vector<float>& near = sides[side];
         near.resize(marks.size());
-        std::ranges::transform(marks, near.begin(), [mark = side == 0 ? 1 : -1](std::int8_t held) { return held == mark ? 8.0F : 0.0F; });
+        std::ranges::transform(marks, near.begin(), [mark = side == 0 ? 1 : -1](std::int8_t held) {
+            return held == mark ? 8.0F : 0.0F;
+        });
         blurCubes(near, edge, sigma);
         for (float& value : near) value = sharedTanh(value);
     });

@@ -25,7 +25,8 @@ struct CellScene {
     // Set by summarise().
     IntensityModel intensities;
     std::vector<float> wideFields;
-    /// 1 close to inside marks and -1 close to outside ones: the ring network's guess. Empty if there is a belief.
+    /// 1 close to inside marks and -1 close to outside ones: the ring network's guess. Empty if there is a
+    /// belief.
     std::vector<float> closeness;
 
     /// Works out the statistics that the features need, from the fields above them.

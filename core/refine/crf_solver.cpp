@@ -8,7 +8,6 @@
 #include "core/kernels/kernel.h"
 #include "core/refine/cell_grid.h"
 #include "core/refine/tiling.h"
-#include "core/refine/tune.h"
 
 namespace limn {
 namespace {
@@ -73,9 +72,10 @@ void receiveBricks(Device& device, const Decide& decided, LabelVolume& labels, L
 }  // namespace
 
 CrfModel crfModelFor(const Spacing& spacing, const RefineSettings& settings) {
-    const double kBilateralWeight = tune("T_WB", 2), kGaussianWeight = tune("T_WG", 0.5), kSettledBeyond = 2;
+    constexpr double kBilateralWeight = 2, kGaussianWeight = 0.5;
+    constexpr float kSettledBeyond = 2;
     constexpr double kNegligible = 1e-3;
-    const double sigma = tune("T_SIG", 1) * std::ranges::min(spacing);
+    const double sigma = std::ranges::min(spacing);
 
     CrfModel model;
     const Box window = Box::ofVoxel({}).grown({kRadius, kRadius, kRadius});
@@ -94,7 +94,7 @@ CrfModel crfModelFor(const Spacing& spacing, const RefineSettings& settings) {
     model.bilateralWeight = static_cast<float>(kBilateralWeight * settings.smoothness);
     model.gaussianWeight = static_cast<float>(kGaussianWeight * settings.smoothness);
     model.settledMargin =
-        toFixed(kLogitScale * (model.bilateralWeight + model.gaussianWeight + (float)kSettledBeyond));
+        toFixed(kLogitScale * (model.bilateralWeight + model.gaussianWeight + kSettledBeyond));
     return model;
 }
 

@@ -4,7 +4,6 @@
 #include "core/base/parallel.h"
 #include "core/kernels/kernel.h"
 #include "core/refine/contests.h"
-#include "core/refine/tune.h"
 
 namespace limn {
 namespace {
@@ -60,7 +59,7 @@ std::int64_t EvidenceContest::scratchBytes() const {
 }
 
 std::vector<float> EvidenceContest::edgeScales() const {
-    const double kEdgeContrast = tune("T_EDGE", 3);  // in units of twice the structure's spread
+    constexpr double kEdgeContrast = 3;  // in units of twice the structure's spread
     std::vector<float> scales;
     for (const Evidence* evidence : evidence_) {
         const std::size_t largest = std::max(evidence->subject, std::ranges::max(evidence->takesFrom));
@@ -87,7 +86,7 @@ void EvidenceContest::hold(Device& device, const Tile& tile) const {
 
 void EvidenceContest::challenge(Device& device, const Tile& tile, const Evidence& evidence,
                                 const Patch& patch) const {
-    const auto kIntensityWeight = (float)tune("T_LLR", 0.25);
+    constexpr float kIntensityWeight = 0.25F;
     std::array<float, Contrast::kBins> table = evidence.intensities.logLikelihoodRatio;
     for (float& ratio : table) ratio = settings_.crf ? kIntensityWeight * clamped(ratio, -4.0F, 4.0F) : 0;
 

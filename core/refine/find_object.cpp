@@ -4,7 +4,6 @@
 #include "core/base/parallel.h"
 #include "core/refine/cell_shape.h"
 #include "core/refine/search.h"
-#include "core/refine/tune.h"
 
 // Three steps: locate the object from its strokes alone; fit a box to what was found, so that the answer
 // hardly depends on where the strokes lie; and, if the cells are still much larger than voxels, add detail.
@@ -16,9 +15,18 @@ constexpr int kMostLocatingPasses = 4, kMostFittingPasses = 3;
 /// How far a wall moves when the object presses against it, as a share of the box.
 constexpr double kGrowth = 0.35;
 /// With more voxels than this to a cell along an axis, detail doubles the cells along it.
-constexpr double kCoarseCell = 1.5;
+constexpr double kCoarseCell = 2;
 /// A logit this low can never win, so its cell needs no say.
 constexpr float kHopeless = -5;
+/// The logit of a cell that an earlier pass did not see.
+constexpr float kUnseen = -20;
+/// The ring network's share of a logit: it is the better one where background strokes fence the object in.
+constexpr float kRingShareFenced = 0.7F, kRingShareOpen = 0.45F;
+/// Added to each logit, since both networks tend to find too little.
+constexpr float kBoldness = 0.3F;
+/// The share of its logits that a fitted pass keeps from the locating one, and detail from the fitted one.
+constexpr float kKeptFromLocating = 0.4F, kKeptFromFitting = 0.5F;
+constexpr int kLocatingViews = 1, kFittingViews = 2;
 
 struct Pass {
     CellScene scene;
@@ -29,6 +37,13 @@ struct Pass {
 std::vector<float> beliefFrom(std::vector<float> logits) {
     for (float& value : logits) value = sharedTanh(0.5F * value);
     return logits;
+}
+
+/// Moves each logit a share of the way to the other's, where that has one.
+void blend(std::vector<float>& logits, const std::vector<float>& other, float share) {
+    for (std::size_t cell = 0; cell < logits.size(); ++cell) {
+        if (other[cell] != kUnseen) logits[cell] += share * (other[cell] - logits[cell]);
+    }
 }
 
 Patch patchOf(const CellGrid& grid, std::span<const float> logits, const Box& within) {
@@ -77,22 +92,19 @@ private:
 
     Box limited(const Box& box) const { return box.intersected(input_.limitAround(strokesBox_)); }
 
-    Pass evaluate(const Box& box, const Pass* earlier, int views, float keep) {
+    Pass evaluate(const Box& box, int views, const Pass* earlier = nullptr) {
         found_.examined = found_.examined.united(box);
         CellScene scene = input_.sceneOf(box, label_);
-        std::vector<float> before;
-        if (earlier) before = scene.grid.sample(earlier->scene.grid, earlier->logits, -20);
         scene.summarise();
         std::vector<float> logits = input_.network.logits(scene, Member::Broad, views, viewsUsed_);
-        const std::vector<float> ring = input_.network.logits(scene, Member::Ring, views, viewsUsed_);
+        blend(logits, input_.network.logits(scene, Member::Ring, views, viewsUsed_),
+              fenced_ ? kRingShareFenced : kRingShareOpen);
         viewsUsed_ += views;
-        const auto bias = (float)tune("T_BIAS", 0.2), mix = (float)(fenced_ ? tune("T_MIX", 0.5) : tune("T_MIX0", 0.5)), cap = (float)tune("T_CAP", 99);
-        for (std::size_t cell = 0; cell < logits.size(); ++cell) logits[cell] = (1 - mix) * clamped(logits[cell], -cap, cap) + mix * clamped(ring[cell], -cap, cap) + bias;
-        if (keep > 0) {
-            for (std::size_t cell = 0; cell < logits.size(); ++cell) {
-                if (before[cell] > -20) logits[cell] += keep * (before[cell] - logits[cell]);
-            }
-        }
+        for (float& logit : logits) logit += kBoldness;
+        if (earlier)
+            blend(logits, scene.grid.sample(earlier->scene.grid, earlier->logits, kUnseen),
+                  kKeptFromLocating);
+
         CellShape shape(scene.grid, logits, 0, found_.strokes);
         const std::vector<std::uint8_t> kept = shape.mask(0);
         for (std::size_t cell = 0; cell < logits.size(); ++cell) {
@@ -116,21 +128,25 @@ private:
     /// A roomy box round the strokes, as thick as they are long where they lie in one slice. Along an axis
     /// on which background strokes fence them in, it ends just beyond those.
     Box firstBox() {
+        // All in lengths of the strokes.
+        constexpr double kFlatThickness = 1.2, kLeastThickness = 0.6, kMargin = 0.75;
         const double length = input_.lengthOf(strokesBox_);
         const Spacing spacing = input_.image.geometry().spacing();
         Index3 margin;
         for (int axis = 0; axis < 3; ++axis) {
             const auto voxels = static_cast<double>(strokesBox_.size()[axis]);
-            const double missing = std::max((voxels <= 2 ? tune("T_FLAT", 1) : 0.6) * length - voxels * spacing[axis], 0.0);
-            margin[axis] = std::llround(
-                std::clamp((missing / 2 + tune("T_LOCM", 0.45) * length) / spacing[axis], 2.0, 1e9));
+            const double missing = std::max(
+                (voxels <= 2 ? kFlatThickness : kLeastThickness) * length - voxels * spacing[axis], 0.0);
+            margin[axis] =
+                std::llround(std::clamp((missing / 2 + kMargin * length) / spacing[axis], 2.0, 1e9));
         }
         Box box = strokesBox_.grown(margin);
-        const Box fence = fenceAround(strokesBox_, tune("T_RING", 1) * length);
+        const Box fence = fenceAround(strokesBox_, length);
         if (fence.empty()) return limited(box);
-        const Box beyond = input_.padded(fence, tune("T_RINGM", 0.05) * input_.lengthOf(fence), 1);
+        const Box beyond = input_.padded(fence, 0.05 * input_.lengthOf(fence), 1);
         for (int axis = 0; axis < 3; ++axis) {
-            if (fence.low[axis] >= strokesBox_.low[axis] || fence.high[axis] <= strokesBox_.high[axis]) continue;
+            if (fence.low[axis] >= strokesBox_.low[axis] || fence.high[axis] <= strokesBox_.high[axis])
+                continue;
             fenced_ = true;
             box.low[axis] = beyond.low[axis];
             box.high[axis] = beyond.high[axis];
@@ -138,19 +154,22 @@ private:
         return limited(box);
     }
 
+    /// The shape with a margin, and the background strokes close to it.
     Box fittedBox(const CellShape& shape) {
+        constexpr double kMargin = 0.3, kFenceReach = 0.8;  // in radii of the shape
         const double radius =
             std::cbrt(shape.voxels() * input_.image.geometry().voxelVolume() * 0.75 / std::numbers::pi);
         const Box core = shape.box().united(strokesBox_);
-        const Box fenced = input_.padded(core.united(fenceAround(core, tune("T_FITR", 1.5) * radius)), 0.1 * radius, 1);
-        return limited(input_.padded(core, tune("T_FITM", 0.3) * radius, 2).united(fenced));
+        const Box fenced =
+            input_.padded(core.united(fenceAround(core, kFenceReach * radius)), 0.1 * radius, 1);
+        return limited(input_.padded(core, kMargin * radius, 2).united(fenced));
     }
 
     Pass locate() {
         Box box = firstBox();
         for (int count = 1;; ++count) {
             viewsUsed_ = 0;
-            Pass pass = evaluate(box, nullptr, (int)tune("T_LOCV", 1), 0);
+            Pass pass = evaluate(box, kLocatingViews);
             box = limited(pass.shape.pushedOut(box, kGrowth));
             if (box == pass.scene.grid.box || count == kMostLocatingPasses) return pass;
         }
@@ -161,10 +180,9 @@ private:
             const bool moreStrokes = absorb(fittedBox(pass.shape));
             const Box& last = pass.scene.grid.box;
             const bool pressed = limited(pass.shape.pushedOut(last, kGrowth)) != last;
-            if (count >= tune("T_FITS", 1) && !moreStrokes && !pressed) break;
-            pass = evaluate(limited(pass.shape.pushedOut(fittedBox(pass.shape), kGrowth)), &pass,
-                            (int)tune("T_FITV", 1),
-                            (float)(count ? tune("T_KEEP2", 0) : tune("T_KEEP", 0.4)));
+            if (count > 0 && !moreStrokes && !pressed) break;
+            pass = evaluate(limited(pass.shape.pushedOut(fittedBox(pass.shape), kGrowth)), kFittingViews,
+                            count == 0 ? &pass : nullptr);
         }
         return pass;
     }
@@ -174,8 +192,7 @@ private:
         const CellGrid& whole = fitted.scene.grid;
         std::vector<Box> cores{whole.box};
         for (int axis = 0; axis < 3; ++axis) {
-            if (static_cast<double>(whole.box.size()[axis]) <= tune("T_DETAIL", 99) * whole.edge)
-                continue;
+            if (static_cast<double>(whole.box.size()[axis]) <= kCoarseCell * whole.edge) continue;
             for (Box half : std::vector(cores)) {
                 Box& lower = *std::ranges::find(cores, half);
                 lower.high[axis] = half.low[axis] = (half.low[axis] + half.high[axis]) / 2;
@@ -197,11 +214,10 @@ private:
                 scene.belief = beliefFrom(scene.grid.sample(whole, fitted.logits, kHopeless));
                 scene.summarise();
             });
-            for (std::size_t i = 0; i < scenes.size(); ++i) logits[i] = input_.network.logits(scenes[i], Member::Broad);
+            for (std::size_t i = 0; i < scenes.size(); ++i)
+                logits[i] = input_.network.logits(scenes[i], Member::Broad);
             parallelEach(std::ssize(scenes), [&](std::int64_t i) {
-                const auto keep = (float)tune("T_KEEPD", 0.5);
-                const std::vector<float> coarse = scenes[i].grid.sample(whole, fitted.logits, kHopeless);
-                for (std::size_t cell = 0; cell < coarse.size(); ++cell) logits[i][cell] += keep * (coarse[cell] - logits[i][cell]);
+                blend(logits[i], scenes[i].grid.sample(whole, fitted.logits, kHopeless), kKeptFromFitting);
                 patches[first + i] = patchOf(scenes[i].grid, logits[i], cores[first + i]);
             });
         }

@@ -3,7 +3,6 @@
 
 #include "core/refine/cell_shape.h"
 #include "core/refine/search.h"
-#include "core/refine/tune.h"
 
 // The network sees the labels round one stroke, and says what they should be. Of its changes, only those in
 // the stroke's direction and connected to it are kept.
@@ -12,7 +11,11 @@ namespace limn {
 namespace {
 
 constexpr int kMostPasses = 3;
+constexpr int kViews = 2;
 constexpr double kGrowth = 0.4;
+/// A change spreads through cells with at least this logit, and has a say this many cells beyond them.
+constexpr float kLeastLogit = 0.5F;
+constexpr int kRim = 2;
 
 }  // namespace
 
@@ -27,26 +30,23 @@ Finding findRepair(const SearchInput& input, const Scribble& stroke) {
     if (!removes && !stroke.contradicted.contains(kNoLabel)) evidence.takesFrom.push_back(kNoLabel);
 
     const Box limit = input.limitAround(stroke.box);
-    Box box = input.padded(stroke.box, tune("T_REPM", 1) * input.lengthOf(stroke.box), 1).intersected(limit);
+    Box box = input.padded(stroke.box, input.lengthOf(stroke.box), 1).intersected(limit);
     for (int count = 1;; ++count) {
         CellScene scene = input.sceneOf(box, evidence.subject);
         scene.belief = scene.grid.sample(input.labels, evidence.subject);
         scene.beliefIsPrior = true;
         scene.summarise();
-        std::vector<float> logits = input.network.logits(scene, Member::Broad, (int)tune("T_REPV", 2)),
-                           change(logits.size());
-        const auto sure = (float)tune("T_REPP", 0);
+        std::vector<float> logits = input.network.logits(scene, Member::Broad, kViews), change(logits.size());
         for (std::size_t cell = 0; cell < logits.size(); ++cell) {
             logits[cell] *= direction;
-            change[cell] = direction * scene.belief[cell] < -sure ? logits[cell] : -1;
+            change[cell] = direction * scene.belief[cell] < 0 ? logits[cell] : -1;
         }
-        const CellShape shape(scene.grid, change, (float)tune("T_REPT", 0.5), found.strokes);
+        const CellShape shape(scene.grid, change, kLeastLogit, found.strokes);
         const Box grown = shape.pushedOut(box, kGrowth).intersected(limit);
         if (grown == box || count == kMostPasses) {
             evidence.intensities = scene.intensities;
             for (float& ratio : evidence.intensities.logLikelihoodRatio) ratio *= direction;
-            evidence.patches.push_back(
-                Patch::of(scene.grid, logits, shape.mask((int)tune("T_REPD", 2)), box));
+            evidence.patches.push_back(Patch::of(scene.grid, logits, shape.mask(kRim), box));
             found.examined = box;
             return found;
         }

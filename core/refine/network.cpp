@@ -37,8 +37,8 @@ Network::Network(const Tensors& broad, const Tensors& ring, int edge) : edge_(ed
 }
 
 std::shared_ptr<const Network> Network::builtIn() {
-    static const auto network =
-        std::make_shared<const Network>(builtInTensors(Member::Broad), builtInTensors(Member::Ring), kTrainedEdge);
+    static const auto network = std::make_shared<const Network>(builtInTensors(Member::Broad),
+                                                                builtInTensors(Member::Ring), kTrainedEdge);
     return network;
 }
 

@@ -64,8 +64,8 @@ std::vector<float> NetworkStage::logits(const CellScene& scene, Member member, i
                                     activation(layer.addend), activation(layer.output),
                                     activation(layer.rectifiedOutput)});
         }
-        device_.launch(Logits{edge_, view, 1 / static_cast<float>(views), outer,
-                              weights(recipe.logitWeights), memory_.logits});
+        device_.launch(Logits{edge_, view, 1 / static_cast<float>(views), outer, weights(recipe.logitWeights),
+                              memory_.logits});
     }
     std::vector<float> result(cells);
     device_.download(memory_.logits, std::span(result));

@@ -64,12 +64,14 @@ class Network(nn.Module):
 
 def load(path: Path, depths: tuple[int, ...] = BROAD_BLOCKS) -> Network:
     network, stored = Network(depths), load_file(path)
-    network.load_state_dict({name: stored[name] * stored.get(f"{name}.scale", 1) for name in network.state_dict()})
+    network.load_state_dict(
+        {name: stored[name] * stored.get(f"{name}.scale", 1) for name in network.state_dict()}
+    )
     return network
 
 
 def save(network: nn.Module, path: Path) -> None:
-    """Writes kernels as 8-bit numbers with a scale a row. Replaces the file only once the new one is whole."""
+    """Writes kernels as 8-bit numbers with a scale a row. The file is replaced only by a whole one."""
     stored = {name: value.cpu().contiguous() for name, value in network.state_dict().items()}
     for name in [name for name, value in stored.items() if value.dim() > 1]:
         scale = stored[name].abs().amax((1, 2, 3, 4), keepdim=True).clamp(min=1e-12) / 127

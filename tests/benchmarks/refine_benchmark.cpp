@@ -54,7 +54,7 @@ struct Bench {
             timing.median, timing.percentile95, run.device == DeviceKind::Cuda ? "cuda" : "cpu",
             result.report.tiles, result.report.plan == Plan::Coarse ? ", coarse" : "",
             formatBytes(run.peakDeviceBytes), formatBytes(run.peakHostBytes),
-            test::dice(result.labels, test::labelsOf(result.labels.size(), test::kOrgans), 1));
+            test::dice(result.labels, test::labelsOf(result.labels.size(), {test::kOrgans[0]}), 1));
         return result;
     }
 

@@ -1,3 +1,6 @@
+#include <cmath>
+#include <limits>
+
 #include <doctest/doctest.h>
 
 #include "core/crops/crop_slice.h"
@@ -149,9 +152,9 @@ TEST_CASE("crops hold what the study has at their place in space") {
 
 TEST_CASE("wild transforms give the study's values or padding") {
     onEachDevice([](const std::shared_ptr<GpuDriver>& driver) {
-        constexpr std::array<double, 12> kWild{std::nan(""), INFINITY,     -INFINITY, 1e300,
-                                               -1e19,        4294967296.0, 536870912, -536870912,
-                                               65536,        -65536,       1e-30,     -0.5};
+        constexpr double kNan = std::numeric_limits<double>::quiet_NaN(), kHuge = HUGE_VAL;
+        constexpr std::array<double, 12> kWild{kNan,      kHuge,      -kHuge, 1e300,  -1e19, 4294967296.0,
+                                               536870912, -536870912, 65536,  -65536, 1e-30, -0.5};
         Compute compute(driver);
         Dice dice(3);
         for (int round = 0; round < 200; ++round) {

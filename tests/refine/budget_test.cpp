@@ -9,10 +9,9 @@ using test::StandInGpu;
 
 namespace {
 
-const auto kNetwork = test::tinyNetwork(8);
-
 RefineResult refineOn(const std::shared_ptr<GpuDriver>& gpu, const RefineRequest& request,
                       const ComputeSettings& settings = {}) {
+    static const auto kNetwork = test::tinyNetwork(8);
     Compute compute(gpu, settings);
     return Refiner(compute, kNetwork).refine(request);
 }

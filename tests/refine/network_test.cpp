@@ -1,6 +1,7 @@
 // The built-in network: against PyTorch, and at the jobs that it is for.
 
 #include <fstream>
+#include <utility>
 
 #include <nlohmann/json.hpp>
 
@@ -25,7 +26,8 @@ CellScene fixtureScene(const std::string& name) {
         scene.marks.push_back(static_cast<std::int8_t>(
             z != 31 ? 0 : int{y == 33 && x >= 20 && x < 42} - int{r >= 500 && r < 560}));
         const float ball = (x - 33) * (x - 33) + (y - 33) * (y - 33) + (z - 30) * (z - 30) < 250 ? 1 : -1;
-        if (name == "prior" || name == "guess") scene.belief.push_back(scene.beliefIsPrior ? ball : 0.75F * ball);
+        if (name == "prior" || name == "guess")
+            scene.belief.push_back(scene.beliefIsPrior ? ball : 0.75F * ball);
     });
     scene.summarise();
     return scene;
@@ -48,7 +50,8 @@ TEST_CASE("the network gives PyTorch's logits, and the same on the CPU and the G
         const CellScene scene = fixtureScene(name);
         std::vector<float> logits;
         const auto job = [&](Workspace& workspace) {
-            logits = NetworkStage(workspace, *Network::builtIn(), 64, {}).logits(scene, name == "ring" ? Member::Ring : Member::Broad);
+            logits = NetworkStage(workspace, *Network::builtIn(), 64, {})
+                         .logits(scene, name == "ring" ? Member::Ring : Member::Broad);
         };
         Compute().run(job);
         for (const auto& row : fixture.at(name)) {
@@ -56,7 +59,7 @@ TEST_CASE("the network gives PyTorch's logits, and the same on the CPU and the G
             CHECK(logit == doctest::Approx(row.back().get<double>()).epsilon(0.01));
         }
         if (const auto gpu = test::realGpu()) {
-            const std::vector<float> onCpu = logits;
+            const std::vector<float> onCpu = std::exchange(logits, {});
             CHECK(Compute(gpu).run(job).device == DeviceKind::Cuda);
             CHECK((logits == onCpu));
         }

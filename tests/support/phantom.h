@@ -96,7 +96,7 @@ inline void scribbleInside(LabelVolume& scribbles, const Blob& blob) {
 }
 
 /// A request with a cross in each blob, and no labels yet.
-inline RefineRequest requestFor(std::shared_ptr<const Image> image, const std::vector<Blob>& blobs) {
+inline RefineRequest requestFor(const std::shared_ptr<const Image>& image, const std::vector<Blob>& blobs) {
     RefineRequest request{image, LabelVolume(image->size()), LabelVolume(image->size())};
     for (const Blob& blob : blobs) scribbleInside(request.scribbles, blob);
     return request;
