@@ -129,6 +129,12 @@ int run(int count, char** words) {
     Workbench bench(makeCudaDriver(), settings, place(QStandardPaths::AppLocalDataLocation) / "journals");
     application.reporter = &bench.tasks();
     MainWindow window(bench, preferences, compute);
+    const auto savePreferences = [&] {
+        if (preferences.write(preferencesFile)) return;
+        std::cerr << "warning: " << preferencesFile.string()
+                  << ": The settings could not be saved. Check the folder's permissions.\n";
+    };
+    QObject::connect(&window, &MainWindow::preferencesChanged, &window, savePreferences);
     window.show();
     if (request.path.empty()) {
         window.offerRecovery();
@@ -136,10 +142,7 @@ int run(int count, char** words) {
         window.open(request);
     }
     const int status = QApplication::exec();
-    if (!preferences.write(preferencesFile)) {
-        std::cerr << "warning: " << preferencesFile.string()
-                  << ": The settings could not be saved. Check the folder's permissions.\n";
-    }
+    savePreferences();
     return status;
 }
 

@@ -30,6 +30,7 @@ QScrollArea* scrolling(QWidget* content, int width) {
     area->setWidget(content);
     area->setWidgetResizable(true);
     area->setFrameShape(QFrame::NoFrame);
+    area->setFocusPolicy(Qt::NoFocus);
     area->setFixedWidth(width);
     return area;
 }

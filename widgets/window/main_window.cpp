@@ -138,6 +138,7 @@ void MainWindow::addFileMenu() {
     parts.guard.emplace(parts.actions, *parts.exports, parts.docks.workList());
     connect(&*parts.studies, &StudyCommands::opened, this, [this](const QString& path) {
         preferences_.remember(path);
+        Q_EMIT preferencesChanged();
         showRecent();
     });
 }
@@ -157,6 +158,7 @@ void MainWindow::addEditingMenus() {
             chooseCompute(*this, compute_, [this](const ComputeChoice& choice) {
                 bench_.setComputeSettings(choice.settings());
                 preferences_.compute = compute_ = choice;
+                Q_EMIT preferencesChanged();
             });
         });
 

@@ -10,6 +10,8 @@ namespace limn {
 
 /// Puts the views, panels and commands together. It decides nothing itself.
 class MainWindow : public QMainWindow {
+    Q_OBJECT
+
 public:
     /// Both must outlive the window, which updates the preferences but does not write them.
     /// `compute` is what the workbench was started with.
@@ -18,6 +20,10 @@ public:
 
     void open(const OpenRequest& request);
     void offerRecovery();
+
+Q_SIGNALS:
+    /// Worth writing now, so that a killed program keeps the change.
+    void preferencesChanged();
 
 protected:
     bool event(QEvent* event) override;

@@ -7,6 +7,7 @@
 #include <QLineEdit>
 #include <QListWidget>
 #include <QSettings>
+#include <QSignalSpy>
 #include <fstream>
 
 #include "core/io/export.h"
@@ -228,6 +229,13 @@ private Q_SLOTS:
         const QImage picture(toText(user.file("views.png")));
         QCOMPARE(picture.size(), user.find<ViewGrid>().size());
         QCOMPARE_GT(qGray(picture.pixel(user.pixelOf(Axial, phantom_.centre).toPoint())), 200);
+    }
+
+    void aRecentStudyIsOfferedForSavingAtOnce() {
+        WindowDriver user;
+        const QSignalSpy changes(&user.window(), &MainWindow::preferencesChanged);
+        user.open({phantom_.write(user.file("study.nrrd"))});
+        QCOMPARE(changes.count(), 1);
     }
 
     void preferencesOfVersion1OpenAndBadOnesAreIgnored() {

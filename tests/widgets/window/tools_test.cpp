@@ -4,7 +4,6 @@
 #include <QDockWidget>
 #include <QDoubleSpinBox>
 #include <QLineEdit>
-#include <QScrollArea>
 #include <QSlider>
 #include <QTextBrowser>
 #include <random>
@@ -244,7 +243,6 @@ private Q_SLOTS:
         for (QWidget* widget : user_->window().findChildren<QWidget*>()) {
             if (!widget->isVisible() || (widget->focusPolicy() & Qt::TabFocus) == 0 || widget->focusProxy())
                 continue;
-            if (qobject_cast<QScrollArea*>(widget)) continue;  // it only holds other widgets
             const QString name = widget->accessibleName() +
                                  QAccessible::queryAccessibleInterface(widget)->text(QAccessible::Name);
             QVERIFY2(!name.isEmpty(), widget->metaObject()->className());
