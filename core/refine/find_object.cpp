@@ -113,23 +113,25 @@ private:
         return {std::move(scene), std::move(logits), std::move(shape)};
     }
 
-    /// The box round the background strokes that lie within some millimetres of `box`.
-    Box fenceAround(const Box& box, double millimetres) {
+    /// The box round the background strokes, of at least some length, within some millimetres of `box`.
+    Box fenceAround(const Box& box, double millimetres, double leastLength = 0) {
         const Box near = input_.padded(box, millimetres);
         found_.examined = found_.examined.united(near);
         Box fence;
         for (const Scribble& stroke : input_.strokes) {
             if (stroke.value != kBackgroundStroke || !stroke.box.overlaps(near)) continue;
+            if (longestSide(stroke.box, input_.image.geometry().spacing()) < leastLength) continue;
             for (const Run& run : stroke.runs) fence = fence.united(run.box().intersected(near));
         }
         return fence;
     }
 
     /// A roomy box round the strokes, as thick as they are long where they lie in one slice. Along an axis
-    /// on which background strokes fence them in, it ends just beyond those.
+    /// on which long background strokes fence in the first of them, it ends just beyond those. Short ones are
+    /// corrections, which say nothing of how far the object reaches.
     Box firstBox() {
         // All in lengths of the strokes.
-        constexpr double kFlatThickness = 1.2, kLeastThickness = 0.6, kMargin = 0.75;
+        constexpr double kFlatThickness = 1.2, kLeastThickness = 0.6, kMargin = 0.75, kLeastFence = 0.75;
         const double length = input_.lengthOf(strokesBox_);
         const Spacing spacing = input_.image.geometry().spacing();
         Index3 margin;
@@ -141,12 +143,12 @@ private:
                 std::llround(std::clamp((missing / 2 + kMargin * length) / spacing[axis], 2.0, 1e9));
         }
         Box box = strokesBox_.grown(margin);
-        const Box fence = fenceAround(strokesBox_, length);
+        const Box& first = found_.strokes.front()->box;
+        const Box fence = fenceAround(strokesBox_, length, kLeastFence * longestSide(first, spacing));
         if (fence.empty()) return limited(box);
-        const Box beyond = input_.padded(fence, 0.05 * input_.lengthOf(fence), 1);
+        const Box beyond = input_.padded(fence.united(strokesBox_), 0.05 * input_.lengthOf(fence), 1);
         for (int axis = 0; axis < 3; ++axis) {
-            if (fence.low[axis] >= strokesBox_.low[axis] || fence.high[axis] <= strokesBox_.high[axis])
-                continue;
+            if (fence.low[axis] >= first.low[axis] || fence.high[axis] <= first.high[axis]) continue;
             fenced_ = true;
             box.low[axis] = beyond.low[axis];
             box.high[axis] = beyond.high[axis];

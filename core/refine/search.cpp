@@ -5,13 +5,6 @@
 namespace limn {
 namespace {
 
-double longestSide(const Box& box, const Spacing& spacing) {
-    double longest = 0;
-    for (int axis = 0; axis < 3; ++axis)
-        longest = std::max(longest, static_cast<double>(box.size()[axis] - 1) * spacing[axis]);
-    return longest;
-}
-
 Box withMargin(const Box& box, const Spacing& spacing, double millimetres, std::int64_t voxels) {
     Index3 margin;
     for (int axis = 0; axis < 3; ++axis)
@@ -20,6 +13,13 @@ Box withMargin(const Box& box, const Spacing& spacing, double millimetres, std::
 }
 
 }  // namespace
+
+double longestSide(const Box& box, const Spacing& spacing) {
+    double longest = 0;
+    for (int axis = 0; axis < 3; ++axis)
+        longest = std::max(longest, static_cast<double>(box.size()[axis] - 1) * spacing[axis]);
+    return longest;
+}
 
 Box SearchInput::limitAround(const Box& strokesBox) const {
     const Box limit = padded(strokesBox, 4 * settings.reach * settings.reach * lengthOf(strokesBox), 1);

@@ -8,6 +8,9 @@
 
 namespace limn {
 
+/// In millimetres, between the centres of the outermost voxels.
+double longestSide(const Box& box, const Spacing& spacing);
+
 struct SearchInput {
     const Image& image;
     const LabelVolume& labels;

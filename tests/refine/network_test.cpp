@@ -107,3 +107,11 @@ TEST_CASE("a structure far larger than the network's grid keeps its detail") {
     CHECK(test::dice(refined(test::requestFor(image, {large})).labels, test::labelsOf(image->size(), {large}),
                      1) > 0.985);
 }
+
+TEST_CASE("short background strokes on both sides of an object do not cut it off") {
+    const Blob tall{{40, 40, 50}, {14, 14, 44}};
+    RefineRequest request = test::requestFor(test::imageOf(Geometry::aligned({80, 80, 100}), {tall}), {tall});
+    for (const std::int64_t z : {46, 54})
+        test::paint(request.scribbles, {{56, 38, z}, {57, 43, z + 1}}, kBackgroundStroke);
+    CHECK(test::dice(refined(request).labels, test::labelsOf(request.labels.size(), {tall}), 1) > 0.95);
+}
