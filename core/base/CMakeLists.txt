@@ -1,4 +1,6 @@
 find_package(TBB REQUIRED GLOBAL)
+# Other packages ask for this later, which would change every flag, and rebuild everything, at the second configure.
+set(THREADS_PREFER_PTHREAD_FLAG ON)
 find_package(Threads REQUIRED GLOBAL)
 
 limn_library(base SOURCES byte_size.cpp parallel.cpp PUBLIC Threads::Threads PRIVATE TBB::tbb)
