@@ -26,7 +26,6 @@ constexpr float kRingShareFenced = 0.7F, kRingShareOpen = 0.45F;
 constexpr float kBoldness = 0.3F;
 /// The share of its logits that a fitted pass keeps from the locating one, and detail from the fitted one.
 constexpr float kKeptFromLocating = 0.4F, kKeptFromFitting = 0.5F;
-constexpr int kLocatingViews = 1, kFittingViews = 2;
 
 struct Pass {
     CellScene scene;
@@ -92,14 +91,14 @@ private:
 
     Box limited(const Box& box) const { return box.intersected(input_.limitAround(strokesBox_)); }
 
-    Pass evaluate(const Box& box, int views, const Pass* earlier = nullptr) {
+    Pass evaluate(const Box& box, const Pass* earlier = nullptr) {
         found_.examined = found_.examined.united(box);
         CellScene scene = input_.sceneOf(box, label_);
         scene.summarise();
-        std::vector<float> logits = input_.network.logits(scene, Member::Broad, views, viewsUsed_);
-        blend(logits, input_.network.logits(scene, Member::Ring, views, viewsUsed_),
+        std::vector<float> logits = input_.network.logits(scene, Member::Broad, 1, view_);
+        blend(logits, input_.network.logits(scene, Member::Ring, 1, view_),
               fenced_ ? kRingShareFenced : kRingShareOpen);
-        viewsUsed_ += views;
+        ++view_;
         for (float& logit : logits) logit += kBoldness;
         if (earlier)
             blend(logits, scene.grid.sample(earlier->scene.grid, earlier->logits, kUnseen),
@@ -170,8 +169,8 @@ private:
     Pass locate() {
         Box box = firstBox();
         for (int count = 1;; ++count) {
-            viewsUsed_ = 0;
-            Pass pass = evaluate(box, kLocatingViews);
+            view_ = 0;
+            Pass pass = evaluate(box);
             box = limited(pass.shape.pushedOut(box, kGrowth));
             if (box == pass.scene.grid.box || count == kMostLocatingPasses) return pass;
         }
@@ -183,7 +182,7 @@ private:
             const Box& last = pass.scene.grid.box;
             const bool pressed = limited(pass.shape.pushedOut(last, kGrowth)) != last;
             if (count > 0 && !moreStrokes && !pressed) break;
-            pass = evaluate(limited(pass.shape.pushedOut(fittedBox(pass.shape), kGrowth)), kFittingViews,
+            pass = evaluate(limited(pass.shape.pushedOut(fittedBox(pass.shape), kGrowth)),
                             count == 0 ? &pass : nullptr);
         }
         return pass;
@@ -231,7 +230,7 @@ private:
     std::vector<const Scribble*> candidates_;
     Box strokesBox_;
     Finding found_;
-    int viewsUsed_ = 0;
+    int view_ = 0;  // each fitting pass sees its box turned another way, so that their errors differ
     bool fenced_ = false;
 };
 
