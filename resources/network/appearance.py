@@ -4,14 +4,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from cells import CellPainter
 from draws import Draws
-from grid import GRID, SPACE, apply_per_axis, blur, each, interpolation
+from grid import GRID, SPACE, apply_per_axis, blur, each, edge, interpolation
 from supply import Layouts
-
-
-def edge(field: Tensor, sharpness: Tensor | float) -> Tensor:
-    """0 where the field is well below 0, and 1 where it is well above."""
-    return (field * sharpness).add_(0.5).clamp_(0, 1)
 
 
 class Painter:
@@ -207,7 +203,9 @@ class Painter:
         return image.addcmul_(draw.scanner_noise(), strength).clamp_(min=floor.float())
 
 
-def paint(layouts: Layouts, draw: Draws) -> Tensor:
-    painter = Painter(layouts, draw)
+def paint(layouts: Layouts) -> Tensor:
+    cells, organs = layouts.split()
+    painter = Painter(organs, Draws(organs.voxels, organs.sides))
     surroundings = painter.surroundings()
-    return painter.scanned(surroundings.lerp(painter.interior(surroundings), painter.outline()))
+    scans = painter.scanned(surroundings.lerp(painter.interior(surroundings), painter.outline()))
+    return torch.cat([CellPainter(cells, Draws(cells.voxels, cells.sides)).imaged(), scans])

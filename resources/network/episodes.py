@@ -13,6 +13,7 @@ from features import features
 from grid import GRID, apply_per_axis, blur, each, interpolation
 from layouts import Use
 from supply import Layouts
+from teacher import Teacher
 
 
 @dataclass
@@ -27,13 +28,14 @@ class Episodes:
     use: Tensor
     guessed: Tensor  # whether the guess is the network's own
     corrections: Tensor
+    taught: Tensor  # what a teacher made of the first strokes, or the truth
 
     @classmethod
-    def begin(cls, layouts: Layouts) -> Self:
+    def begin(cls, layouts: Layouts, teacher: Teacher | None) -> Self:
         draw = Draws(layouts.voxels, layouts.sides)
         truth = layouts.truth.to(draw.dtype) / 255
-        return cls(
-            image=paint(layouts, draw),
+        episodes = cls(
+            image=paint(layouts),
             truth=truth,
             marks=layouts.marks.clone(),
             prior=(layouts.prior.to(draw.dtype) / 127.5 - 1) * each(layouts.use == Use.REPAIR.value),
@@ -43,7 +45,12 @@ class Episodes:
             use=layouts.use.clone(),
             guessed=torch.zeros_like(layouts.bone),
             corrections=torch.zeros_like(layouts.use),
+            taught=truth.clone(),
         )
+        if teacher:
+            organs = slice(len(layouts.split()[0].use), None)
+            teacher.teach(episodes.image[organs], layouts.split()[1], episodes.taught[organs])
+        return episodes
 
     def columns(self) -> list[Tensor]:
         return [getattr(self, field.name) for field in fields(self)]
@@ -55,11 +62,14 @@ class Episodes:
     def features(self) -> Tensor:
         return features(self.image, self.marks > 0, self.marks < 0, self.prior.float(), self.guess.float())
 
+    def targets(self) -> Tensor:
+        return torch.where(each(self.corrections == 0), self.taught, self.truth)
+
     def respond(self, logits: Tensor) -> None:
         """Does in place what the engine or the user would do next, given the network's logits."""
         draw, result = Draws(self.voxels, self.sides), logits > 0
         from_strokes = self.use <= Use.FIT.value
-        again = from_strokes & ~self.guessed & (draw.chance(0.42).flatten() > 0)
+        again = from_strokes & ~self.guessed & (draw.chance(0.22).flatten() > 0)
         self.guessed.copy_(again | (from_strokes & (draw.chance(0.08).flatten() > 0)))
         own_guess = as_earlier_pass(logits.to(draw.dtype), draw) * each(self.guessed)
         self.guess.copy_(torch.where(each(from_strokes), own_guess, self.guess))

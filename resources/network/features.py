@@ -1,6 +1,6 @@
 """The eight channels that the network sees. None depends on the image's unit.
 
-core/refine computes the same channels; fixture.py ties the two together.
+core/refine/network computes the same channels; fixture.py ties the two together.
 """
 
 import torch
@@ -9,6 +9,7 @@ from torch import Tensor
 from grid import GRID, SPACE, apply_per_axis, each, gaussian, interpolation
 
 CHANNELS = 8
+RANGES = (4.0, 4.0, 2.0, 2.0, 1.0, 1.5, 1.0, 1.0)  # of each channel, beyond which the engine clips it
 SAMPLES = 1024  # cells that stand for a mask in its statistics
 BINS = 128  # of the histograms, from -4 to 4
 
@@ -27,13 +28,6 @@ def wide(volumes: Tensor) -> Tensor:
     enlarge = interpolation(((cells + 0.5) / 4 - 0.5).clamp(0, blocks - 1), blocks)
     reduced = apply_per_axis(volumes, [gaussian(blocks, 1.7, volumes.device) @ pool] * 3)
     return apply_per_axis(reduced, [enlarge] * 3)
-
-
-def closeness(inside: Tensor, outside: Tensor) -> Tensor:
-    """What the ring network takes as its last channel: 1 close to inside marks, -1 close to outside ones."""
-    matrices = [gaussian(GRID, 2.0, inside.device)] * 3
-    own, other = ((8 * apply_per_axis(marks.float(), matrices)).tanh() for marks in (inside, outside))
-    return own - other
 
 
 def or_else(mask: Tensor, fallback: Tensor | bool) -> Tensor:
@@ -107,3 +101,11 @@ def features(image: Tensor, inside: Tensor, outside: Tensor, prior: Tensor, gues
         guess,
     ]
     return torch.stack(channels, 1)
+
+
+def for_ring_network(channels: Tensor) -> Tensor:
+    """It has the closeness of the marks in place of a guess."""
+    blur = [gaussian(GRID, 2.0, channels.device)] * 3
+    sides = (channels[:, 3] > 0, channels[:, 3] < 0)
+    own, other = ((8 * apply_per_axis(side.float(), blur)).tanh() for side in sides)
+    return torch.cat([channels[:, :-1], (own - other)[:, None].to(channels.dtype)], 1)

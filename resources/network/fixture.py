@@ -1,4 +1,4 @@
-"""Writes tests/refine/network_fixture.json: PyTorch's features and logits for the shipped weights.
+"""Writes tests/refine/network_fixture.json: PyTorch's logits for the shipped weights.
 
 A C++ test rebuilds the inputs from the formulas in COMMENT and compares. Run this after each training.
 """
@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 import layers
-from features import closeness, features
+from features import features, for_ring_network
 from grid import GRID
 
 FIXTURE = Path(__file__).resolve().parents[2] / "tests" / "refine" / "network_fixture.json"
@@ -22,9 +22,9 @@ COMMENT = [
     "inside = z == 31 && y == 33 && x >= 20 && x < 42",
     "outside = z == 31 && r >= 500 && r < 560",
     "ball = (x-33)*(x-33) + (y-33)*(y-33) + (z-30)*(z-30) < 250 ? 1 : -1",
-    "Case marks has prior = guess = 0; case prior has prior = ball; case guess has guess = 0.75*ball.",
+    "Case marks has prior = guess = 0; case prior has prior = ball; case guess has guess = 95/127*ball.",
     "Case ring is case marks for the ring network; the others are for the broad one.",
-    "Each row is x, y, z, the 8 features and the logit.",
+    "Each row is x, y, z, and the logit.",
 ]
 
 
@@ -39,16 +39,15 @@ def rows(prior_scale: float = 0, guess_scale: float = 0, ring: bool = False) -> 
     channels = features(*(volume[None] for volume in inputs))
     network = layers.load(layers.BROAD_WEIGHTS)
     if ring:
-        network = layers.load(layers.RING_WEIGHTS, layers.RING_BLOCKS)
-        channels[:, -1] = closeness(inside[None], outside[None])
+        network, channels = layers.load(layers.RING_WEIGHTS, layers.RING_BLOCKS), for_ring_network(channels)
     with torch.no_grad():
-        values: Tensor = torch.cat([channels[0], network(channels)])
+        logits: Tensor = network(channels)[0]
 
     walls = [(0, 0, 0), (63, 63, 63), (0, 63, 17), (63, 5, 40), (21, 0, 63), (40, 62, 1)]
     marks = [(20, 33, 31), (41, 33, 31), (53, 33, 31), (30, 10, 31)]
     spread = [(12 + 17 * n % 39, 14 + 23 * n % 37, 18 + 11 * n % 27) for n in range(30)]
     cells = walls + marks + spread
-    return [[i, j, k, *(round(value, 5) for value in values[:, k, j, i].tolist())] for i, j, k in cells]
+    return [[i, j, k, round(float(logits[k, j, i]), 3)] for i, j, k in cells]
 
 
 def main() -> None:
@@ -56,7 +55,7 @@ def main() -> None:
         "comment": COMMENT,
         "marks": rows(),
         "prior": rows(prior_scale=1),
-        "guess": rows(guess_scale=0.75),
+        "guess": rows(guess_scale=95 / 127),
         "ring": rows(ring=True),
     }
     lists = (f'"{name}": [\n' + ",\n".join(map(json.dumps, lines)) + "\n]" for name, lines in entries.items())

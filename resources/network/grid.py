@@ -18,6 +18,11 @@ def each(values: Tensor) -> Tensor:
     return values.view(-1, 1, 1, 1)
 
 
+def edge(field: Tensor, sharpness: Tensor | float) -> Tensor:
+    """0 where the field is well below 0, and 1 where it is well above."""
+    return (field * sharpness).add_(0.5).clamp_(0, 1)
+
+
 def apply_per_axis(volumes: Tensor, matrices: Tensor | Sequence[Tensor]) -> Tensor:
     batch, a, b, c = volumes.shape
     first, second, third = (matrix.to(volumes.dtype) for matrix in matrices)

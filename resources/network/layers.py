@@ -13,26 +13,25 @@ from features import CHANNELS
 BROAD_WEIGHTS = Path(__file__).with_name("broad.safetensors")
 RING_WEIGHTS = Path(__file__).with_name("ring.safetensors")
 WIDTHS = (16, 32, 48, 64, 64)  # channels at 64^3, 32^3, 16^3, 8^3 and 4^3
-# Residual blocks from 32^3 down, on the way down and again on the way up.
-BROAD_BLOCKS, RING_BLOCKS = (1, 2, 2, 2), (1, 1, 1, 1)
+BLOCKS = (1, 1, 2, 2)  # residual blocks from 32^3 down, on the way down and again on the way up
+RING_BLOCKS = (1, 1, 1, 1)
 
 
 class Residual(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.a = nn.Conv3d(width, width, 3, padding=1)
+        self.a: nn.Module = nn.Conv3d(width, width, 3, padding=1)
         self.b = nn.Conv3d(width, width, 3, padding=1, bias=False)
-        nn.init.kaiming_normal_(self.a.weight)
-        self.b.weight.data *= 0.2
+        nn.init.zeros_(self.b.weight)
 
     def forward(self, x: Tensor) -> Tensor:
         return x + self.b(F.relu(self.a(F.relu(x))))
 
 
 class Network(nn.Module):
-    """A U-Net with added skips and no normalisation. Gives one logit a cell."""
+    """A U-Net with added skips, as the engine runs it. Gives one logit a cell."""
 
-    def __init__(self, depths: tuple[int, ...] = BROAD_BLOCKS) -> None:
+    def __init__(self, depths: tuple[int, ...] = BLOCKS) -> None:
         super().__init__()
         levels = list(zip(WIDTHS[1:], depths, strict=True))
 
@@ -40,42 +39,49 @@ class Network(nn.Module):
             return nn.Sequential(*(Residual(width) for _ in range(blocks)))
 
         self.stem = nn.Conv3d(CHANNELS, WIDTHS[0], 3, padding=1)
-        self.down = nn.ModuleList(nn.Conv3d(a, b, 2, 2, bias=False) for a, b in pairwise(WIDTHS))
+        self.down = nn.ModuleList(nn.Conv3d(a, b, 2, 2) for a, b in pairwise(WIDTHS))
         self.enc = nn.ModuleList(stage(*level) for level in levels)
         self.up = nn.ModuleList(nn.ConvTranspose3d(b, a, 2, 2, bias=False) for a, b in pairwise(WIDTHS))
         self.dec = nn.ModuleList(stage(*level) for level in levels[:-1])
         self.last = nn.Conv3d(WIDTHS[0], 8, 3, padding=1, bias=False)
         self.w = nn.Parameter(torch.tensor([0.5, -0.5] * 4))
-        for weight in (self.stem.weight, *self.down.parameters()):
+        for down in self.down:
+            nn.init.zeros_(down.bias)
+        for weight in (self.stem.weight, *(down.weight for down in self.down)):
             nn.init.kaiming_normal_(weight, nonlinearity="linear")
 
     def forward(self, x: Tensor) -> Tensor:
-        skips = [F.relu(self.stem(x))]
+        skips = [self.stem(x).relu_()]
         for down, encode in zip(self.down, self.enc, strict=True):
             skips.append(encode(down(skips[-1])))
         x = skips.pop()
         for level in reversed(range(len(skips))):
-            x = self.up[level](x) + skips[level]
+            x = self.up[level](x).add_(skips[level])
             if level:
                 x = self.dec[level - 1](x)
-        x = F.leaky_relu(self.last(F.relu(x)), 0.2).permute(0, 2, 3, 4, 1)
+        x = F.leaky_relu_(self.last(x.relu_()), 0.2).permute(0, 2, 3, 4, 1)
         return (x * self.w.to(x.dtype)).sum(-1, dtype=torch.float32) - 2
 
+    def blocks(self) -> dict[str, Residual]:
+        return {name: module for name, module in self.named_modules() if isinstance(module, Residual)}
 
-def load(path: Path, depths: tuple[int, ...] = BROAD_BLOCKS) -> Network:
-    network, stored = Network(depths), load_file(path)
-    network.load_state_dict(
-        {name: stored[name] * stored.get(f"{name}.scale", 1) for name in network.state_dict()}
-    )
+    def placed_on(self, device: torch.device) -> "Network":
+        for parameter in self.to(device).parameters():
+            if parameter.dim() == 5:
+                parameter.data = parameter.data.contiguous(memory_format=torch.channels_last_3d)
+        return self
+
+
+def load(path: Path, depths: tuple[int, ...] = BLOCKS) -> Network:
+    """Blocks that the file lacks change nothing."""
+    network = Network(depths)
+    network.load_state_dict(load_file(path), strict=False)
     return network
 
 
-def save(network: nn.Module, path: Path) -> None:
-    """Writes kernels as 8-bit numbers with a scale a row. The file is replaced only by a whole one."""
-    stored = {name: value.cpu().contiguous() for name, value in network.state_dict().items()}
-    for name in [name for name, value in stored.items() if value.dim() > 1]:
-        scale = stored[name].abs().amax((1, 2, 3, 4), keepdim=True).clamp(min=1e-12) / 127
-        stored[name], stored[f"{name}.scale"] = (stored[name] / scale).round().to(torch.int8), scale
+def save(network: Network, ranges: dict[str, Tensor], path: Path) -> None:
+    """Writes kernels as 16-bit numbers. The file is replaced only by a whole one."""
+    stored = {name: value.cpu().contiguous() for name, value in (network.state_dict() | ranges).items()}
     partial = path.with_suffix(".partial")
-    save_file(stored, partial)
+    save_file({name: value.half() if value.dim() > 1 else value for name, value in stored.items()}, partial)
     partial.replace(path)

@@ -40,30 +40,39 @@ LAYOUT = np.dtype(
         ("use", np.uint8),
         ("alike", np.bool_),
         ("bone", np.bool_),
+        ("cell", np.bool_),
     ]
 )
 Layout: TypeAlias = NDArray[np.void]
 
 
-def pushed_out(rng: Generator, low: Vector, high: Vector, target: Mask) -> Box:
+def in_volume(scene: Scene, low: Vector, high: Vector) -> Box:
+    """Cut off only where the scene's volume ends."""
+    low = np.where(scene.ends[:, 0], np.maximum(low, 0), low)
+    high = np.where(scene.ends[:, 1], np.minimum(high, scene.target.shape), high)
+    return tuple(slice(int(np.floor(a)), int(np.ceil(b))) for a, b in zip(low, high, strict=True))
+
+
+def pushed_out(rng: Generator, low: Vector, high: Vector, target: Mask) -> tuple[Vector, Vector]:
     """Moves out the walls that the structure touches, though not always far enough."""
     first, last = voxels.bounds(target)
     for _ in range(pick(rng, {0: 0.45, 1: 0.2, 4: 0.35})):
         push = rng.uniform(0.25, 0.5) * (high - low)
         low, high = low - push * (low > first), high + push * (high < last)
-    return voxels.box_between(low, high)
+    return low, high
 
 
-def locate_box(rng: Generator, inside: Mask, target: Mask, spacing: Vector) -> Box:
+def locate_box(rng: Generator, inside: Mask, target: Mask, spacing: Vector) -> tuple[Vector, Vector]:
+    """A cube round the strokes. A click says nothing of size, so its cube may have any."""
     low, high = voxels.bounds(inside)
-    sides = (high - low) * spacing
-    longest = np.maximum(sides.max(), 12 * spacing.min())
-    wanted = np.maximum(sides, np.where(high - low <= 2, longest, 0.6 * longest))
-    margin = ((wanted - sides) / 2 + longest * rng.uniform(0.3, 0.6)) / spacing
-    return pushed_out(rng, low - margin, high + margin, target)
+    longest, radius = ((high - low) * spacing).max(), voxels.equivalent_radius(target, spacing)
+    is_short = longest < 0.7 * radius
+    side = radius * log_uniform(rng, 2, 10) if is_short else longest * log_uniform(rng, 1.6, 3.6)
+    half = np.maximum(side / 2 / spacing, (high - low) / 2 + 2)
+    return pushed_out(rng, (low + high) / 2 - half, (low + high) / 2 + half, target)
 
 
-def ring_box(rng: Generator, marks: Mask, target: Mask, spacing: Vector) -> Box:
+def ring_box(rng: Generator, marks: Mask, target: Mask, spacing: Vector) -> tuple[Vector, Vector]:
     """Close round the inside and outside strokes, and as thick as it is wide where they are flat."""
     low, high = voxels.bounds(marks)
     sides, flat = (high - low) * spacing, high - low <= 2
@@ -74,7 +83,7 @@ def ring_box(rng: Generator, marks: Mask, target: Mask, spacing: Vector) -> Box:
     return pushed_out(rng, low - margin, high + margin, target)
 
 
-def fit_box(rng: Generator, inside: Mask, target: Mask, spacing: Vector) -> Box:
+def fit_box(rng: Generator, inside: Mask, target: Mask, spacing: Vector) -> tuple[Vector, Vector]:
     """The earlier result may have fallen short or leaked, so the box must not give the truth away."""
     radius = voxels.equivalent_radius(target, spacing) / spacing
     low, high = voxels.bounds(target)
@@ -84,10 +93,10 @@ def fit_box(rng: Generator, inside: Mask, target: Mask, spacing: Vector) -> Box:
     first, last = voxels.bounds(inside)
     margin = radius * rng.uniform(0.3, 0.8) + 2
     low, high = np.minimum(low - errors[0], first), np.maximum(high + errors[1], last)
-    return voxels.box_between(low - margin, high + margin)
+    return low - margin, high + margin
 
 
-def detail_box(rng: Generator, target: Mask, spacing: Vector) -> Box:
+def detail_box(rng: Generator, target: Mask, spacing: Vector) -> tuple[Vector, Vector]:
     low, high = voxels.bounds(target)
     sides = (high - low + 1.1 * voxels.equivalent_radius(target, spacing) / spacing + 4) / rng.uniform(
         1.4, 2.2
@@ -96,32 +105,33 @@ def detail_box(rng: Generator, target: Mask, spacing: Vector) -> Box:
         sides = np.maximum((sides * spacing).mean() / spacing, 4)
     centre = voxels.deep_voxel(rng, target, spacing, 0.01) + sides * rng.uniform(-0.35, 0.35, 3)
     start = np.clip(centre - sides / 2, 0, np.maximum(target.shape - sides, 0))
-    return voxels.box_between(start, start + sides)
+    return start, start + sides
 
 
-def repair_box(rng: Generator, marks: Mask, stroke: Mask, spacing: Vector) -> Box:
+def repair_box(rng: Generator, marks: Mask, stroke: Mask, spacing: Vector) -> tuple[Vector, Vector]:
     low, high = voxels.bounds(stroke)
     margin = np.maximum(((high - low) * spacing).max() * log_uniform(rng, 0.6, 1.5), 10 * spacing.min())
-    return voxels.bounding_box(marks if rng.random() < 0.6 else stroke, np.maximum(margin / spacing, 2))
+    low, high = voxels.bounds(marks if rng.random() < 0.6 else stroke)
+    return low - np.maximum(margin / spacing, 2), high + np.maximum(margin / spacing, 2)
 
 
 def in_cells(scene: Scene, use: Use, box: Box, inside: Mask, outside: Mask) -> Layout:
     """With the structure as its own truth, and no prior."""
     target = scene.target
     layout = np.zeros((), LAYOUT)
-    layout["truth"] = shares(target[box])
-    layout["shown"] = shares(target[box] & ~scene.annex[box]) if scene.annex.any() else layout["truth"]
-    layout["neighbours"] = shares(scene.neighbours[box] | scene.annex[box])
-    own, other = (voxels.resample(marks[box], CELLS, voxels.counting) for marks in (inside, outside))
+    layout["truth"] = shares(target, box)
+    layout["shown"] = shares(target & ~scene.annex, box) if scene.annex.any() else layout["truth"]
+    layout["neighbours"] = shares(scene.neighbours | scene.annex, box)
+    own, other = (voxels.resample(marks, CELLS, voxels.counting, box) for marks in (inside, outside))
     layout["marks"] = np.where(other > own, -1, own > 0)
-    layout["voxels"] = target[box].shape
-    layout["sides"] = scene.spacing * target[box].shape / voxels.equivalent_radius(target, scene.spacing)
-    layout["use"], layout["alike"], layout["bone"] = use, scene.alike, scene.bone
+    layout["voxels"] = [side.stop - side.start for side in box]
+    layout["sides"] = scene.spacing * layout["voxels"] / voxels.equivalent_radius(target, scene.spacing)
+    layout["use"], layout["alike"], layout["bone"], layout["cell"] = use, scene.alike, scene.bone, scene.cell
     return layout
 
 
-def shares(mask: Mask) -> NDArray[np.uint8]:
-    return (voxels.resample(mask, CELLS, voxels.averaging) * 255 + 0.5).astype(np.uint8)
+def shares(mask: Mask, box: Box) -> NDArray[np.uint8]:
+    return (voxels.resample(mask, CELLS, voxels.averaging, box) * 255 + 0.5).astype(np.uint8)
 
 
 def repair_layout(rng: Generator, scene: Scene) -> Layout | None:
@@ -141,16 +151,16 @@ def repair_layout(rng: Generator, scene: Scene) -> Layout | None:
                 marks |= stroke
     if not marks.any():
         return None
-    box = repair_box(rng, marks, stroke, spacing)
+    box = in_volume(scene, *repair_box(rng, marks, stroke, spacing))
     layout = in_cells(scene, Use.REPAIR, box, marks & truth, marks & ~truth)
-    layout["truth"], layout["prior"] = shares(truth[box]), shares(prior[box])
+    layout["truth"], layout["prior"] = shares(truth, box), shares(prior, box)
     return layout
 
 
 def random_layout(rng: Generator, scene: Scene) -> Layout | None:
     target = scene.target
-    detail = 0.15 if np.count_nonzero(target) > 4000 else 0.01
-    use = pick(rng, {Use.LOCATE: 0.22, Use.FIT: 0.48, Use.DETAIL: detail, Use.REPAIR: 0.22})
+    detail = 0.08 if np.count_nonzero(target) > 4000 else 0.01
+    use = pick(rng, {Use.LOCATE: 0.34, Use.FIT: 0.49, Use.DETAIL: detail, Use.REPAIR: 0.12})
     if use == Use.REPAIR:
         return repair_layout(rng, scene)
     inside, outside = first_strokes(rng, scene)
@@ -158,11 +168,11 @@ def random_layout(rng: Generator, scene: Scene) -> Layout | None:
         return None
     if use == Use.DETAIL:
         box = detail_box(rng, target, scene.spacing)
-    elif outside.any() and rng.random() < 0.5:
+    elif outside.any() and rng.random() < 0.45:
         use, box = Use.LOCATE, ring_box(rng, inside | outside, target, scene.spacing)
     else:
         box = (locate_box if use == Use.LOCATE else fit_box)(rng, inside, target, scene.spacing)
-    return in_cells(scene, use, box, inside, outside)
+    return in_cells(scene, use, in_volume(scene, *box), inside, outside)
 
 
 def layouts(seed: int, stream: int) -> Iterator[Layout]:

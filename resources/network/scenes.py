@@ -11,6 +11,7 @@ from shapes import random_solid
 from voxels import Field, Mask, Vector, direction, log_uniform, pick
 
 FEWEST_VOXELS = 80
+CELL_SHARE = 1 / 6  # of the scenes
 
 
 @dataclass
@@ -20,6 +21,8 @@ class Scene:
     annex: Mask  # a part of the label that is another tissue, as a clot is in a vessel
     spacing: Vector
     bone: bool
+    cell: bool
+    ends: Mask  # [axis, side]: whether the volume ends there, or goes on beyond the arrays
     alike: bool = False  # whether the neighbours are of the same tissue
     rival: bool = False  # whether the user labels them too
 
@@ -118,7 +121,8 @@ def random_spacing(rng: Generator, extent: Vector) -> Vector:
 
 def random_scene(rng: Generator) -> Scene | None:
     """Gives None where chance leaves too little to label."""
-    solid, bone = random_solid(rng)
+    cell = rng.random() < CELL_SHARE
+    solid, bone = random_solid(rng, cell)
     if np.count_nonzero(solid > 0) < 300:
         return None
     whole = voxels.largest_part(solid > 0)
@@ -133,9 +137,9 @@ def random_scene(rng: Generator) -> Scene | None:
     counts = np.array(target.shape, float)
 
     room = np.repeat((0.3 * (extent.mean() + extent.max()) / spacing + 3)[:, None], 2, 1)
-    tight = rng.random((3, 2)) < pick(rng, {0.04: 0.88, 0.8: 0.12})  # the volume ends soon after
-    room = np.where(tight, room * rng.uniform(0, 0.45, (3, 2)), room)
-    room[at_wall & (rng.random((3, 1)) < 0.75)] = 0
+    tight = rng.random((3, 2)) < pick(rng, {0.1: 0.8, 0.8: 0.2})  # the volume ends soon after
+    room = np.where(tight, room * rng.uniform(0, 0.7, (3, 2)), room)
+    room[at_wall & (rng.random((3, 1)) < 0.85)] = 0
     if rng.random() < 0.12:  # the volume ends inside the structure
         axis, side = int(rng.integers(3)), rng.integers(2)
         cut = max(1, int(counts[axis] * rng.uniform(0.05, 0.35)))
@@ -144,6 +148,6 @@ def random_scene(rng: Generator) -> Scene | None:
     if np.count_nonzero(target) < FEWEST_VOXELS:
         return None
     target = np.pad(target, room.astype(int))
-    scene = Scene([target], np.zeros_like(target), np.zeros_like(target), spacing, bone)
+    scene = Scene([target], np.zeros_like(target), np.zeros_like(target), spacing, bone, cell, tight | (room == 0))
     add_company(rng, scene, solid, counts)
     return scene

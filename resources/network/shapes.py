@@ -169,9 +169,9 @@ class Sculptor:
     def through(self) -> Field:
         """A tube that enters and leaves the volume."""
         rng = self.rng
-        along = np.eye(3)[rng.integers(3)] + 0.15 * rng.standard_normal(3)
+        along = np.eye(3)[rng.integers(3)] + rng.uniform(0.05, 0.4) * rng.standard_normal(3)
         controls = np.outer([-1.8, -0.6, 0.6, 1.8], along) + 0.12 * rng.standard_normal((4, 3))
-        radius = log_uniform(rng, 0.17, 0.5)
+        radius = log_uniform(rng, 0.17, 0.7)
         return self.tube(controls, radius, radius * rng.uniform(0.7, 1.2), 36)
 
 
@@ -185,13 +185,21 @@ KINDS = {
     Sculptor.branched: 0.1,
     Sculptor.bony: 0.06,
     Sculptor.tree: 0.025,
-    Sculptor.through: 0.04,
+    Sculptor.through: 0.06,
+}
+CELL_KINDS = {
+    Sculptor.ovoid: 0.3,
+    Sculptor.lobed: 0.1,
+    Sculptor.dented: 0.15,
+    Sculptor.bent: 0.1,
+    Sculptor.branched: 0.05,
+    Sculptor.through: 0.3,
 }
 
 
-def random_solid(rng: Generator) -> tuple[Field, bool]:
+def random_solid(rng: Generator, cell: bool) -> tuple[Field, bool]:
     """A field of SHAPE, and whether it is bone."""
-    sculptor, kind = Sculptor(rng), pick(rng, KINDS)
+    sculptor, kind = Sculptor(rng), pick(rng, CELL_KINDS if cell else KINDS)
     solid = kind(sculptor)
     if rng.random() < 0.35:
         solid = solid + log_uniform(rng, 0.008, 0.04) * sculptor.noise(rng.integers(10, 28))

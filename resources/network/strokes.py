@@ -17,18 +17,26 @@ class Habit:
     """How one person draws."""
 
     planes: str  # "three" or "two" crossing, "one", or a "stack" of parallel ones
-    outside: str  # "ring", "broken", "dashes" or "none"
+    outside: str  # "ring", "broken", "dashes", "lasso", "box" or "none"
     looseness: float  # scales a ring's distance from the structure
-    reach: float  # of an inside stroke from a point on it, in equivalent radii
+    reach: float  # of an inside stroke from a point on it, in equivalent radii; 0 is a click
     fatness: int = 0  # voxels added to each side of a stroke
     slips: bool = False
 
 
 def random_habit(rng: Generator) -> Habit:
     looseness = log_uniform(rng, 0.7, 1.3) if rng.random() < 0.68 else log_uniform(rng, 1.3, 3)
-    if rng.random() < 0.72:
-        planes, outside = pick(rng, {("three", "ring"): 0.44, ("three", "none"): 0.34, ("one", "ring"): 0.22})
-        return Habit(planes, outside, looseness, reach=np.inf)
+    usual = {
+        Habit("one", "none", looseness, reach=0): 0.25,
+        Habit("one", "none", looseness, reach=np.inf): 0.2,
+        Habit("three", "none", looseness, reach=np.inf): 0.12,
+        Habit("three", "ring", looseness, reach=np.inf): 0.22,
+        Habit("one", "ring", looseness, reach=np.inf): 0.11,
+        Habit("one", "lasso", 0.5 * looseness, reach=0): 0.05,
+        Habit("one", "box", 0.4 * looseness, reach=0): 0.05,
+    }
+    if rng.random() < 0.88:
+        return pick(rng, usual)
     return Habit(
         planes=pick(rng, {"three": 0.2, "two": 0.17, "one": 0.4, "stack": 0.23}),
         outside=pick(rng, {"ring": 0.2, "broken": 0.17, "dashes": 0.23, "none": 0.4}),
@@ -73,13 +81,24 @@ def shortened(rng: Generator, stroke: Mask, reach: float, spacing: Vector) -> Ma
     return stroke & (voxels.distance_from(stroke.shape, rng.choice(np.argwhere(stroke)), spacing) <= reach)
 
 
+def clicked(rng: Generator, region: Mask, spacing: Vector) -> Mask:
+    """A dot, usually well inside a slice's region."""
+    depths, dot = voxels.depth(region, spacing), np.zeros_like(region)
+    dot[tuple(rng.choice(np.argwhere(depths >= rng.uniform(0.25, 0.9) * depths.max())))] = True
+    return ndimage.binary_dilation(dot) & region if rng.random() < 0.8 else dot
+
+
 def round_about(rng: Generator, region: Mask, spacing: Vector, radius: float, habit: Habit) -> Mask:
     """Strokes outside a slice's region."""
     size = radius * habit.looseness
     nearest, farthest = max(0.1 * size, 1.5 * spacing.min()), max(0.7 * size, 4 * spacing.min())
     allowed = nearest + (farthest - nearest) * tremor(rng, region.shape, 0.5 * size, spacing)
     within = ndimage.distance_transform_edt(~region, spacing) < allowed
+    if habit.outside == "box":
+        within[voxels.bounding_box(within)] = True
     ring = ndimage.maximum_filter(within, 3) & ~within
+    if habit.outside in ("lasso", "box"):
+        return ring
     rows, columns = voxels.offsets(region.shape, np.argwhere(region).mean(0), spacing)
     if habit.outside == "ring":
         return ring & ((np.arctan2(rows, columns) / (2 * np.pi) + rng.random()) % 1 > rng.uniform(0, 0.35))
@@ -96,7 +115,7 @@ def round_about(rng: Generator, region: Mask, spacing: Vector, radius: float, ha
 
 
 def chosen_slices(rng: Generator, mask: Mask, spacing: Vector, habit: Habit) -> list[tuple[int, int]]:
-    centre = voxels.deep_voxel(rng, mask, spacing, rng.uniform(0.5 if habit.reach > 1 else 0.3, 0.9))
+    centre = voxels.deep_voxel(rng, mask, spacing, rng.uniform(0.45, 0.9))
     if habit.planes in ("three", "two"):
         return [(axis, centre[axis]) for axis in rng.permutation(3)[: 3 if habit.planes == "three" else 2]]
     axis = int(np.argmax(spacing * rng.uniform(0.9, 1.1, 3)))
@@ -114,7 +133,10 @@ def strokes_on(rng: Generator, mask: Mask, spacing: Vector, habit: Habit) -> tup
         region = mask[at]
         if not region.any():
             continue
-        own = shortened(rng, along_middle(rng, region, in_plane), habit.reach * radius, in_plane)
+        if habit.reach == 0:
+            own = clicked(rng, region, in_plane)
+        else:
+            own = shortened(rng, along_middle(rng, region, in_plane), habit.reach * radius, in_plane)
         other = round_about(rng, region, in_plane, radius, habit) if habit.outside != "none" else outside[at]
         if habit.fatness:
             own = ndimage.binary_dilation(own, iterations=habit.fatness) & region

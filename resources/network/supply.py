@@ -4,13 +4,14 @@ import mmap
 import multiprocessing
 import os
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from layouts import LAYOUT, layouts
+from scenes import CELL_SHARE
 
 SLOTS_PER_WORKER = 256  # 1.3 MB each
 
@@ -29,6 +30,13 @@ class Layouts:
     use: Tensor
     alike: Tensor
     bone: Tensor
+    cell: Tensor
+
+    def split(self) -> tuple["Layouts", "Layouts"]:
+        """Those to paint as microscopy, and the rest. The numbers are fixed, as a CUDA graph needs."""
+        count = max(1, round(CELL_SHARE * len(self.use)))
+        parts = [getattr(self, field.name).tensor_split([count]) for field in fields(self)]
+        return Layouts(*(part[0] for part in parts)), Layouts(*(part[1] for part in parts))
 
 
 class Pool:
@@ -45,11 +53,10 @@ class Pool:
             worker.start()
 
     def fill(self, seed: int, worker: int) -> None:
-        os.nice(5)
         for layout in layouts(seed, worker):
             self.slots[worker * SLOTS_PER_WORKER + self.made[worker] % SLOTS_PER_WORKER] = layout
             self.made[worker] += 1
-            while self.made.sum() > self.drawn[0] + len(self.slots):  # the training is the slower
+            while self.made.sum() > self.drawn[0] + len(self.slots) // 4:  # the training is the slower
                 time.sleep(0.05)
 
     def draw(self, count: int) -> list[np.void]:
@@ -82,7 +89,7 @@ class Supply:
 
     def refill(self) -> None:
         """Gathers while the device is still at work, then waits for it."""
-        drawn = self.pool.draw(self.count)
+        drawn = sorted(self.pool.draw(self.count), key=lambda layout: not layout["cell"])
         for name, staged in self.staged.items():
             np.stack([layout[name] for layout in drawn], out=staged.numpy())
         for name, staged in self.staged.items():

@@ -11,17 +11,20 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+import health
 import layers
+import norms
 from episodes import Episodes
 from grid import SPACE
 from layouts import Use
 from optimiser import Optimiser
 from supply import Pool, Supply
+from teacher import Teacher
 
-STEPS_PER_ROUND = 12
-NEW_STEPS_PER_ROUND = 6  # the other steps' boxes stay from the round before
+STEPS_PER_ROUND = 6
+NEW_STEPS_PER_ROUND = 3  # the other steps' boxes stay from the round before
 WARM_UP_ROUNDS = 10
-AVERAGED_ROUNDS = 25  # the time constant of the running average of the weights
+AVERAGED_ROUNDS = 30  # the time constant of the running average of the weights
 REPORTS = 20
 
 
@@ -44,40 +47,50 @@ def reported_groups(episodes: Episodes) -> dict[str, Tensor]:
     }
 
 
+def precision_on(device: torch.device) -> torch.dtype:
+    """A CPU without bfloat16 would emulate it, which all but hangs."""
+    native = device.type == "cuda" or torch.cpu.get_capabilities().get("avx512_bf16", False)
+    return torch.bfloat16 if native else torch.float32
+
+
 class Trainer:
-    def __init__(self, network: layers.Network, pool: Pool, batch: int, device: torch.device) -> None:
-        self.network = network.to(device)
-        for parameter in self.network.parameters():
-            if parameter.dim() == 5:
-                parameter.data = parameter.data.contiguous(memory_format=torch.channels_last_3d)
-        self.average = copy.deepcopy(self.network)
-        self.optimiser = Optimiser(self.network)
-        self.batch, self.device = batch, device
-        self.supply = Supply(pool, batch * NEW_STEPS_PER_ROUND, device)
+    def __init__(self, start: layers.Network, distil: bool, supply: Supply, batch: int) -> None:
+        self.batch, self.supply, self.device = batch, supply, supply.device
+        self.precision = precision_on(self.device)
+        self.teacher = Teacher(self.device, self.precision) if distil else None
         parts = []
         for _ in range(STEPS_PER_ROUND // NEW_STEPS_PER_ROUND):
-            self.supply.refill()
-            parts.append(Episodes.begin(self.supply.layouts).columns())
+            supply.refill()
+            parts.append(Episodes.begin(supply.layouts, self.teacher).columns())
         self.episodes = Episodes(*map(torch.cat, zip(*parts, strict=True)))
-        self.tally = torch.zeros(1 + len(reported_groups(self.episodes)), 2, device=device)  # sums and counts
+        self.average = start.placed_on(self.device)
+        self.network = norms.for_training(self.average, self.batches()).placed_on(self.device)
+        self.average.load_state_dict(norms.folded(self.network), strict=False)
+        self.optimiser = Optimiser(self.network)
+        groups = len(reported_groups(self.episodes))
+        self.tally = torch.zeros(1 + groups, 2, device=self.device)  # sums and counts
 
-    def step(self, channels: Tensor, truth: Tensor) -> Tensor:
-        with torch.autocast("cuda", torch.bfloat16, enabled=channels.is_cuda, cache_enabled=False):
+    def batches(self) -> list[Tensor]:
+        channels = self.episodes.features().to(self.precision, memory_format=torch.channels_last_3d)
+        return list(channels.split(self.batch))
+
+    def step(self, channels: Tensor, target: Tensor) -> Tensor:
+        reduced = self.precision != torch.float32
+        with torch.autocast(self.device.type, self.precision, enabled=reduced, cache_enabled=False):
             logits = self.network(channels)
-        loss = loss_of(logits, truth.float())
+        loss = loss_of(logits, target.float())
         loss.backward()
         self.optimiser.step()
         self.tally[0] += torch.stack([loss.detach(), torch.ones_like(loss)])
         return logits.detach()
 
     def round(self) -> None:
-        """Trains once on each episode, then moves the episodes on. It never waits for the device."""
-        episodes, precision = self.episodes, torch.bfloat16 if self.device.type == "cuda" else torch.float32
-        channels = episodes.features().to(precision, memory_format=torch.channels_last_3d)
-        logits = torch.cat(list(map(self.step, channels.split(self.batch), episodes.truth.split(self.batch))))
-        with torch.no_grad():
-            for mean, weight in zip(self.average.parameters(), self.network.parameters(), strict=True):
-                mean.lerp_(weight, 1 / AVERAGED_ROUNDS)
+        """Trains once on each episode, then moves the episodes on. Only a teacher waits for the device."""
+        episodes = self.episodes
+        logits = torch.cat(list(map(self.step, self.batches(), episodes.targets().split(self.batch))))
+        weights = norms.folded(self.network)
+        for name, mean in self.average.state_dict().items():
+            mean.lerp_(weights[name], 1 / AVERAGED_ROUNDS)
 
         result, truth = logits > 0, episodes.truth > 0.5
         dice = (2 * (result & truth).sum(SPACE) + 1) / (result.sum(SPACE) + truth.sum(SPACE) + 1)
@@ -87,7 +100,7 @@ class Trainer:
         count = len(logits) - self.supply.count
         kept = episodes.first(count)
         kept.respond(logits[:count])
-        episodes.replace(kept, Episodes.begin(self.supply.layouts))
+        episodes.replace(kept, Episodes.begin(self.supply.layouts, self.teacher))
 
     def report(self) -> str:
         """The loss and the Dice of each group since the last report."""
@@ -95,6 +108,15 @@ class Trainer:
         self.tally.zero_()
         names = ["loss", *reported_groups(self.episodes)]
         return ", ".join(f"{name} {mean:.3f}" for name, mean in zip(names, means, strict=True))
+
+    def save(self, path: Path) -> str:
+        """Writes the averaged weights, and says how their blocks are doing."""
+        batches = self.batches()
+        layers.save(self.average, health.ranges(self.average, batches), path)
+        shares = health.block_shares(self.average, batches[:2])
+        weakest = min(shares, key=lambda name: shares[name])
+        dead = ", ".join(health.dead_blocks(shares)) or "none"
+        return f"dead blocks: {dead}; the weakest, {weakest}, adds {shares[weakest]:.1%}"
 
 
 def as_cuda_graph(work: Callable[[], None]) -> Callable[[], None]:
@@ -114,6 +136,7 @@ def parse_options() -> argparse.Namespace:
     )
     parser.add_argument("--out", type=Path, default=layers.BROAD_WEIGHTS, help="rewritten at each report")
     parser.add_argument("--start", type=Path, help="weights to go on from, in place of random ones")
+    parser.add_argument("--distil", action="store_true", help="learn from the ring network too")
     parser.add_argument("--seconds", type=float, default=1200, help="in all; the schedule follows the clock")
     parser.add_argument("--seed", type=int, default=0, help="of the studies and the first weights")
     parser.add_argument("--rate", type=float, default=2.5e-3, help="the highest learning rate")
@@ -133,8 +156,10 @@ def main() -> None:
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     torch.backends.cudnn.benchmark = True
     torch.set_float32_matmul_precision("high")
-    trainer = Trainer(network, pool, options.batch, device)
-    run_round = as_cuda_graph(trainer.round) if device.type == "cuda" else trainer.round
+    supply = Supply(pool, options.batch * NEW_STEPS_PER_ROUND, device)
+    trainer = Trainer(network, options.distil, supply, options.batch)
+    graphed = device.type == "cuda" and not options.distil
+    run_round = as_cuda_graph(trainer.round) if graphed else trainer.round
 
     start, rounds, reports, progress = time.monotonic(), 0, 0, 0.0
     while progress < 1:
@@ -147,8 +172,7 @@ def main() -> None:
         if progress * REPORTS >= reports + 1 or progress >= 1:
             reports += 1
             counts = f"{elapsed:.0f} s, {rounds * STEPS_PER_ROUND} steps, {pool.made.sum()} layouts"
-            print(f"{counts}: {trainer.report()}", flush=True)
-            layers.save(trainer.average, options.out)
+            print(f"{counts}: {trainer.report()}; {trainer.save(options.out)}", flush=True)
 
 
 if __name__ == "__main__":

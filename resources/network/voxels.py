@@ -58,10 +58,18 @@ def counting(new: int, old: int) -> Field:
     return (np.floor((np.arange(new) + 0.5) * old / new)[:, None] == np.arange(old)).astype(np.float32)
 
 
-def resample(volume: Mask | Field, shape: Sequence[int], kind: Callable[[int, int], Field]) -> Field:
+def resample(
+    volume: Mask | Field, shape: Sequence[int], kind: Callable[[int, int], Field], box: Box | None = None
+) -> Field:
+    """The whole volume, or a box that may reach beyond it, where all is zero."""
+    box = box or tuple(slice(0, size) for size in volume.shape)
+    volume = volume[tuple(slice(max(side.start, 0), side.stop) for side in box)]
     if not volume.any():
         return np.zeros(shape, np.float32)
-    first, second, third = (kind(new, old) for new, old in zip(shape, volume.shape, strict=True))
+    first, second, third = (
+        kind(new, side.stop - side.start)[:, max(-side.start, 0) :][:, :held]
+        for new, side, held in zip(shape, box, volume.shape, strict=True)
+    )
     return second @ np.tensordot(first, np.asarray(volume, np.float32), 1) @ third.T
 
 
