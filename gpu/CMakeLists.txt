@@ -1,3 +1,6 @@
+# The driver's own libraries are found at run time, so this part needs no CUDA to build.
+limn_library(nvidia SOURCES cuda_errors.cpp nvidia.cpp PUBLIC limn_compute limn_shared_library)
+
 if(NOT LIMN_CUDA)
     limn_library(gpu SOURCES no_cuda.cpp PUBLIC limn_compute)
     return()
@@ -11,8 +14,8 @@ find_package(CUDAToolkit REQUIRED GLOBAL)
 
 # The runtime is linked statically, so that the programs start with no driver.
 limn_library(gpu
-    SOURCES cuda_check.cpp cuda_device.cpp cuda_driver.cpp launch.cu nvml.cpp
+    SOURCES cuda_device.cpp cuda_driver.cpp launch.cu
     PUBLIC limn_compute
-    PRIVATE limn_shared_library CUDA::cudart_static)
+    PRIVATE limn_nvidia CUDA::cudart_static)
 set_target_properties(limn_gpu PROPERTIES CUDA_STANDARD 20 CUDA_RUNTIME_LIBRARY None)
 target_compile_options(limn_gpu PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;--fmad=false;-lineinfo>")

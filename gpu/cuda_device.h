@@ -2,11 +2,11 @@
 
 #include <memory>
 
-#include "core/compute/device.h"
+#include "gpu/nvidia.h"
 
 namespace limn {
 
-/// Creates a context on the card that CUDA knows by this number. Throws DeviceFailure or OutOfDeviceMemory.
-std::unique_ptr<Device> makeCudaDevice(int cudaNumber);
+/// Creates a context on the card with this number. Throws DeviceFailure or OutOfDeviceMemory.
+std::unique_ptr<Device> makeCudaDevice(std::shared_ptr<const Nvidia> nvidia, int number);
 
 }  // namespace limn

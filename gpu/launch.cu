@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/checked.h"
+#include "core/kernels/convolve_warp.h"
 #include "core/kernels/kernel.h"
 #include "gpu/crf_block.cuh"
 
@@ -34,10 +35,27 @@ __global__ void eachVoxel(const __grid_constant__ K kernel, const Size3 size) {
     }
 }
 
-template <int Planes, int Channels>
-__global__ void eachBlock(const __grid_constant__ Convolve layer) {
-    const std::int64_t item = std::int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
-    if (item < layer.blockCount<Planes, Channels>()) layer.block<Planes, Channels>(item);
+constexpr int kWarpsPerBlock = 4;
+
+/// The kind is fixed at compile time, so that the divisions by the kernel's side are cheap.
+template <Convolve::Kind Kind>
+__global__ void onTensorCores(Convolve layer) {
+    layer.kind = Kind;
+    const int warp = blockIdx.x * kWarpsPerBlock + threadIdx.y;
+    if (warp >= ConvolveLane::warpsFor(layer)) return;
+    ConvolveLane lane(layer, warp, threadIdx.x);
+#pragma unroll 2
+    for (int term = 0; term < layer.terms(); term += ConvolveLane::kTermsPerStep) {
+        const ConvolveLane::Fragments fragments = lane.load(term);
+        __syncwarp();
+#pragma unroll
+        for (int tile = 0; tile < ConvolveLane::kTiles; ++tile) {
+            asm volatile("mma.sync.aligned.m8n8k16.row.col.s32.u8.s8.s32 {%0, %1}, {%2}, {%3}, {%0, %1};"
+                         : "+r"(lane.totals[tile][0]), "+r"(lane.totals[tile][1])
+                         : "r"(fragments.inputs[tile]), "r"(fragments.weights));
+        }
+    }
+    lane.finish();
 }
 
 template <typename K>
@@ -55,14 +73,16 @@ void start(cudaStream_t stream, const K& kernel) {
 }
 
 void start(cudaStream_t stream, const Clear& kernel) {
-    if (kernel.count() > 0) cudaMemsetAsync(kernel.bytes.data, 0, kernel.count(), stream);
+    if (kernel.count() > 0)
+        cudaMemsetAsync(kernel.bytes.data, static_cast<int>(kernel.value), kernel.count(), stream);
 }
 
-// Small blocks of threads spread the deep, small layers over the whole card.
 void start(cudaStream_t stream, const Convolve& layer) {
-    constexpr int kLayerThreads = 128;
-    const unsigned blocks = blocksFor(layer.count(), kLayerThreads, kMostBlocks);
-    (layer.wide() ? eachBlock<4, 8> : eachBlock<1, 4>)<<<blocks, kLayerThreads, 0, stream>>>(layer);
+    using enum Convolve::Kind;
+    const auto kernel = layer.kind == Same ? onTensorCores<Same>
+                                           : (layer.kind == Down ? onTensorCores<Down> : onTensorCores<Up>);
+    const unsigned blocks = blocksFor(ConvolveLane::warpsFor(layer), kWarpsPerBlock, kMostBlocks);
+    kernel<<<blocks, dim3(ConvolveLane::kLanes, kWarpsPerBlock), 0, stream>>>(layer);
 }
 
 void start(cudaStream_t stream, const CrfStep& step) {

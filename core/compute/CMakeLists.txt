@@ -1,11 +1,11 @@
 find_package(hwy REQUIRED GLOBAL)
 
 limn_library(compute
-    SOURCES compute.cpp cpu_convolve.cpp cpu_crf.cpp cpu_device.cpp device.cpp gpu_lease.cpp self_test.cpp
-            worker.cpp workspace.cpp
+    SOURCES compute.cpp cpu_convolve.cpp cpu_crf.cpp cpu_device.cpp cpu_loops.cpp device.cpp gpu_lease.cpp
+            instruction_sets.cpp self_test.cpp worker.cpp workspace.cpp
     PUBLIC limn_base limn_kernels
     PRIVATE limn_host_memory hwy::hwy)
 target_compile_options(limn_compute PRIVATE -O3 -fno-math-errno -fno-trapping-math)
-# SSE2, AVX2 and AVX-512 are enough: the targets between them add compile time and no speed.
+# SSE2, AVX2, and AVX-512 with and without VNNI are enough: the other targets add compile time and no speed.
 target_compile_definitions(limn_compute PRIVATE
-    "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2)")
+    "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2)")

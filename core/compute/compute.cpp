@@ -58,7 +58,7 @@ public:
         const std::scoped_lock lock(jobMutex_);
         const Clock::time_point start = Clock::now();
         const ComputeSettings chosen = settings();
-        const std::int64_t hostBudget = chosen.ramBudget.of(hostBytes_);
+        const std::int64_t hostBudget = hostMemory().budget(chosen.ramBudget, cpuWorkspace_.held());
         pooled_ = true;
         ++jobs_;
         jobStarted_.notify_one();
@@ -66,6 +66,7 @@ public:
         RunReport report;
         if (chosen.device == DevicePreference::Cpu || !runOnGpu(job, chosen, hostBudget, report)) {
             gpu_.trim();
+            if (chosen.device == DevicePreference::Cpu) gpu_.release();
             try {
                 runShrinking(job, cpuWorkspace_, hostBudget, hostBudget);
             } catch (const OutOfDeviceMemory&) {
@@ -104,15 +105,18 @@ private:
         return false;
     }
 
-    /// Hands pooled memory back whenever no job has come for the idle time.
+    /// Hands memory back in two steps, whenever no job comes.
     void tidy(const std::stop_token& stop) {
         std::unique_lock lock(jobMutex_);
+        const auto staysIdle = [&](std::chrono::milliseconds time) {
+            return !jobStarted_.wait_for(lock, stop, time, [&, seen = jobs_] { return jobs_ != seen; });
+        };
         while (jobStarted_.wait(lock, stop, [&] { return pooled_; }) && !stop.stop_requested()) {
-            if (jobStarted_.wait_for(lock, stop, settings().idleTime,
-                                     [&, seen = jobs_] { return jobs_ != seen; }))
-                continue;
-            gpu_.trim();
+            if (!staysIdle(settings().idleTime)) continue;
+            gpu_.trimStages();
             cpuWorkspace_.trim();
+            if (!staysIdle(settings().releaseTime)) continue;
+            gpu_.release();
             pooled_ = false;
         }
     }
@@ -121,7 +125,6 @@ private:
 
     mutable std::mutex settingsMutex_;
     ComputeSettings settings_;
-    const std::int64_t hostBytes_ = usableHostMemory();
 
     std::mutex jobMutex_;
     std::condition_variable_any jobStarted_;

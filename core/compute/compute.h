@@ -20,12 +20,16 @@ struct ComputeSettings {
     std::optional<int> gpu;
     MemoryLimit vramBudget = MemoryLimit::share(0.5);
     /// Working memory beyond the loaded volumes. A share is of the machine's RAM, or of its cgroup limit.
+    /// A job gets less if its cgroup has less to spare.
     MemoryLimit ramBudget = MemoryLimit::share(0.25);
 
     /// After this long without a job, pooled memory goes back to other programs.
     std::chrono::milliseconds idleTime{3000};
     /// How long to leave the GPU alone after a failure that may pass.
     std::chrono::milliseconds retryTime{10000};
+    /// Once this long has passed beyond the idle time, Limn also gives up the GPU's copy of the study and the
+    /// CUDA context, which take longer to get back.
+    std::chrono::milliseconds releaseTime{30000};
 
     bool operator==(const ComputeSettings&) const = default;
 };
@@ -47,7 +51,7 @@ struct GpuStatus {
     std::string driverVersion;
     std::int64_t budgetBytes = 0;
     std::int64_t ourBytes = 0;
-    /// Our CUDA context, which lies outside the budget. Zero until the GPU is first used.
+    /// Our CUDA context, which lies outside the budget. Zero while Limn has none.
     std::int64_t contextBytes = 0;
     std::int64_t otherProgramsBytes = 0;
 };

@@ -138,6 +138,7 @@ private:
 };
 
 void updateField(const CrfStep& step) {
+    if constexpr (HWY_NATIVE_FMA == 0) return runInLoops(step);  // which is slow, but rounds as the others do
     constexpr Size3 kSize = BlockUpdate::kSize;
     const Size3 blocks{divideRoundingUp(step.size.x, kSize.x), divideRoundingUp(step.size.y, kSize.y),
                        divideRoundingUp(step.size.z, kSize.z)};

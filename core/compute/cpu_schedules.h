@@ -1,14 +1,15 @@
 #pragma once
 
-#include "core/kernels/convolve.h"
-#include "core/kernels/crf.h"
+#include "core/kernels/kernel.h"
 
-// The two kernels that take nearly all of the CPU's time, on the widest vectors that it has. Where it has
-// fused multiply-add (AVX2 on), their results equal the kernels' own per-item code bit for bit.
+// How the CPU runs kernels, on the widest vectors that it has. Whichever those are, the results equal the
+// kernels' own per-item code bit for bit.
 
 namespace limn {
 
 void runVectorised(const Convolve& layer);
 void runVectorised(const CrfStep& step);
+/// Any kernel, in plain loops that are compiled for each instruction set.
+void runInLoops(const Kernel& kernel);
 
 }  // namespace limn

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <map>
 #include <mutex>
 
 #include "core/compute/compute.h"
@@ -19,12 +20,14 @@ public:
 
     explicit GpuLease(std::shared_ptr<GpuDriver> driver) : driver_(std::move(driver)) {}
 
-    /// Opens and tests a card at first use.
+    /// Opens and tests a card if none is open. If one fails, the next freest is tried.
     Offer offer(const ComputeSettings& settings);
-    /// Gives the card up: for good, or until it is worth trying again.
+    /// Gives the open card up: for good, or until it is worth trying again.
     void recordFailure(const DeviceFailure& failure, const ComputeSettings& settings);
-    /// Hands pooled memory back.
+    /// Each hands more back: the stages' memory, the kept study too, and the context too.
+    void trimStages();
     void trim();
+    void release() { replace(nullptr); }
 
     std::optional<GpuStatus> status(const ComputeSettings& settings) const;
 
@@ -36,15 +39,26 @@ private:
         std::unique_ptr<Workspace> workspace;
     };
 
-    std::optional<GpuInfo> choose(const ComputeSettings& settings, std::optional<int> current) const;
+    struct Failure {
+        std::string reason;
+        std::chrono::steady_clock::time_point retryAt;
+    };
+    /// Stands for a card's number where it is the driver that failed.
+    static constexpr int kDriver = -1;
+
+    Offer offerOn(GpuInfo card, const ComputeSettings& settings);
+    /// The cards that may be used, the best first.
+    std::vector<GpuInfo> candidates(const ComputeSettings& settings) const;
+    GpuInfo measured(const GpuInfo& card) const;
+    void record(int number, const DeviceFailure& failure, const ComputeSettings& settings);
+    std::optional<std::string> failureOf(int number) const;
     void open(const GpuInfo& card);
     void replace(std::unique_ptr<OpenCard> card);
 
     const std::shared_ptr<GpuDriver> driver_;
-    mutable std::mutex cardMutex_;  // held to change card_, and by other threads to read it
+    mutable std::mutex mutex_;  // held to change what follows, and by other threads to read it
     std::unique_ptr<OpenCard> card_;
-    std::string failure_;
-    std::chrono::steady_clock::time_point retryAt_;
+    std::map<int, Failure> failures_;
 };
 
 }  // namespace limn

@@ -4,8 +4,8 @@
 
 namespace limn {
 
-/// Whether the device computes a tiny network layer and CRF step as the CPU does. Some pairs of driver and
-/// toolkit give wrong results with no error. Throws what the device throws.
-bool agreesWithCpu(Device& device);
+/// Whether the device gets every bit of a tiny refinement right, from resampling to the CRF. Some pairs of
+/// driver and toolkit give wrong results with no error. Throws what the device throws.
+bool givesKnownAnswer(Device& device);
 
 }  // namespace limn

@@ -24,13 +24,15 @@ std::byte* Arena::takeBytes(std::int64_t bytes) {
 }
 
 std::int64_t Workspace::budget() const {
-    return onHost() ? std::min(deviceBudget_, hostBudget_ - hostUse_) : deviceBudget_;
+    return onHost() ? std::min(deviceBudget_, hostBudget_ - hostUse_) : deviceBudget_ - kept_.size;
 }
 
 void Workspace::begin(std::int64_t deviceBudget, std::int64_t hostBudget) {
     deviceBudget_ = deviceBudget;
     hostBudget_ = hostBudget;
-    peak_ = hostPeak_ = 0;
+    if (keptOwner_.expired() || !hasRoomToKeep(kept_.size)) dropKept();
+    peak_ = kept_.size;
+    hostPeak_ = 0;
     useHostMemory(0);
 }
 
@@ -38,27 +40,58 @@ void Workspace::useHostMemory(std::int64_t bytes) {
     const std::int64_t use = bytes + device_.stagingBytes();
     if (use > hostBudget_) throw BudgetError(use, hostBudget_);
     hostUse_ = use;
-    if (block_.size > budget()) trim();
+    if (block_.size > budget()) trimStages();
     hostPeak_ = std::max(hostPeak_, use + (onHost() ? std::min(peak_, block_.size) : 0));
 }
 
 void Workspace::trim() noexcept {
+    trimStages();
+    dropKept();
+}
+
+void Workspace::trimStages() noexcept {
     if (block_.data != nullptr) device_.release(block_);
     block_ = {};
-    held_ = 0;
+    held_ = kept_.size;
+}
+
+void Workspace::dropKept() noexcept {
+    if (kept_.data != nullptr) device_.release(kept_);
+    kept_ = {};
+    keptOwner_.reset();
+    held_ = block_.size;
+}
+
+// The stages are left enough for a large organ in one tile.
+bool Workspace::hasRoomToKeep(std::int64_t bytes) const {
+    return !onHost() && bytes + std::max(bytes, 256 * kMiB) <= deviceBudget_;
+}
+
+DeviceSpan<const std::byte> Workspace::keep(const std::shared_ptr<const void>& owner,
+                                            std::span<const std::byte> bytes) {
+    if (keptOwner_.lock() == owner) return kept_;
+    dropKept();
+    if (!hasRoomToKeep(std::ssize(bytes))) return {};
+    if (block_.size + std::ssize(bytes) > deviceBudget_) trimStages();
+    peak_ = std::max(peak_, std::ssize(bytes));
+    kept_ = device_.allocate(std::ssize(bytes));
+    held_ = block_.size + kept_.size;
+    device_.upload(kept_, bytes);
+    keptOwner_ = owner;
+    return kept_;
 }
 
 DeviceSpan<std::byte> Workspace::reserve(std::int64_t bytes) {
     if (bytes > budget()) {
-        const std::int64_t beside = onHost() ? hostUse_ : 0;
+        const std::int64_t beside = onHost() ? hostUse_ : kept_.size;
         throw BudgetError(bytes + beside, budget() + beside);
     }
-    peak_ = std::max(peak_, bytes);
+    peak_ = std::max(peak_, bytes + kept_.size);
     if (onHost()) hostPeak_ = std::max(hostPeak_, hostUse_ + bytes);
     if (bytes > block_.size) {
-        trim();
+        trimStages();
         block_ = device_.allocate(bytes);
-        held_ = bytes;
+        held_ = bytes + kept_.size;
     }
     return block_.part(0, bytes);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <memory>
 
 #include "core/base/checked.h"
 #include "core/compute/device.h"
@@ -52,7 +53,7 @@ std::int64_t needOf(const Layout& layout) {
 }
 
 /// The budgeted allocator: all of a device's working memory is one block, which stages use in turn and
-/// which is kept between jobs until trim().
+/// which is kept between jobs until trim(). A second block may hold a study, if the budget has room to spare.
 class Workspace {
 public:
     explicit Workspace(Device& device) : device_(device) {}
@@ -66,7 +67,7 @@ public:
     std::int64_t hostBudget() const { return hostBudget_; }
     /// Any thread may ask.
     std::int64_t held() const { return held_; }
-    /// The largest stage since begin().
+    /// The most that the job has used since begin().
     std::int64_t peak() const { return peak_; }
     std::int64_t hostPeak() const { return hostPeak_; }
 
@@ -76,7 +77,14 @@ public:
     /// Declares the host memory that the job uses beside its stages, from now on. Ends the running stage.
     /// Throws BudgetError.
     void useHostMemory(std::int64_t bytes);
+    /// Hands back everything, or only the stages' block.
     void trim() noexcept;
+    void trimStages() noexcept;
+
+    /// The device's copy of some bytes that never change, which stays for later jobs as long as they ask for
+    /// the same owner's. Empty if the stages need the room. Ends the running stage.
+    DeviceSpan<const std::byte> keep(const std::shared_ptr<const void>& owner,
+                                     std::span<const std::byte> bytes);
 
     /// Starts a stage: returns layout(Arena&) run over real memory. The last stage's buffers end here.
     /// Throws BudgetError, before allocating, if the need is above the budget.
@@ -89,9 +97,12 @@ public:
 private:
     bool onHost() const { return device_.kind() == DeviceKind::Cpu; }
     DeviceSpan<std::byte> reserve(std::int64_t bytes);
+    bool hasRoomToKeep(std::int64_t bytes) const;
+    void dropKept() noexcept;
 
     Device& device_;
-    DeviceSpan<std::byte> block_;
+    DeviceSpan<std::byte> block_, kept_;
+    std::weak_ptr<const void> keptOwner_;
     std::atomic<std::int64_t> held_ = 0;
     std::int64_t deviceBudget_ = 0;
     std::int64_t hostBudget_ = 0;

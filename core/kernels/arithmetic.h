@@ -65,15 +65,20 @@ struct Between {
     LIMN_SHARED float mix(float atLow, float atHigh) const { return atLow + (atHigh - atLow) * towardsHigh; }
 };
 
+/// Along z and y first, which a whole row along x can share.
+template <typename Values>
+LIMN_SHARED float interpolateAcross(const Values& values, const Size3& size, std::int64_t x, const Between& y,
+                                    const Between& z) {
+    const auto alongZ = [&](std::int64_t row) {
+        return z.mix(values[size.offsetOf({x, row, z.low})], values[size.offsetOf({x, row, z.high})]);
+    };
+    return y.mix(alongZ(y.low), alongZ(y.high));
+}
+
 template <typename Values>
 LIMN_SHARED float interpolate(const Values& values, const Size3& size, const Between& x, const Between& y,
                               const Between& z) {
-    float rows[4];
-    for (int row = 0; row < 4; ++row) {
-        const std::int64_t start = size.offsetOf({0, row % 2 ? y.high : y.low, row / 2 ? z.high : z.low});
-        rows[row] = x.mix(values[start + x.low], values[start + x.high]);
-    }
-    return z.mix(y.mix(rows[0], rows[1]), y.mix(rows[2], rows[3]));
+    return x.mix(interpolateAcross(values, size, x.low, y, z), interpolateAcross(values, size, x.high, y, z));
 }
 
 }  // namespace limn

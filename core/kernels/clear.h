@@ -7,14 +7,15 @@
 
 namespace limn {
 
-/// Sets memory to zero.
+/// Fills memory, with zeros unless it is told otherwise.
 struct Clear {
     DeviceSpan<std::byte> bytes;
+    std::byte value{};
 
     LIMN_SHARED std::int64_t count() const { return bytes.size; }
-    LIMN_SHARED void operator()(std::int64_t item) const { bytes[item] = std::byte{}; }
+    LIMN_SHARED void operator()(std::int64_t item) const { bytes[item] = value; }
     void run(std::int64_t begin, std::int64_t end) const {
-        std::memset(bytes.range(begin, end - begin), 0, end - begin);
+        std::memset(bytes.range(begin, end - begin), static_cast<int>(value), end - begin);
     }
 };
 

@@ -87,13 +87,14 @@ struct Challenge {
         const Size3 grid{edge, edge, edge};
         const Between x = between(place, 0), y = between(place, 1), z = between(place, 2);
         if ((cells[grid.offsetOf({x.nearest(), y.nearest(), z.nearest()})] & 1) == 0) return;
+        offer(standings.tile.offsetOf(place), interpolate(cells, grid, x, y, z));
+    }
 
-        const std::int64_t voxel = standings.tile.offsetOf(place);
+    /// Enters a voxel whose cell has a say, given the logit there.
+    LIMN_SHARED void offer(std::int64_t voxel, float logit) const {
         bool allowed = false;
         for (std::int64_t i = 0; i < takesFrom.size; ++i) allowed = allowed || takesFrom[i] == present[voxel];
         if (!allowed) return;
-
-        float logit = interpolate(cells, grid, x, y, z);
         if (logit < kPlainLogit && logit > -kPlainLogit) {
             logit += kLogitScale * intensityEvidence[contrast.binOf(intensity[voxel])];
         }
@@ -130,16 +131,14 @@ struct CloseContest {
     LIMN_SHARED std::int64_t count() const { return standings.tile.count(); }
 
     LIMN_SHARED void operator()(std::int64_t voxel) const {
-        const LabelPair pair = standings.pairs[voxel];
-        std::int16_t margin = kCertain, lean = kCertain;
-        if (pair.first != pair.second) {
-            const int lead = clamped(standings.best[voxel] - standings.runnerUp[voxel], 0, int{kCertain});
-            margin = static_cast<std::int16_t>(pair.first > pair.second ? lead : -lead);
-            lean = leanOf(static_cast<float>(margin) * (1 / kLogitScale));
-            if (pair.first > pair.second) standings.pairs[voxel] = {pair.second, pair.first};
-        }
-        margins[voxel] = margin;
-        standings.best[voxel] = standings.runnerUp[voxel] = lean;
+        const Label first = standings.pairs[voxel].first, second = standings.pairs[voxel].second;
+        const int lead = clamped(standings.best[voxel] - standings.runnerUp[voxel], 0, int{kCertain});
+        const int margin = first == second ? kCertain : (first > second ? lead : -lead);
+        const std::int16_t open = leanOf(static_cast<float>(margin) * (1 / kLogitScale));
+        standings.pairs[voxel].first = first < second ? first : second;
+        standings.pairs[voxel].second = first < second ? second : first;
+        margins[voxel] = static_cast<std::int16_t>(margin);
+        standings.best[voxel] = standings.runnerUp[voxel] = first == second ? kCertain : open;
     }
 };
 
@@ -162,16 +161,35 @@ struct Decide {
 
     LIMN_SHARED Size3 extent() const { return core.size(); }
 
-    LIMN_SHARED void operator()(const Index3& at) const {
-        const Index3 place = core.low + at, local = place - origin;
-        const std::int64_t voxel = tile.offsetOf(place);
+    LIMN_SHARED void operator()(const Index3& at) const { write(core.low + at, 1); }
+
+    LIMN_SHARED void row(std::int64_t y, std::int64_t z) const {
+        for (Index3 place = core.low + Index3{0, y, z}; place.x < core.high.x;) {
+            const std::int64_t count =
+                clamped<std::int64_t>(core.high.x - place.x, 0, kEdge - place.x % kEdge);
+            write(place, count);
+            place.x += count;
+        }
+    }
+
+private:
+    /// Some voxels along x, all of one brick.
+    LIMN_SHARED void write(const Index3& first, std::int64_t count) const {
+        const Index3 local = first - origin;
         constexpr int kShift = std::countr_zero(static_cast<unsigned>(kEdge));
         const std::int64_t brick = bricks.offsetOf({local.x >> kShift, local.y >> kShift, local.z >> kShift});
         const Index3 within{local.x & (kEdge - 1), local.y & (kEdge - 1), local.z & (kEdge - 1)};
-        const std::int64_t target = 2 * kBrickVoxels * brick + Size3{kEdge, kEdge, kEdge}.offsetOf(within);
-        const int lean = leans[voxel], doubt = (kCertain - (lean < 0 ? -lean : lean)) >> 7;
-        out[target] = lean > 0 ? pairs[voxel].second : pairs[voxel].first;
-        out[target + kBrickVoxels] = static_cast<Label>(doubt < kLeastDoubt ? 0 : doubt);
+        Label* target = out.range(2 * kBrickVoxels * brick + Size3{kEdge, kEdge, kEdge}.offsetOf(within),
+                                  kBrickVoxels + count);
+        const LabelPair* pair = pairs.range(tile.offsetOf(first), count);
+        const std::int16_t* lean = leans.range(tile.offsetOf(first), count);
+        for (std::int64_t x = 0; x < count; ++x) {
+            const int towardsSecond = lean[x],
+                      doubt = (kCertain - (towardsSecond < 0 ? -towardsSecond : towardsSecond)) >> 7;
+            const Label lower = pair[x].first, higher = pair[x].second;
+            target[x] = towardsSecond > 0 ? higher : lower;
+            target[x + kBrickVoxels] = static_cast<Label>(doubt < kLeastDoubt ? 0 : doubt);
+        }
     }
 };
 

@@ -1,26 +1,70 @@
 #pragma once
 
-#include <cmath>
+#include <bit>
 
-#include "core/kernels/device_span.h"
+#include "core/kernels/arithmetic.h"
+
+// One layer of the network, in integers: 7-bit activations times 8-bit weights, summed in 32 bits. The sums
+// are exact in any order, so every device and instruction set gives the same bits. The eighth bit stays
+// unused because x86 without VNNI adds pairs of products in 16 bits.
 
 namespace limn {
 
-/// The layout of a network's activations: a cube of cells, channels fastest, inside a border of zeros one
-/// cell thick, so that no convolution needs to test for the edge.
+/// Four 8-bit numbers of neighbouring channels, or two 16-bit ones. The first is in the lowest bits.
+using Word = std::uint32_t;
+
+/// A cube of cells for each word of channels, inside a border one cell thick, so that no convolution needs to
+/// test for the edge.
 struct TensorShape {
     int edge = 0;
     int channels = 0;
 
-    LIMN_SHARED std::int64_t offsetOf(int x, int y, int z) const {
-        const std::int64_t padded = edge + 2;
-        return (((z + 1) * padded + y + 1) * padded + x + 1) * channels;
+    LIMN_SHARED int cellAt(int x, int y, int z) const {
+        return ((z + 1) * (edge + 2) + y + 1) * (edge + 2) + x + 1;
     }
-    LIMN_SHARED std::int64_t count() const { return offsetOf(edge, edge, edge) + channels; }
+    /// From one cube to the next.
+    LIMN_SHARED std::int64_t cubeWords() const { return cellAt(edge, edge, edge) + 1; }
+    LIMN_SHARED std::int64_t activationWords() const { return cubeWords() * (channels / 4); }
+    LIMN_SHARED std::int64_t sumWords() const { return cubeWords() * (channels / 2); }
 };
 
-/// One layer of the network. Every back end adds an output's terms in the same order, with fused
-/// multiply-adds, and so gets the same bits.
+/// One of the ways to turn and mirror a scene. Averaging several steadies the network's answer. The layers
+/// turn their weights, which comes to the same and moves no cell.
+struct View {
+    int turns = 0;    ///< 0 to 2 cyclic shifts of the axes
+    int mirrors = 0;  ///< one bit an axis
+
+    /// Which of a kernel's side^3 weights lies at a place in it.
+    LIMN_SHARED int tapAt(int side, int x, int y, int z) const {
+        const auto along = [&](int axis) {
+            const int turned = (axis + turns) % 3, at = turned == 0 ? x : (turned == 1 ? y : z);
+            return (mirrors >> axis & 1) != 0 ? side - 1 - at : at;
+        };
+        return (along(2) * side + along(1)) * side + along(0);
+    }
+};
+
+/// Activations run from 0 to this. Those with a sign have their zero in the middle.
+inline constexpr float kLargestActivation = 127, kSignedZero = 64;
+
+LIMN_SHARED Word activationOf(float steps, float zero) {
+    return static_cast<Word>(static_cast<int>(clamped(steps + (zero + 0.5F), 0.0F, kLargestActivation)));
+}
+
+/// The running sums of the residual blocks and skips keep the upper half of a float, as bfloat16 does.
+LIMN_SHARED Word packedSums(float first, float second) {
+    return (std::bit_cast<Word>(first) + 0x8000U) >> 16 |
+           ((std::bit_cast<Word>(second) + 0x8000U) & 0xFFFF0000U);
+}
+LIMN_SHARED float unpackedSum(Word pair, int which) {
+    return std::bit_cast<float>(which == 0 ? pair << 16 : pair & 0xFFFF0000U);
+}
+
+/// From an output channel's integer sum to its value, and from that to the next layer's steps.
+struct ChannelScale {
+    float factor = 1, bias = 0, toSteps = 1;
+};
+
 struct Convolve {
     enum class Kind : std::uint8_t {
         Same,  ///< 3x3x3
@@ -31,91 +75,111 @@ struct Convolve {
     static constexpr int kChannelStep = 8;
 
     Kind kind = Kind::Same;
+    View view;
     TensorShape from, to;
-    DeviceSpan<const float> input;
-    /// Indexed [z][y][x][input channel][output channel].
-    DeviceSpan<const float> weights;
-    // Each of the rest may be empty. The addend may be the same memory as an output.
-    DeviceSpan<const float> bias;
-    DeviceSpan<const float> addend;
-    DeviceSpan<float> output;
-    DeviceSpan<float> rectifiedOutput;
+    DeviceSpan<const Word> input;
+    /// Indexed [step of output channels][word of input channels][tap][output channel within the step].
+    DeviceSpan<const Word> weights;
+    /// What each sum starts from, which cancels the input's zero. Indexed [output channel], or for Up [tap]
+    /// first.
+    DeviceSpan<const std::int32_t> starts;
+    DeviceSpan<const ChannelScale> scales;
+    /// No value goes below this.
+    float least = -1e30F;
+    /// The output's zero. If that is 0, the output is rectified.
+    float zero = 0;
+    // Each of the rest may be empty. The addend may be the same memory as the sums.
+    DeviceSpan<const Word> addend;
+    DeviceSpan<Word> sums;
+    DeviceSpan<Word> output;
 
-    /// An output reads taps() x taps() rows of the input, each of rowLength() neighbouring values.
-    LIMN_SHARED int taps() const { return kind == Kind::Same ? 3 : (kind == Kind::Down ? 2 : 1); }
-    LIMN_SHARED int rowLength() const { return taps() * from.channels; }
-    LIMN_SHARED int firstTap(int position) const {
-        return kind == Kind::Same ? position - 1 : (kind == Kind::Down ? position * 2 : position / 2);
+    /// Of the kernel, and of the part of it that one output reads.
+    LIMN_SHARED int side() const { return kind == Kind::Same ? 3 : 2; }
+    LIMN_SHARED int reach() const { return kind == Kind::Up ? 1 : side(); }
+    /// The words that one output reads.
+    LIMN_SHARED int terms() const { return from.channels / 4 * reach() * reach() * reach(); }
+
+    /// The outputs are phases() cubes of sites. All the sites of a phase have the same weights.
+    LIMN_SHARED int phases() const { return kind == Kind::Up ? 8 : 1; }
+    LIMN_SHARED int siteEdge() const { return kind == Kind::Up ? from.edge : to.edge; }
+    LIMN_SHARED int sites() const { return siteEdge() * siteEdge() * siteEdge(); }
+
+    LIMN_SHARED int tapOf(int phase) const {
+        return kind == Kind::Up ? view.tapAt(2, phase % 2, phase / 2 % 2, phase / 4) : 0;
     }
-    LIMN_SHARED std::int64_t firstWeight(int x, int y, int z) const {
-        const std::int64_t parity = kind == Kind::Up ? x % 2 + y % 2 * 2 + z % 2 * 4 : 0;
-        return parity * from.channels * to.channels;
-    }
-
-    /// Work comes in blocks of Planes x Channels outputs. Planes must be 1 for Up, and divide the edge.
-    template <int Planes, int Channels>
-    LIMN_SHARED std::int64_t blockCount() const {
-        return std::int64_t{to.edge} * to.edge * (to.edge / Planes) * (to.channels / Channels);
-    }
-
-    template <int Planes, int Channels>
-    LIMN_SHARED void block(std::int64_t item) const {
-        const int groups = to.channels / Channels, cell = static_cast<int>(item) / groups;
-        const int channel = static_cast<int>(item) % groups * Channels;
-        const int x = cell % to.edge, y = cell / to.edge % to.edge, z = cell / to.edge / to.edge * Planes;
-        const std::int64_t planeStep =
-            from.offsetOf(0, 0, firstTap(z + 1)) - from.offsetOf(0, 0, firstTap(z));
-
-        float sums[Planes][Channels];
-        for (auto& plane : sums) {
-            for (int c = 0; c < Channels; ++c) plane[c] = bias.empty() ? 0 : bias[channel + c];
-        }
-        std::int64_t weight = firstWeight(x, y, z) + channel;
-        for (int row = 0; row < taps() * taps(); ++row) {
-            const std::int64_t start =
-                from.offsetOf(firstTap(x), firstTap(y) + row % taps(), firstTap(z) + row / taps());
-            LIMN_UNROLL(Planes == 1 ? 6 : 2)
-            for (int k = 0; k < rowLength(); k += 4) {
-                Quad values[Planes];
-                for (int p = 0; p < Planes; ++p) values[p] = load(input, start + p * planeStep + k);
-                for (int step = 0; step < 4; ++step, weight += to.channels) {
-                    for (int c = 0; c < Channels; c += 4) {
-                        const Quad factors = load(weights, weight + c);
-                        for (int p = 0; p < Planes; ++p) {
-                            for (int i = 0; i < 4; ++i) {
-                                sums[p][c + i] =
-                                    fmaf(values[p].lanes[step], factors.lanes[i], sums[p][c + i]);
-                            }
-                        }
-                    }
-                }
-            }
-        }
-        for (int p = 0; p < Planes; ++p) {
-            for (int c = 0; c < Channels; c += 4) store(&sums[p][c], to.offsetOf(x, y, z + p) + channel + c);
-        }
+    LIMN_SHARED const std::int32_t* startsOf(int phase) const {
+        return starts.range(std::int64_t{tapOf(phase)} * to.channels, to.channels);
     }
 
-    /// Whether there are enough outputs to fill a GPU with the larger blocks.
-    LIMN_SHARED bool wide() const { return kind != Kind::Up && to.edge >= 32 && to.edge % 4 == 0; }
-    LIMN_SHARED std::int64_t count() const { return wide() ? blockCount<4, 8>() : blockCount<1, 4>(); }
-    LIMN_SHARED void operator()(std::int64_t item) const { wide() ? block<4, 8>(item) : block<1, 4>(item); }
-
-private:
-    struct alignas(16) Quad {
-        float lanes[4];
+    struct Site {
+        int firstInput = 0, cell = 0;
     };
-
-    LIMN_SHARED static Quad load(const DeviceSpan<const float>& values, std::int64_t offset) {
-        return *reinterpret_cast<const Quad*>(values.range(offset, 4));
+    LIMN_SHARED Site siteAt(int phase, int site) const {
+        const int edge = siteEdge(), x = site % edge, y = site / edge % edge, z = site / edge / edge;
+        if (kind == Kind::Same) return {from.cellAt(x - 1, y - 1, z - 1), to.cellAt(x, y, z)};
+        if (kind == Kind::Down) return {from.cellAt(2 * x, 2 * y, 2 * z), to.cellAt(x, y, z)};
+        return {from.cellAt(x, y, z), to.cellAt(2 * x + phase % 2, 2 * y + phase / 2 % 2, 2 * z + phase / 4)};
     }
 
-    LIMN_SHARED void store(const float* sums, std::int64_t offset) const {
-        Quad result = addend.empty() ? Quad{} : load(addend, offset);
-        for (int i = 0; i < 4; ++i) result.lanes[i] += sums[i];
-        if (!output.empty()) *reinterpret_cast<Quad*>(output.range(offset, 4)) = result;
-        for (float& lane : result.lanes) lane = lane > 0 ? lane : 0;
-        if (!rectifiedOutput.empty()) *reinterpret_cast<Quad*>(rectifiedOutput.range(offset, 4)) = result;
+    /// Where a term's input lies from a site's first, and where its weight for channel 0 lies.
+    struct Term {
+        std::int64_t input = 0, weight = 0;
+    };
+    LIMN_SHARED Term termAt(int phase, int term) const {
+        const int n = reach(), x = term % n, y = term / n % n, z = term / (n * n) % n,
+                  word = term / (n * n * n);
+        const int tap = kind == Kind::Up ? tapOf(phase) : view.tapAt(n, x, y, z);
+        return {word * from.cubeWords() + from.cellAt(x - 1, y - 1, z - 1),
+                std::int64_t{word * side() * side() * side() + tap} * kChannelStep};
+    }
+    /// Where an output channel's weights lie from those of channel 0.
+    LIMN_SHARED std::int64_t weightsOf(int channel) const {
+        return std::int64_t{channel / kChannelStep} * phases() * terms() * kChannelStep +
+               channel % kChannelStep;
+    }
+
+    /// Writes an even channel of a cell and the one after it, given their integer sums.
+    LIMN_SHARED void finish(int cell, int channel, const std::int32_t (&totals)[2]) const {
+        const std::int64_t pair = channel / 2 * to.cubeWords() + cell;
+        float values[2];
+        for (int i = 0; i < 2; ++i) {
+            const ChannelScale scale = scales[channel + i];
+            float value = static_cast<float>(totals[i]) * scale.factor + scale.bias;
+            if (!addend.empty()) value += unpackedSum(addend[pair], i);
+            values[i] = value > least ? value : least;
+            if (output.empty()) continue;
+            output.as<std::uint8_t>()[4 * (channel / 4 * to.cubeWords() + cell) + channel % 4 + i] =
+                static_cast<std::uint8_t>(activationOf(values[i] * scale.toSteps, zero));
+        }
+        if (!sums.empty()) sums[pair] = packedSums(values[0], values[1]);
+    }
+
+    /// An item is every channel of one output cell. The CPU and CUDA have faster schedules.
+    LIMN_SHARED std::int64_t count() const { return std::int64_t{phases()} * sites(); }
+
+    LIMN_SHARED void operator()(std::int64_t item) const {
+        const int phase = static_cast<int>(item) / sites();
+        const Site site = siteAt(phase, static_cast<int>(item) % sites());
+        for (int first = 0; first < to.channels; first += kChannelStep) {
+            std::int32_t totals[kChannelStep / 2][2];
+            for (int c = 0; c < kChannelStep; ++c) totals[c / 2][c % 2] = startsOf(phase)[first + c];
+            for (int number = 0; number < terms(); ++number) {
+                const Term term = termAt(phase, number);
+                const Word values = input[site.firstInput + term.input];
+                const Word* factors = weights.range(term.weight + weightsOf(first), kChannelStep);
+                for (int c = 0; c < kChannelStep; ++c) totals[c / 2][c % 2] += dot(values, factors[c]);
+            }
+            for (int c = 0; c < kChannelStep; c += 2) finish(site.cell, first + c, totals[c / 2]);
+        }
+    }
+
+    /// Four unsigned bytes times four signed ones.
+    LIMN_SHARED static std::int32_t dot(Word values, Word factors) {
+        std::int32_t total = 0;
+        for (int shift = 0; shift < 32; shift += 8)
+            total += static_cast<std::int32_t>(values >> shift & 0xFFU) *
+                     static_cast<std::int8_t>(factors >> shift);
+        return total;
     }
 };
 

@@ -11,13 +11,6 @@
 #define LIMN_SHARED [[gnu::always_inline]] inline
 #endif
 
-#ifdef __CUDA_ARCH__
-#define LIMN_PRAGMA(text) _Pragma(#text)
-#define LIMN_UNROLL(times) LIMN_PRAGMA(unroll(times))
-#else
-#define LIMN_UNROLL(times)
-#endif
-
 namespace limn {
 
 /// A run of values in a device's memory, which only kernels may read or write.

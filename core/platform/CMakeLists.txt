@@ -1,5 +1,5 @@
 limn_library(file_lock SOURCES file_lock.cpp)
 limn_library(flush_to_disk SOURCES flush_to_disk.cpp)
-limn_library(host_memory SOURCES host_memory.cpp)
+limn_library(host_memory SOURCES host_memory.cpp PUBLIC limn_base)
 limn_library(shared_library SOURCES shared_library.cpp PRIVATE ${CMAKE_DL_LIBS})
 limn_library(free_memory SOURCES free_memory.cpp PRIVATE limn_host_memory)

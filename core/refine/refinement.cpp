@@ -3,13 +3,13 @@
 #include <algorithm>
 
 #include "core/base/parallel.h"
-#include "core/refine/contests.h"
+#include "core/refine/crf/contests.h"
 
 namespace limn {
 namespace {
 
-/// Host memory, in bytes a cell: for the passes and patches of one search, and for each scene held at once.
-constexpr std::int64_t kSearchBytes = 64, kSceneBytes = 20;
+/// Host memory, in bytes a cell: for the passes and patches of one search.
+constexpr std::int64_t kSearchBytes = 80;
 
 /// The seed, then the candidates that reach into a box.
 std::vector<const Scribble*> considered(const Scribble& seed, const std::vector<const Scribble*>& candidates,
@@ -37,24 +37,43 @@ void copyBox(const LabelVolume& from, const Box& box, LabelVolume& to) {
     });
 }
 
+LevelScale scaleOf(const std::shared_ptr<const Image>& image, std::span<const Memo* const> earlier) {
+    for (const Memo* memo : earlier) {
+        if (memo->image.lock() == image) return memo->scale;
+    }
+    return levelScaleOf(*image);
+}
+
+RefineSettings crfSettingsAt(Pace pace, RefineSettings settings) {
+    settings.crf = settings.crf && pace == Pace::Careful;
+    return settings;
+}
+
 }  // namespace
 
-Refinement::Refinement(const RefineRequest& request, const Network& network, int edge, const Memo& earlier,
-                       Workspace& workspace, const std::stop_token& stop)
+Refinement::Refinement(const RefineRequest& request, const Network& network, int edge, Pace pace,
+                       std::span<const Memo* const> earlier, Workspace& workspace,
+                       const std::stop_token& stop)
     : request_(request),
       network_(network),
-      earlier_(earlier.image.lock() == request.image && earlier.settings == request.settings &&
-                       earlier.edge == edge
-                   ? &earlier
-                   : nullptr),
+      pace_(pace),
       workspace_(workspace),
       stop_(stop),
-      crf_(*request.image, request.settings, stop),
       memo_{request.image,
+            scaleOf(request.image, earlier),
             request.settings,
             edge,
             {withoutLocked(request.scribbles, request.labels, request.locked), request.labels}},
-      strokes_(findStrokes(memo_.work.scribbles, request.labels)) {}
+      crfSettings_(crfSettingsAt(pace, request.settings)),
+      study_(workspace, request.image, memo_.scale),
+      crf_(study_, crfSettings_, stop),
+      strokes_(findStrokes(memo_.work.scribbles, request.labels)) {
+    std::ranges::copy_if(earlier, std::back_inserter(earlier_), [&](const Memo* memo) {
+        return memo->image.lock() == request.image && memo->settings == request.settings &&
+               memo->edge == edge;
+    });
+    if (!earlier_.empty()) memo_.firsts = earlier_.front()->firsts;
+}
 
 RefineResult Refinement::run() {
     findObjects();
@@ -64,6 +83,9 @@ RefineResult Refinement::run() {
         result.report.tiles = std::max(result.report.tiles, solve(group));
         copyBox(group.labels, group.box, result.labels);
         copyBox(group.doubt, group.box, result.doubt);
+    }
+    for (const auto& object : memo_.objects) {
+        if (object->extents.sizes.size() > 1) result.extents.push_back(object->extents);
     }
     enforceScribbles(result.labels, memo_.work.scribbles);
     dropStrayChanges(result.labels, request_.labels, strokes_);
@@ -78,6 +100,11 @@ void Refinement::findObjects() {
         (repairs(stroke, request_.labels, request_.image->geometry().spacing()) ? repairing : marking)
             .push_back(&stroke);
     }
+    // A stroke whose extent the user has chosen stays its object's seed, however large a correction is.
+    std::ranges::stable_partition(marking, [&](const Scribble* stroke) {
+        return std::ranges::any_of(request_.hints,
+                                   [&](const SizeHint& hint) { return stroke->holds(hint.voxel); });
+    });
     while (!marking.empty()) {
         const Scribble& seed = *marking.front();
         std::vector<const Scribble*> candidates;
@@ -94,13 +121,16 @@ void Refinement::findObjects() {
 
 std::shared_ptr<const Memo::Object> Refinement::recall(const Scribble& seed,
                                                        const std::vector<const Scribble*>& candidates) const {
-    if (earlier_ == nullptr) return nullptr;
-    for (const auto& object : earlier_->objects) {
-        const auto same = [](const Scribble* now, const Scribble& then) { return *now == then; };
-        if (seed == object->considered.front() &&
-            std::ranges::equal(considered(seed, candidates, object->examined), object->considered, same) &&
-            memo_.work.sameWithin(earlier_->work, object->examined)) {
-            return object;
+    const auto same = [](const Scribble* now, const Scribble& then) { return *now == then; };
+    for (const Memo* memo : earlier_) {
+        for (const auto& object : memo->objects) {
+            if (seed == object->considered.front() &&
+                std::ranges::equal(considered(seed, candidates, object->examined), object->considered,
+                                   same) &&
+                hintsWithin(object->examined) == object->hints &&
+                memo_.work.sameWithin(memo->work, object->examined)) {
+                return object;
+            }
         }
     }
     return nullptr;
@@ -111,22 +141,44 @@ std::shared_ptr<const Memo::Object> Refinement::search(const Scribble& seed,
     if (auto known = recall(seed, candidates)) return known;
 
     const std::int64_t cells = checkedProduct({memo_.edge, memo_.edge, memo_.edge});
-    const std::int64_t affordable = workspace_.hostBudget() / (32 * kSceneBytes * cells);
-    const auto scenes = static_cast<int>(std::clamp<std::int64_t>(affordable, 1, std::min(threadCount(), 8)));
-    workspace_.useHostMemory(evidenceBytes() + (kSearchBytes + scenes * kSceneBytes) * cells);
-    NetworkStage stage(workspace_, network_, memo_.edge, stop_);
-    const SearchInput input{*request_.image, request_.labels, strokes_, request_.settings, stage, scenes};
+    workspace_.useHostMemory(evidenceBytes() + kSearchBytes * cells);
+    NetworkStage stage(workspace_, study_, network_, memo_.edge, stop_);
     const Spacing spacing = request_.image->geometry().spacing();
-    Finding found = repairs(seed, request_.labels, spacing) ? findRepair(input, seed)
-                                                            : findObject(input, seed, candidates);
+    const SearchInput input{spacing, request_.labels, strokes_, request_.settings,
+                            stage,   request_.hints,  pace_};
+    Finding found = repairs(seed, request_.labels, spacing)
+                        ? findRepair(input, seed)
+                        : findObject(input, seed, candidates, {memo_.firsts, lastFrameOf(seed)});
+    if (!found.firsts.empty()) memo_.firsts = std::move(found.firsts);
 
     Memo::Object object{.examined = found.examined.united(repairRange(seed, spacing)),
-                        .evidence = std::move(found.evidence)};
+                        .frame = found.frame,
+                        .evidence = std::move(found.evidence),
+                        .extents = std::move(found.extents)};
+    object.hints = hintsWithin(object.examined);
     for (const Scribble* stroke : considered(seed, candidates, object.examined)) {
         object.considered.push_back(*stroke);
         object.used.push_back(std::ranges::find(found.strokes, stroke) != found.strokes.end());
     }
     return std::make_shared<const Memo::Object>(std::move(object));
+}
+
+std::vector<SizeHint> Refinement::hintsWithin(const Box& box) const {
+    std::vector<SizeHint> hints = request_.hints;
+    std::erase_if(hints, [&](const SizeHint& hint) { return !box.contains(hint.voxel); });
+    return hints;
+}
+
+// That of the object on which the seed lies.
+Box Refinement::lastFrameOf(const Scribble& seed) const {
+    for (const Memo* memo : earlier_) {
+        for (const auto& object : memo->objects) {
+            if (object->evidence.label == seed.value && !object->frame.empty() &&
+                object->evidence.box().overlaps(seed.box))
+                return object->frame;
+        }
+    }
+    return {};
 }
 
 void Refinement::formGroups() {
@@ -149,17 +201,18 @@ void Refinement::formGroups() {
 }
 
 std::int64_t Refinement::solve(Memo::Group& group) {
-    for (const Memo::Group& known : earlier_ ? std::span(earlier_->groups) : std::span<const Memo::Group>()) {
-        if (known.objects == group.objects && memo_.work.sameWithin(earlier_->work, group.box)) {
-            group = known;
-            return 0;
+    for (const Memo* memo : earlier_) {
+        for (const Memo::Group& known : memo->groups) {
+            if (known.objects == group.objects && memo_.work.sameWithin(memo->work, group.box)) {
+                group = known;
+                return 0;
+            }
         }
     }
     std::vector<const Evidence*> evidence;
     evidence.reserve(group.objects.size());
     for (const auto& object : group.objects) evidence.push_back(&object->evidence);
-    const EvidenceContest contest(request_.labels, memo_.work.scribbles, std::move(evidence),
-                                  request_.settings);
+    const EvidenceContest contest(request_.labels, memo_.work.scribbles, std::move(evidence), crfSettings_);
     group.labels = request_.labels;
     group.doubt = LabelVolume(request_.labels.size());
     workspace_.useHostMemory(evidenceBytes());

@@ -1,8 +1,9 @@
 #pragma once
 
-#include "core/refine/crf_solver.h"
-#include "core/refine/search.h"
-#include "core/refine/work_seen.h"
+#include "core/refine/crf/crf_solver.h"
+#include "core/refine/inputs/work_seen.h"
+#include "core/refine/refiner.h"
+#include "core/refine/search/search.h"
 
 namespace limn {
 
@@ -13,8 +14,11 @@ struct Memo {
         std::vector<Scribble> considered;
         /// Which of these it accounts for.
         std::vector<bool> used;
-        Box examined;
+        Box examined, frame;
         Evidence evidence;
+        /// The hints within what was examined.
+        std::vector<SizeHint> hints;
+        Extents extents;
     };
     /// Objects close enough to compete, and the CRF's result in the box that holds them.
     struct Group {
@@ -24,19 +28,22 @@ struct Memo {
     };
 
     std::weak_ptr<const Image> image;
+    LevelScale scale;
     RefineSettings settings;
     int edge = 0;
     WorkSeen work;
     std::vector<std::shared_ptr<const Object>> objects;
     std::vector<Group> groups;
+    /// Of the object that was last searched, which is the one most likely to be corrected next.
+    FirstAnswers firsts;
 };
 
 /// One attempt at a valid request on one device: evidence for each object, the CRF for each group, clean-up.
 class Refinement {
 public:
-    /// `edge` is that of the network's grid.
-    Refinement(const RefineRequest& request, const Network& network, int edge, const Memo& earlier,
-               Workspace& workspace, const std::stop_token& stop);
+    /// `edge` is that of the network's grid. Of the `earlier` memos, the newest comes first.
+    Refinement(const RefineRequest& request, const Network& network, int edge, Pace pace,
+               std::span<const Memo* const> earlier, Workspace& workspace, const std::stop_token& stop);
 
     /// Fills in everything but the report's plan and run.
     RefineResult run();
@@ -48,17 +55,22 @@ private:
                                                const std::vector<const Scribble*>& candidates) const;
     std::shared_ptr<const Memo::Object> search(const Scribble& seed,
                                                const std::vector<const Scribble*>& candidates);
+    std::vector<SizeHint> hintsWithin(const Box& box) const;
+    Box lastFrameOf(const Scribble& seed) const;
     void formGroups();
     std::int64_t solve(Memo::Group& group);
     std::int64_t evidenceBytes() const;
 
     const RefineRequest& request_;
     const Network& network_;
-    const Memo* earlier_;  // null if nothing of it can hold
+    Pace pace_;
+    std::vector<const Memo*> earlier_;  // those for the same study and settings
     Workspace& workspace_;
     std::stop_token stop_;
-    CrfSolver crf_;
     Memo memo_;
+    RefineSettings crfSettings_;
+    StudyLevels study_;
+    CrfSolver crf_;
     std::vector<Scribble> strokes_;
 };
 

@@ -2,7 +2,7 @@
 
 #include <format>
 
-#include "core/refine/contests.h"
+#include "core/refine/crf/contests.h"
 #include "core/refine/refinement.h"
 
 namespace limn {
@@ -66,17 +66,34 @@ public:
     Compute& compute;
     /// The built-in one is unpacked at first use, off the thread that made the refiner.
     std::shared_ptr<const Network> network;
-    Memo memo;
+    /// Of the last final result, and of the last sketch since then.
+    Memo settled, sketched;
 
-    RefineResult refine(const RefineRequest& request, int edge, const std::stop_token& stop) {
+    RefineResult refine(const RefineRequest& request, Pace pace, const std::stop_token& stop) {
+        validate(request);
+        if (!network) network = Network::builtIn();
+        try {
+            return refineOnGrid(request, network->edge(), pace, stop);
+        } catch (const BudgetError&) {
+            if (network->coarseEdge() == network->edge()) throw;
+        }
+        return refineOnGrid(request, network->coarseEdge(), pace, stop);
+    }
+
+private:
+    RefineResult refineOnGrid(const RefineRequest& request, int edge, Pace pace,
+                              const std::stop_token& stop) {
+        if (pace == Pace::Careful) sketched = {};
+        const std::array<const Memo*, 2> earlier{&sketched, &settled};
         RefineResult result;
         Memo next;
         const RunReport run = compute.run([&](Workspace& workspace) {
-            Refinement refinement(request, *network, edge, memo, workspace, stop);
+            Refinement refinement(request, *network, edge, pace, earlier, workspace, stop);
             result = refinement.run();
             next = refinement.takeMemo();
         });
-        memo = std::move(next);  // only now is it known that the device did not fail
+        // Only now is it known that the device did not fail.
+        (pace == Pace::Careful ? settled : sketched) = std::move(next);
         complete(result.report, run, edge != network->edge());
         return result;
     }
@@ -90,25 +107,23 @@ Refiner::Refiner(Compute& compute, std::shared_ptr<const Network> network)
 Refiner::~Refiner() = default;
 
 RefineResult Refiner::refine(const RefineRequest& request, const std::stop_token& stop) {
-    validate(request);
-    if (!state_->network) state_->network = Network::builtIn();
-    const Network& network = *state_->network;
-    try {
-        return state_->refine(request, network.edge(), stop);
-    } catch (const BudgetError&) {
-        if (network.coarseEdge() == network.edge()) throw;
-    }
-    return state_->refine(request, network.coarseEdge(), stop);
+    return state_->refine(request, Pace::Careful, stop);
+}
+
+LabelVolume Refiner::sketch(const RefineRequest& request, const std::stop_token& stop) {
+    return state_->refine(request, Pace::Hurried, stop).labels;
 }
 
 RefineResult Refiner::decide(const Image& image, const ClassScores& scores, const RefineSettings& settings,
                              const std::stop_token& stop) {
     validate(image, settings);
     requireGrid("class scores have", scores.size(), image.size());
-    const ScoresContest contest(image, scores, settings);
-    const CrfSolver crf(image, settings, stop);
+    const LevelScale scale = levelScaleOf(image);
     RefineResult result;
     const RunReport run = state_->compute.run([&](Workspace& workspace) {
+        const StudyLevels study(workspace.device(), image, scale);
+        const ScoresContest contest(study, scores, settings);
+        const CrfSolver crf(study, settings, stop);
         result.labels = result.doubt = LabelVolume(image.size());
         result.report.tiles =
             crf.solve(workspace, image.geometry().box(), contest, result.labels, result.doubt);

@@ -7,28 +7,13 @@
 #include <string>
 
 #include "core/compute/compute.h"
+#include "core/refine/inputs/extents.h"
+#include "core/refine/inputs/settings.h"
 #include "core/volume/class_scores.h"
 #include "core/volume/image.h"
 #include "core/volume/label_volume.h"
 
 namespace limn {
-
-struct RefineSettings {
-    /// Each of the three factors scales a default that suits the study, and lies within these limits.
-    static constexpr double kLeastFactor = 0.25, kGreatestFactor = 4;
-
-    /// How strongly neighbouring voxels are drawn to one label.
-    double smoothness = 1;
-    /// How faint an edge in the image still separates neighbours.
-    double edgeSensitivity = 1;
-    /// How far from its strokes a label may spread.
-    double reach = 1;
-    bool crf = true;
-    /// Outside this box, only scribbled voxels change.
-    std::optional<Box> region;
-
-    bool operator==(const RefineSettings&) const = default;
-};
 
 /// An immutable snapshot of everything that the result depends on.
 struct RefineRequest {
@@ -40,6 +25,8 @@ struct RefineRequest {
     /// These labels neither gain nor lose a voxel, whatever is scribbled.
     std::set<Label> locked;
     RefineSettings settings;
+    /// An object without one gets its likeliest extent.
+    std::vector<SizeHint> hints = {};
 };
 
 enum class Plan : std::uint8_t { Whole, Tiled, Coarse };
@@ -60,6 +47,8 @@ struct RefineResult {
     /// From the CRF's marginals: 0 where the label is certain, to 255 where two are equally likely.
     LabelVolume doubt;
     RefineReport report;
+    /// For each object that has more than one.
+    std::vector<Extents> extents = {};
 };
 
 class Network;
@@ -75,6 +64,10 @@ public:
     ~Refiner();
 
     RefineResult refine(const RefineRequest& request, const std::stop_token& stop = {});
+
+    /// A quick, rough answer to show while a stroke is being drawn. It does depend on the calls before it,
+    /// and never on those after: refine() gives the same result with or without it.
+    LabelVolume sketch(const RefineRequest& request, const std::stop_token& stop = {});
 
     /// Runs the CRF over a whole prediction. Its labels can then be repaired with refine().
     RefineResult decide(const Image& image, const ClassScores& scores, const RefineSettings& settings = {},

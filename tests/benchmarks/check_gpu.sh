@@ -22,6 +22,7 @@ echo "== compute-sanitizer"
 sanitize memcheck --leak-check full "$bin/test_engine" --test-case='*every device*'
 sanitize memcheck "$bin/test_network" --test-case='*PyTorch*,*one stroke*'
 sanitize memcheck "$bin/test_crops" --test-case='*every device*,*wild*'
+sanitize synccheck "$bin/test_engine" --test-case='a layer gives*'
 sanitize racecheck "$bin/test_engine" --test-case='the CRF matches*'
 sanitize synccheck "$bin/test_engine" --test-case='the CRF matches*'
 

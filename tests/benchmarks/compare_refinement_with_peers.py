@@ -68,27 +68,33 @@ def dense_crf(image, logits):
     return timed(lambda: denseCRF3D.densecrf3d(levels, chances, settings))[1]
 
 
+def limn_times(program: Path, *options: str) -> list[float]:
+    """In milliseconds: the final labels, the provisional ones, and the CRF."""
+    command = [str(program), "stroke", "crf", "--device", "cpu", "--runs", "9", *options]
+    output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    print(output, end="")
+    return [float(number) for number in re.findall(r"([\d.]+) ms median", output)]
+
+
 def main():
     program = Path(sys.argv[1] if len(sys.argv) > 1 else "build/bin") / "bench_refine"
     with tempfile.TemporaryDirectory() as scratch:
-        command = [program, "stroke", "crf", "--device", "cpu", "--save-inputs", scratch]
-        output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-        print(output, end="")
-        stroke_ms, crf_ms = (float(number) for number in re.findall(r"([\d.]+) ms median", output))
+        best = limn_times(program, "--save-inputs", scratch)
+        runs = {"best instructions": best, "AVX2": limn_times(program, "--instructions", "avx2")}
 
         folder = Path(scratch)
         image, truth = load(folder, "stroke-image", np.float32), load(folder, "stroke-truth", np.uint16) == 1
         scribbles = load(folder, "stroke-scribbles", np.uint16)
         for name, peer in (("itk-growcut", grow_cut), ("numpymaxflow", graph_cut)):
             labels, milliseconds = peer(image, scribbles == 1, scribbles == BACKGROUND_STROKE)
-            print(
-                f"{name} on {image.shape[::-1]}: {milliseconds:.0f} ms, "
-                f"{milliseconds / stroke_ms:.1f} times Limn's; Dice {dice(labels, truth):.4f}"
-            )
+            print(f"{name} on {image.shape[::-1]}: {milliseconds:.0f} ms; Dice {dice(labels, truth):.4f}")
+            for title, (final, provisional, _) in runs.items():
+                ratios = f"{milliseconds / final:.1f} (final), {milliseconds / provisional:.1f} (provisional)"
+                print(f"  times Limn's with {title}: {ratios}")
         milliseconds = dense_crf(
             load(folder, "crf-image", np.float32), load(folder, "crf-logits", np.float32)
         )
-        print(f"SimpleCRF: {milliseconds:.0f} ms, {milliseconds / crf_ms:.1f} times Limn's")
+        print(f"SimpleCRF: {milliseconds:.0f} ms, {milliseconds / best[2]:.1f} times Limn's")
 
 
 if __name__ == "__main__":

@@ -7,9 +7,12 @@
 
 #include <CLI/CLI.hpp>
 
+#include "core/compute/instruction_sets.h"
 #include "core/kernels/kernel.h"
-#include "core/refine/crf_solver.h"
-#include "core/refine/network_stage.h"
+#include "core/refine/crf/crf_solver.h"
+#include "core/refine/network/cell_grid.h"
+#include "core/refine/network/network_stage.h"
+#include "core/refine/search/look.h"
 #include "gpu/cuda_driver.h"
 #include "tests/benchmarks/refine_scenes.h"
 
@@ -69,6 +72,7 @@ struct Bench {
     void stroke() const {
         const RefineRequest request = test::firstStrokes(test::abdomen(test::kAbdomen), 1);
         const RefineResult result = refine("stroke", request, settings);
+        provisional(request);
         const Box region = result.labels.census()[1].box.grown({4, 4, 4}).united(
             request.scribbles.census()[kBackgroundStroke].box);
         std::vector<float> values(region.count());
@@ -76,6 +80,25 @@ struct Bench {
         save("stroke-image", region.size(), values);
         save("stroke-scribbles", region.size(), request.scribbles.read(region));
         save("stroke-truth", region.size(), test::labelsOf(test::kAbdomen, {test::kOrgans[0]}).read(region));
+    }
+
+    /// The pen is lengthening the same cross. Each run answers one more move of it.
+    void provisional(RefineRequest request) const {
+        Compute compute(makeCudaDriver(), settings);
+        Refiner refiner(compute);
+        LabelVolume labels = refiner.sketch(request);
+        const GridPoint centre = test::kOrgans[0].centre;
+        std::int64_t move = 0;
+        const Timing timing = time([&] {
+            const Index3 pen{std::llround(centre.x) + 1 + move % 50, std::llround(centre.y) + 1 + move / 50,
+                             std::llround(centre.z)};
+            test::paint(request.scribbles, Box::ofVoxel(pen), 1);
+            ++move;
+            labels = refiner.sketch(request);
+        });
+        std::cout << std::format("provisional: {:.1f} ms median, {:.1f} ms p95; Dice {:.4f}\n", timing.median,
+                                 timing.percentile95,
+                                 test::dice(labels, test::labelsOf(labels.size(), {test::kOrgans[0]}), 1));
     }
 
     void budgets(const Size3& size) const {
@@ -97,15 +120,23 @@ struct Bench {
         const CellGrid grid{test::kOrgans[0].box(1.3).intersected(request.labels.box()),
                             Network::kTrainedEdge};
         const std::vector<Scribble> strokes = findStrokes(request.scribbles, request.labels);
-        CellScene scene;
-        const Timing sampling =
-            time([&] { scene = {grid, grid.sample(*request.image), grid.marks(strokes, 1)}; });
-        const Timing summary = time([&] { scene.summarise(); });
+        const Scribble* const cross = &*std::ranges::find(strokes, 1, &Scribble::value);
+        const Scene scene{grid.box, grid.marks(std::span(&cross, 1), 1),
+                          std::vector<std::int8_t>(grid.size().count())};
         Compute(makeCudaDriver(), settings).run([&](Workspace& workspace) {
-            NetworkStage stage(workspace, *Network::builtIn(), grid.edge, {});
+            const StudyLevels study(workspace, request.image, levelScaleOf(*request.image));
+            NetworkStage stage(workspace, study, *Network::builtIn(), grid.edge, {});
+            std::vector<float> logits;
+            const Timing features = time([&] {
+                stage.show(scene);
+                workspace.device().finish();
+            });
+            const Timing layers = time([&] { logits = stage.logits(); });
+            const Timing reading = time([&] { Look::of(grid, logits, std::span(&cross, 1)); });
             std::cout << std::format(
-                "one pass: sampling {:.2f} ms, statistics {:.2f} ms, network {:.2f} ms\n", sampling.median,
-                summary.median, time([&] { stage.logits(scene, Member::Broad); }).median);
+                "one pass: resampling and features {:.2f} ms, network {:.2f} ms, reading its answer {:.2f} "
+                "ms\n",
+                features.median, layers.median, reading.median);
         });
     }
 
@@ -161,6 +192,9 @@ struct Bench {
 int main(int argc, char** argv) try {
     Bench bench;
     std::string device = "auto";
+    InstructionSet instructions = instructionSets().back();
+    std::map<std::string, InstructionSet> available;
+    for (const InstructionSet set : instructionSets()) available.emplace(nameOf(set), set);
     const std::map<std::string, std::function<void()>> parts{
         {"network", [&] { bench.network(); }},
         {"stroke", [&] { bench.stroke(); }},
@@ -173,12 +207,15 @@ int main(int argc, char** argv) try {
     CLI::App app("Times refinement");
     app.add_option("parts", chosen, "What to time")->check(CLI::IsMember(parts));
     app.add_option("--device", device)->check(CLI::IsMember({"auto", "cpu", "cuda"}));
+    app.add_option("--instructions", instructions, "Keep the CPU to these")
+        ->transform(CLI::CheckedTransformer(available));
     app.add_option("--runs", bench.runs)->check(CLI::PositiveNumber);
     app.add_option("--save-inputs", bench.inputs, "A folder for the raw inputs, for peers")
         ->check(CLI::ExistingDirectory);
     CLI11_PARSE(app, argc, argv);
     if (device == "cpu") bench.settings.device = DevicePreference::Cpu;
-    std::cout << std::unitbuf;
+    useInstructionSet(instructions);
+    std::cout << std::unitbuf << std::format("CPU: {} threads, {}\n", threadCount(), nameOf(instructions));
     for (const std::string& name : chosen) parts.at(name)();
     return 0;
 } catch (const std::exception& error) {

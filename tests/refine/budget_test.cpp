@@ -69,10 +69,9 @@ TEST_CASE("tiles give the labels of the whole, within the budget, on every devic
             });
         }
         for (const auto& gpu : test::gpus()) {
-            const RefineResult whole = refineOn(gpu, request);
+            const RefineResult whole = refineOn(gpu, request, {.vramBudget = MemoryLimit::bytes(200 * kMiB)});
             REQUIRE(whole.report.run.device == DeviceKind::Cuda);
-            for (const auto& [label, extent] : onCpu.labels.census())
-                CHECK(test::dice(whole.labels, onCpu.labels, label) >= 0.999);
+            CHECK((whole.labels == onCpu.labels && whole.doubt == onCpu.doubt));
 
             const std::int64_t budget =
                 whole.report.run.peakDeviceBytes - 1 - static_cast<std::int64_t>(random() % 100000);
@@ -86,6 +85,32 @@ TEST_CASE("tiles give the labels of the whole, within the budget, on every devic
         }
     }
     CHECK(tiledRuns >= 4);
+}
+
+TEST_CASE("a card with room keeps the study between strokes, and every device gives the same labels") {
+    std::mt19937 random(12);
+    RefineRequest request = randomRequest(random);
+    const RefineResult expected = refineOn(nullptr, request);
+    const auto check = [&](const std::shared_ptr<GpuDriver>& gpu) {
+        const RefineResult result = refineOn(gpu, request);
+        CHECK((result.labels == expected.labels && result.doubt == expected.doubt));
+    };
+    test::withEveryInstructionSet([&] { check(nullptr); });
+    std::ranges::for_each(test::gpus(), check);
+
+    const auto gpu = std::make_shared<StandInGpu>();
+    Compute compute(gpu);
+    compute.run([](Workspace&) {});
+    const auto bytesSent = [&] {
+        gpu->uploaded = 0;
+        Refiner(compute, test::tinyNetwork(8)).refine(request);
+        return gpu->uploaded.load();
+    };
+    const std::int64_t first = bytesSent();
+    CHECK(first - bytesSent() == std::ssize(request.image->bytes()));
+    request.image = std::make_shared<const Image>(
+        Image::copyOf<float>(request.image->geometry(), std::vector<float>(request.image->size().count())));
+    CHECK(bytesSent() >= std::ssize(request.image->bytes()));
 }
 
 TEST_CASE("the reported peak is what the card really held") {

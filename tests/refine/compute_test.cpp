@@ -1,6 +1,7 @@
 #include <fstream>
 #include <future>
 #include <random>
+#include <set>
 
 #include "core/base/progress.h"
 #include "core/compute/worker.h"
@@ -23,6 +24,7 @@ void modestJob(Workspace& workspace) {
 class TwoCards : public GpuDriver {
 public:
     int opened = -1;
+    std::set<int> tooOld;
 
     std::vector<GpuInfo> cards() override {
         return {{0, "Busy", 8 * kGiB, kGiB}, {1, "Idle", 8 * kGiB, 7 * kGiB}};
@@ -30,9 +32,15 @@ public:
     std::string version() override { return {}; }
     std::unique_ptr<Device> open(int number) override {
         opened = number;
+        if (tooOld.contains(number)) throw DeviceFailure("too old", DeviceFailure::Outlook::Permanent);
         return std::make_shared<StandInGpu>()->open(0);
     }
 };
+
+bool soon(const std::function<bool()>& holds) {
+    for (int wait = 0; wait < 6000 && !holds(); ++wait) std::this_thread::sleep_for(10ms);
+    return holds();
+}
 
 }  // namespace
 
@@ -88,12 +96,37 @@ TEST_CASE("a card that failed or answered wrongly is left alone, and one that wa
     CHECK(gpu->contextsOpened == (wasFull ? 2 : 1));
 }
 
-TEST_CASE("pooled memory goes back when idle") {
+TEST_CASE("an idle GPU is handed back: first the stages' memory, then the study and the context") {
     const auto gpu = std::make_shared<StandInGpu>();
-    Compute compute(gpu, {.idleTime = 20ms});
-    compute.run(modestJob);
-    for (int wait = 0; wait < 6000 && gpu->allocated > 0; ++wait) std::this_thread::sleep_for(10ms);
+    const auto study = std::make_shared<const std::vector<std::byte>>(1000);
+    const auto job = [&](Workspace& workspace) {
+        CHECK(workspace.keep(study, *study).size == 1000);
+        modestJob(workspace);
+    };
+    Compute compute(gpu, {.idleTime = 20ms, .releaseTime = 1h});
+    compute.run(job);
+    CHECK(soon([&] { return gpu->allocated == 1000; }));
+    CHECK(gpu->contextsOpen == 1);
+
+    compute.setSettings({.idleTime = 20ms, .releaseTime = 20ms});
+    compute.run(job);
+    CHECK(soon([&] { return gpu->contextsOpen == 0; }));
     CHECK(gpu->allocated == 0);
+    CHECK(compute.run(job).device == DeviceKind::Cuda);
+    CHECK(gpu->contextsOpened == 2);
+}
+
+TEST_CASE("if the freest card cannot be used, the next is") {
+    const auto cards = std::make_shared<TwoCards>();
+    cards->tooOld = {1};
+    Compute compute(cards);
+    CHECK(compute.run(modestJob).device == DeviceKind::Cuda);
+    CHECK(compute.gpuStatus().value_or(GpuStatus()).card.name == "Busy");
+    compute.setSettings({.gpu = 1});
+    CHECK(compute.run(modestJob).reason == "too old");
+
+    cards->tooOld = {0, 1};
+    CHECK(Compute(cards).run(modestJob).reason == "too old");
 }
 
 TEST_CASE("the freest card is chosen, unless the user names one or asks for the CPU") {
@@ -128,7 +161,7 @@ TEST_CASE("an absurd stage is refused before anything is allocated") {
     CHECK(gpu->peakAllocated < kMiB);
 }
 
-TEST_CASE("the tightest control group limits the host's memory") {
+TEST_CASE("the tightest control group limits the host's memory, and so does what its groups already use") {
     const auto root =
         std::filesystem::temp_directory_path() / ("limn-cgroup-" + std::to_string(std::random_device()()));
     std::filesystem::create_directories(root / "proc/self");
@@ -136,7 +169,21 @@ TEST_CASE("the tightest control group limits the host's memory") {
     std::ofstream(root / "proc/self/cgroup") << "0::/jobs/ours\n";
     std::ofstream(root / "sys/fs/cgroup/jobs/memory.max") << "123456789\n";
     std::ofstream(root / "sys/fs/cgroup/jobs/ours/memory.max") << "max\n";
-    CHECK(usableHostMemory(root) == 123456789);
+    CHECK(hostMemory(root).usable == 123456789);
+
+    std::ofstream(root / "sys/fs/cgroup/jobs/ours/memory.high") << "100000000\n";
+    CHECK(hostMemory(root).usable == 100000000);
+    CHECK(hostMemory(root).budget(MemoryLimit::share(0.25), 0) == 25000000);
+
+    // Another job of the outer group takes nearly all of it, though some is only cached files.
+    std::ofstream(root / "sys/fs/cgroup/jobs/memory.current") << "122456789\n";
+    std::ofstream(root / "sys/fs/cgroup/jobs/memory.stat")
+        << "anon 9\ninactive_file 2000000\nactive_file 1000000\n";
+    CHECK(hostMemory(root).spare == 4000000);
+    CHECK(hostMemory(root).budget(MemoryLimit::share(0.25), 500) == 3000500);
+
+    std::ofstream(root / "sys/fs/cgroup/jobs/memory.current") << "200000000\n";
+    CHECK(hostMemory(root).spare == 0);
     std::filesystem::remove_all(root);
 }
 

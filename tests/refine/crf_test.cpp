@@ -1,6 +1,6 @@
 #include <random>
 
-#include "core/refine/crf_solver.h"
+#include "core/refine/crf/crf_solver.h"
 #include "tests/refine/devices.h"
 #include "tests/support/phantom.h"
 
@@ -108,7 +108,8 @@ TEST_CASE("the CRF matches a double-precision reference on every device") {
         const auto expected = contest.reference(*image, crfModelFor(geometry.spacing(), {}));
         test::onEveryDevice([&](Workspace& workspace) {
             LabelVolume labels(geometry.size()), doubt(geometry.size());
-            CrfSolver(*image, {}, {}).solve(workspace, geometry.box(), contest, labels, doubt);
+            const StudyLevels study(workspace.device(), *image, {});
+            CrfSolver(study, {}, {}).solve(workspace, geometry.box(), contest, labels, doubt);
             int wrong = 0;
             forEachVoxel(geometry.box(), [&](const Index3& at) {
                 const double chance = expected[geometry.size().offsetOf(at)].at(labels.at(at));

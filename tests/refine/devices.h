@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "core/compute/compute.h"
+#include "core/compute/instruction_sets.h"
 #include "gpu/cuda_driver.h"
 #include "tests/support/stand_in_gpu.h"
 
@@ -25,9 +26,20 @@ inline std::vector<std::shared_ptr<GpuDriver>> gpus() {
     return all;
 }
 
-/// Runs a job on the CPU and then on each of gpus(), checking that it really ran there.
+/// Calls work() with the CPU's kernels kept to each of its instruction sets, the best last.
+template <typename Work>
+void withEveryInstructionSet(const Work& work) {
+    for (const InstructionSet set : instructionSets()) {
+        INFO(nameOf(set));
+        useInstructionSet(set);
+        work();
+    }
+}
+
+/// Runs a job on the CPU with each instruction set, and then on each of gpus(), checking that it really ran
+/// there.
 inline void onEveryDevice(const Compute::Job& job) {
-    Compute().run(job);
+    withEveryInstructionSet([&] { Compute().run(job); });
     for (const auto& gpu : gpus()) CHECK(Compute(gpu).run(job).device == DeviceKind::Cuda);
 }
 

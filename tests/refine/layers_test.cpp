@@ -1,5 +1,6 @@
 #include <random>
 
+#include "core/kernels/convolve_warp.h"
 #include "tests/refine/devices.h"
 
 using namespace limn;
@@ -8,90 +9,177 @@ namespace {
 
 using Kind = Convolve::Kind;
 
-std::vector<float> noise(std::int64_t count, std::mt19937& random) {
-    std::vector<float> values(count);
-    for (float& value : values) value = std::uniform_real_distribution<float>(-1, 1)(random);
-    return values;
+template <typename T>
+DeviceSpan<T> spanOf(std::vector<std::remove_const_t<T>>& values) {
+    return {values.data(), std::ssize(values)};
 }
 
-std::int64_t offsetIn(const TensorShape& shape, const Index3& at) {
-    return shape.offsetOf(static_cast<int>(at.x), static_cast<int>(at.y), static_cast<int>(at.z));
-}
-
+/// A layer full of noise, in which a third of the numbers are as large as they can be.
 struct Layer {
-    Kind kind;
-    TensorShape from, to;
-    std::vector<float> input, weights, bias, addend;
+    Layer(const Convolve& shape, std::mt19937& random) : kernel(shape) {
+        const auto bytes = [&](std::int64_t words, Word mask) {
+            std::vector<Word> noise(words);
+            for (Word& word : noise) word = random() % 3 == 0 ? 0x7F7F7F7FU : random() & mask;
+            return noise;
+        };
+        input = bytes(kernel.from.activationWords(), 0x7F7F7F7FU);
+        weights = bytes(std::int64_t{kernel.phases()} * kernel.terms() * kernel.to.channels, 0xFFFFFFFFU);
+        for (int i = 0; i < kernel.phases() * kernel.to.channels; ++i)
+            starts.push_back(static_cast<int>(random() % 2000));
+        for (int i = 0; i < kernel.to.channels; ++i)
+            scales.push_back({1e-3F / static_cast<float>(kernel.terms()), static_cast<float>(i % 5) - 15, 3});
+        for (std::int64_t i = 0; i < kernel.to.sumWords(); ++i)
+            addend.push_back(packedSums(static_cast<float>(random() % 9), -static_cast<float>(random() % 9)));
+    }
 
-    /// The textbook definition, in double precision.
+    /// The textbook definition, for the unturned view.
     double expected(const Index3& at, int channel) const {
-        const std::int64_t side = kind == Kind::Same ? 3 : 2;
-        const Size3 taps{side, side, side};
-        double sum = double{bias[channel]} + addend[offsetIn(to, at) + channel];
+        const Size3 taps{kernel.side(), kernel.side(), kernel.side()};
+        const auto cellOf = [](const TensorShape& shape, const Index3& cell) {
+            return shape.cellAt(static_cast<int>(cell.x), static_cast<int>(cell.y), static_cast<int>(cell.z));
+        };
+        const std::int64_t parity =
+            kernel.kind == Kind::Up ? taps.offsetOf({at.x % 2, at.y % 2, at.z % 2}) : 0;
+        double sum = starts[parity * kernel.to.channels + channel];
         forEachVoxel(Box::of(taps), [&](const Index3& tap) {
-            Index3 source = kind == Kind::Same ? at + tap - Index3{1, 1, 1} : at + at + tap;
-            if (kind == Kind::Up) source = {at.x / 2, at.y / 2, at.z / 2};
-            if (kind == Kind::Up && source + source + tap != at) return;
-            for (int in = 0; in < from.channels; ++in) {
-                sum += double{input[offsetIn(from, source) + in]} *
-                       weights[(taps.offsetOf(tap) * from.channels + in) * to.channels + channel];
+            Index3 source = kernel.kind == Kind::Same ? at + tap - Index3{1, 1, 1} : at + at + tap;
+            if (kernel.kind == Kind::Up) source = {at.x / 2, at.y / 2, at.z / 2};
+            if (kernel.kind == Kind::Up && taps.offsetOf(tap) != parity) return;
+            for (int in = 0; in < kernel.from.channels; ++in) {
+                const Word values = input[in / 4 * kernel.from.cubeWords() + cellOf(kernel.from, source)];
+                const Word factors =
+                    weights[((channel / 8 * (kernel.from.channels / 4) + in / 4) * taps.count() +
+                             taps.offsetOf(tap)) *
+                                8 +
+                            channel % 8];
+                sum += static_cast<std::uint8_t>(values >> in % 4 * 8) *
+                       static_cast<std::int8_t>(factors >> in % 4 * 8);
             }
         });
-        return sum;
+        return sum * scales[channel].factor + scales[channel].bias +
+               unpackedSum(addend[channel / 2 * kernel.to.cubeWords() + cellOf(kernel.to, at)], channel % 2);
     }
 
-    /// The output, then the rectified output.
-    std::vector<float> computed(Workspace& workspace) const {
-        const auto on = workspace.stage([&](Arena& arena) {
-            return std::array{arena.take<float>(std::ssize(input)), arena.take<float>(std::ssize(weights)),
-                              arena.take<float>(to.channels), arena.take<float>(2 * to.count())};
+    /// The sums, then the activations, before the layer has run.
+    std::vector<Word> blankResult() const {
+        std::vector<Word> result = addend;
+        result.resize(addend.size() + kernel.to.activationWords());
+        return result;
+    }
+
+    Convolve writingTo(Convolve wired, DeviceSpan<Word> result) const {
+        wired.addend = wired.sums = result.part(0, std::ssize(addend));
+        wired.output = result.part(std::ssize(addend), kernel.to.activationWords());
+        return wired;
+    }
+
+    std::vector<Word> computed(Workspace& workspace) const {
+        std::vector<Word> result = blankResult();
+        const auto [values, factors, firsts, steps, out] = workspace.stage([&](Arena& arena) {
+            return std::tuple{arena.take<Word>(std::ssize(input)), arena.take<Word>(std::ssize(weights)),
+                              arena.take<std::int32_t>(std::ssize(starts)),
+                              arena.take<ChannelScale>(std::ssize(scales)),
+                              arena.take<Word>(std::ssize(result))};
         });
         Device& device = workspace.device();
-        device.launch(Clear{on[3].as<std::byte>()});
-        device.upload(on[0], input);
-        device.upload(on[1], weights);
-        device.upload(on[2], bias);
-        device.upload(on[3], addend);
-        const DeviceSpan<float> sum = on[3].part(0, to.count());
-        device.launch(
-            Convolve{kind, from, to, on[0], on[1], on[2], sum, sum, on[3].part(to.count(), to.count())});
-        std::vector<float> out(on[3].size);
-        device.download(on[3], std::span(out));
-        return out;
+        device.upload(values, input);
+        device.upload(factors, weights);
+        device.upload(firsts, starts);
+        device.upload(steps, scales);
+        device.upload(out, result);
+        device.launch(writingTo({kernel.kind, kernel.view, kernel.from, kernel.to, values, factors, firsts,
+                                 steps, kernel.least, kernel.zero},
+                                out));
+        device.download(out, std::span(result));
+        return result;
     }
+
+    /// The GPU's schedule, with mma.m8n8k16 done as the PTX manual lays out its fragments.
+    std::vector<Word> computedByWarps() {
+        std::vector<Word> result = blankResult();
+        const Convolve layer =
+            writingTo({kernel.kind, kernel.view, kernel.from, kernel.to, spanOf<const Word>(input),
+                       spanOf<const Word>(weights), spanOf<const std::int32_t>(starts),
+                       spanOf<const ChannelScale>(scales), kernel.least, kernel.zero},
+                      spanOf<Word>(result));
+        for (int warp = 0; warp < ConvolveLane::warpsFor(layer); ++warp) {
+            std::vector<ConvolveLane> lanes;
+            lanes.reserve(ConvolveLane::kLanes);
+            for (int lane = 0; lane < ConvolveLane::kLanes; ++lane) lanes.emplace_back(layer, warp, lane);
+            for (int term = 0; term < layer.terms(); term += ConvolveLane::kTermsPerStep)
+                multiply(lanes, term);
+            for (const ConvolveLane& lane : lanes) lane.finish();
+        }
+        return result;
+    }
+
+    static void multiply(std::vector<ConvolveLane>& lanes, int term) {
+        std::array<ConvolveLane::Fragments, ConvolveLane::kLanes> held;
+        std::ranges::transform(lanes, held.begin(),
+                               [&](const ConvolveLane& lane) { return lane.load(term); });
+        forEachVoxel(Box::of({8, 8, ConvolveLane::kTiles}), [&](const Index3& at) {
+            const auto [column, row, tile] = at;
+            for (int word = 0; word < 4; ++word)
+                lanes[4 * row + column / 2].totals[tile][column % 2] +=
+                    Convolve::dot(held[4 * row + word].inputs[tile], held[4 * column + word].weights);
+        });
+    }
+
+    Convolve kernel;
+    std::vector<Word> input, weights, addend;
+    std::vector<std::int32_t> starts;
+    std::vector<ChannelScale> scales;
 };
+
+constexpr std::array<Convolve, 9> kShapes{{{Kind::Same, {}, {1, 8}, {1, 8}},
+                                           {Kind::Same, {}, {6, 16}, {6, 24}},
+                                           {Kind::Same, {}, {8, 24}, {8, 16}},
+                                           {Kind::Same, {}, {16, 8}, {16, 8}},
+                                           {Kind::Down, {}, {32, 8}, {16, 8}},
+                                           {Kind::Down, {}, {8, 16}, {4, 64}},
+                                           {Kind::Up, {}, {3, 32}, {6, 16}},
+                                           {Kind::Up, {}, {4, 8}, {8, 16}},
+                                           {Kind::Up, {}, {16, 8}, {32, 8}}}};
 
 }  // namespace
 
-TEST_CASE("every kind of layer matches a double-precision reference on every device") {
+TEST_CASE("every kind of layer matches its definition") {
     std::mt19937 random(3);
-    const std::vector<Layer> layers{{Kind::Same, {1, 8}, {1, 8}},   {Kind::Same, {9, 16}, {9, 48}},
-                                    {Kind::Same, {8, 8}, {8, 32}},  {Kind::Down, {64, 8}, {32, 8}},
-                                    {Kind::Down, {6, 16}, {3, 64}}, {Kind::Up, {9, 32}, {18, 16}}};
-    for (Layer layer : layers) {
-        const std::int64_t taps = layer.kind == Kind::Same ? 27 : 8, edge = layer.to.edge;
-        layer.input = noise(layer.from.count(), random);
-        layer.weights = noise(taps * layer.from.channels * layer.to.channels, random);
-        layer.bias = noise(layer.to.channels, random);
-        layer.addend = noise(layer.to.count(), random);
-        std::vector<float> first;
-        test::onEveryDevice([&](Workspace& workspace) {
-            const std::vector<float> out = layer.computed(workspace);
-            double worst = 0;
-            for (std::int64_t cell = 0; cell < edge * edge * edge; cell += edge > 20 ? 7 : 1) {
-                const Index3 at = Size3{edge, edge, edge}.indexAt(cell);
-                for (int channel = 0; channel < layer.to.channels; ++channel) {
-                    const double expected = layer.expected(at, channel);
-                    const std::int64_t offset = offsetIn(layer.to, at) + channel;
-                    worst = std::max({worst, std::abs(out[offset] - expected),
-                                      std::abs(out[layer.to.count() + offset] - std::max(expected, 0.0))});
-                }
+    for (const Convolve& shape : kShapes) {
+        const Layer layer(shape, random);
+        std::vector<Word> result;
+        Compute().run([&](Workspace& workspace) { result = layer.computed(workspace); });
+        const TensorShape& to = shape.to;
+        int wrong = 0;
+        for (int site = 0; site < to.edge * to.edge * to.edge; site += to.edge > 8 ? 37 : 1) {
+            const int x = site % to.edge, y = site / to.edge % to.edge, z = site / to.edge / to.edge;
+            for (int channel = 0; channel < to.channels; ++channel) {
+                const double expected = layer.expected({x, y, z}, channel);
+                const double sum =
+                    unpackedSum(result[channel / 2 * to.cubeWords() + to.cellAt(x, y, z)], channel % 2);
+                const auto steps = static_cast<std::uint8_t>(
+                    result[to.sumWords() + channel / 4 * to.cubeWords() + to.cellAt(x, y, z)] >>
+                    channel % 4 * 8);
+                wrong += std::abs(sum - expected) > std::abs(expected) / 250 + 1e-4 ||
+                                 std::abs(steps - std::clamp(3 * expected, 0.0, 127.0)) > 0.501
+                             ? 1
+                             : 0;
             }
-            CHECK(worst < 1e-4);
-            if (workspace.device().kind() == DeviceKind::Cpu) return;
-            if (first.empty()) first = out;
-            CHECK((out == first));
-        });
+        }
+        CHECK(wrong == 0);
+    }
+}
+
+TEST_CASE(
+    "a layer gives the same bits on every device and instruction set, and by the tensor cores' schedule") {
+    std::mt19937 random(4);
+    for (Convolve shape : kShapes) {
+        shape.view = {static_cast<int>(random() % 3), static_cast<int>(random() % 8)};
+        shape.zero = random() % 2 == 0 ? 0 : kSignedZero;
+        shape.least = -5;
+        Layer layer(shape, random);
+        const std::vector<Word> expected = layer.computedByWarps();
+        test::onEveryDevice([&](Workspace& workspace) { CHECK((layer.computed(workspace) == expected)); });
     }
 }
 

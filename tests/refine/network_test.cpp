@@ -5,7 +5,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/refine/network_stage.h"
+#include "core/refine/network/network_stage.h"
 #include "tests/refine/devices.h"
 #include "tests/support/phantom.h"
 
@@ -14,22 +14,31 @@ using test::Blob;
 
 namespace {
 
-/// As the fixture's comment defines it.
-CellScene fixtureScene(const std::string& name) {
-    CellScene scene{.grid = {Box::of({64, 64, 64}), 64}, .beliefIsPrior = name == "prior"};
-    forEachVoxel(scene.grid.box, [&](const Index3& at) {
+constexpr Box kFixtureBox = Box::of({64, 64, 64});
+
+// The two are as the fixture's comment defines them.
+Image fixtureImage() {
+    std::vector<std::int16_t> values;
+    forEachVoxel(kFixtureBox, [&](const Index3& at) {
         const auto [x, y, z] = at;
         const std::int64_t r = (x - 30) * (x - 30) + (y - 33) * (y - 33) + 2 * (z - 31) * (z - 31);
-        const std::int64_t value =
-            (r < 300 ? 160 : 40) + (7 * x + 13 * y + 29 * z + x * y + 3 * y * z) % 31 + x / 4;
-        scene.image.push_back(static_cast<float>(value));
+        values.push_back(static_cast<std::int16_t>(
+            (r < 300 ? 160 : 40) + (7 * x + 13 * y + 29 * z + x * y + 3 * y * z) % 31 + x / 4));
+    });
+    return Image::copyOf<std::int16_t>(Geometry::aligned(kFixtureBox.size()), values);
+}
+
+Scene fixtureScene(const std::string& name) {
+    Scene scene{.box = kFixtureBox, .beliefIsPrior = name == "prior"};
+    const int belief = name == "prior" ? 127 : (name == "guess" ? 95 : 0);
+    forEachVoxel(kFixtureBox, [&](const Index3& at) {
+        const auto [x, y, z] = at;
+        const std::int64_t r = (x - 30) * (x - 30) + (y - 33) * (y - 33);
         scene.marks.push_back(static_cast<std::int8_t>(
             z != 31 ? 0 : int{y == 33 && x >= 20 && x < 42} - int{r >= 500 && r < 560}));
-        const float ball = (x - 33) * (x - 33) + (y - 33) * (y - 33) + (z - 30) * (z - 30) < 250 ? 1 : -1;
-        if (name == "prior" || name == "guess")
-            scene.belief.push_back(scene.beliefIsPrior ? ball : 0.75F * ball);
+        const bool inBall = (x - 33) * (x - 33) + (y - 33) * (y - 33) + (z - 30) * (z - 30) < 250;
+        scene.belief.push_back(static_cast<std::int8_t>(inBall ? belief : -belief));
     });
-    scene.summarise();
     return scene;
 }
 
@@ -44,25 +53,60 @@ const Size3 kSize{100, 60, 44};
 
 }  // namespace
 
-TEST_CASE("the network gives PyTorch's logits, and the same on the CPU and the GPU") {
+TEST_CASE("the network gives PyTorch's logits, up to its rounding") {
     const auto fixture = nlohmann::json::parse(std::ifstream(LIMN_NETWORK_FIXTURE));
+    const Image image = fixtureImage();
     for (const std::string name : {"marks", "prior", "guess", "ring"}) {
-        const CellScene scene = fixtureScene(name);
         std::vector<float> logits;
-        const auto job = [&](Workspace& workspace) {
-            logits = NetworkStage(workspace, *Network::builtIn(), 64, {})
-                         .logits(scene, name == "ring" ? Member::Ring : Member::Broad);
-        };
-        Compute().run(job);
+        Compute(test::realGpu()).run([&](Workspace& workspace) {
+            const StudyLevels study(workspace.device(), image, levelScaleOf(image));
+            NetworkStage stage(workspace, study, *Network::builtIn(), 64, {});
+            const Scene scene = fixtureScene(name);
+            stage.show(scene);
+            logits = name == "ring" ? stage.ringLogits(scene.marks, 0) : stage.logits();
+        });
         for (const auto& row : fixture.at(name)) {
-            const float logit = logits[scene.grid.size().offsetOf({row[0], row[1], row[2]})];
-            CHECK(logit == doctest::Approx(row.back().get<double>()).epsilon(0.01));
+            const double expected = row.back();
+            CHECK(std::abs(logits[kFixtureBox.offsetOf({row[0], row[1], row[2]})] - expected) <
+                  0.5 + 0.05 * std::abs(expected));
         }
-        if (const auto gpu = test::realGpu()) {
-            const std::vector<float> onCpu = std::exchange(logits, {});
-            CHECK(Compute(gpu).run(job).device == DeviceKind::Cuda);
-            CHECK((logits == onCpu));
-        }
+    }
+}
+
+TEST_CASE("one stroke gives the same labels with every instruction set, thread count, budget and card") {
+    const RefineRequest request =
+        test::requestFor(test::imageOf(Geometry::aligned(kSize), {kOrgan}, 90), {kOrgan});
+    Compute cpu;
+    const RefineResult expected = Refiner(cpu).refine(request);
+    const auto check = [&](const std::shared_ptr<GpuDriver>& gpu, const ComputeSettings& settings) {
+        Compute compute(gpu, settings);
+        const RefineResult result = Refiner(compute).refine(request);
+        CHECK((result.report.run.device == DeviceKind::Cuda) == (gpu != nullptr));
+        CHECK((result.labels == expected.labels && result.doubt == expected.doubt));
+    };
+    test::withEveryInstructionSet([&] { check(nullptr, {}); });
+    for (const int threads : {1, 3})
+        withThreads(threads, [&] { check(nullptr, {.ramBudget = MemoryLimit::bytes(64 * kMiB)}); });
+    if (const auto gpu = test::realGpu()) {
+        check(gpu, {});
+        check(gpu, {.vramBudget = MemoryLimit::bytes(64 * kMiB)});
+    }
+}
+
+TEST_CASE("a click offers the lesion and the organ round it, and a hint chooses") {
+    const Blob organ{{60, 60, 50}, {45, 40, 35}}, lesion{{50, 55, 50}, {7, 7, 7}, 135};
+    RefineRequest request =
+        test::requestFor(test::imageOf(Geometry::aligned({120, 120, 100}), {organ, lesion}), {});
+    test::paint(request.scribbles, Box::ofVoxel({50, 55, 50}), 1);
+    const RefineResult first = refined(request);
+    REQUIRE(first.extents.size() == 1);
+    CHECK(first.extents[0].chosen == 0);
+    for (const Blob& meant : {organ, lesion}) {
+        const LabelVolume truth = test::labelsOf(request.image->size(), {meant});
+        request.hints = {{first.extents[0].voxel, truth.census()[1].voxels}};
+        const RefineResult chosen = refined(request);
+        CHECK(test::dice(chosen.labels, truth, 1) > 0.9);
+        CHECK(chosen.extents.at(0).sizes == first.extents[0].sizes);
     }
 }
 

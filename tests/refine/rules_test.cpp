@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "core/refine/cell_grid.h"
+#include "core/refine/network/cell_grid.h"
 #include "tests/refine/devices.h"
 #include "tests/support/phantom.h"
 #include "tests/support/tiny_network.h"
@@ -75,7 +75,7 @@ TEST_CASE_FIXTURE(Bench, "a stroke on one structure neither changes nor recomput
     CHECK((again == both));
 }
 
-TEST_CASE_FIXTURE(Bench, "a result never depends on the requests before it") {
+TEST_CASE_FIXTURE(Bench, "a result never depends on the requests and sketches before it") {
     std::mt19937 random(2);
     const auto network = test::tinyNetwork(8);
     Refiner remembering(compute, network);
@@ -87,9 +87,12 @@ TEST_CASE_FIXTURE(Bench, "a result never depends on the requests before it") {
               Box::ofVoxel(at).grown(value == kNoLabel ? Index3{20, 20, 20} : Index3{4, 0, 0}), value);
         if (round % 10 == 7) request.labels = remembering.refine(request).labels;
         if (round % 10 == 9) request.locked = round < 20 ? std::set<Label>{300} : std::set<Label>{};
+        if (round % 4 == 1) request.hints.push_back({at, static_cast<std::int64_t>(random() % 3000)});
+        if (round % 2 == 0) remembering.sketch(request);
         const RefineResult recalled = remembering.refine(request),
                            fresh = Refiner(compute, network).refine(request);
-        REQUIRE((recalled.labels == fresh.labels && recalled.doubt == fresh.doubt));
+        REQUIRE((recalled.labels == fresh.labels && recalled.doubt == fresh.doubt &&
+                 recalled.extents == fresh.extents));
     }
 }
 
@@ -122,6 +125,42 @@ TEST_CASE_FIXTURE(Bench, "outside the region only scribbled voxels change") {
     CHECK(request.settings.region->encloses(census[1].box));
     CHECK(census[1].voxels > 300);
     CHECK((census[300] == request.scribbles.census()[300]));
+}
+
+TEST_CASE_FIXTURE(Bench, "a sketch follows a growing stroke, and leaves a distant result as it is") {
+    test::scribbleInside(request.scribbles, kRight);
+    const LabelVolume before = result();
+    LabelVolume sketch;
+    for (std::int64_t end = 10; end <= 19; end += 3) {
+        paint(request.scribbles, {{9, 14, 8}, {end, 15, 9}}, 1);
+        sketch = refiner.sketch(request);
+    }
+    CHECK(test::dice(sketch, truth, 1) > 0.85);
+    CHECK(test::dice(sketch, before, 300) == 1);
+}
+
+TEST_CASE_FIXTURE(Bench, "the scale and offset of the intensities do not matter") {
+    test::scribbleInside(request.scribbles, kLeft);
+    const LabelVolume expected = result();
+    std::vector<float> plain(truth.size().count());
+    request.image->read(truth.box(), plain);
+    const auto check = [&]<typename Stored>(Stored factor, Stored offset) {
+        std::vector<Stored> stored(plain.size());
+        std::ranges::transform(plain, stored.begin(), [&](float value) {
+            return static_cast<Stored>(double{value} * factor + offset);
+        });
+        request.image =
+            std::make_shared<const Image>(Image::copyOf<Stored>(request.image->geometry(), stored));
+        CAPTURE(factor);
+        CAPTURE(offset);
+        CHECK(test::dice(result(), expected, 1) > 0.995);
+    };
+    check(1e36F, 0.0F);
+    check(1e-36F, 0.0F);
+    check(1.0, 1e12);
+    check(1e300, -1e305);
+    check(1e-300, 0.0);
+    check(std::int32_t{1}, std::int32_t{2'000'000'000});
 }
 
 TEST_CASE_FIXTURE(Bench, "non-finite and constant images are refined without harm") {

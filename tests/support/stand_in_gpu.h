@@ -28,9 +28,9 @@ public:
     std::atomic<Fault> fault = Fault::Sticky;
 
     std::atomic<std::int64_t> operations = 0;
-    std::atomic<std::int64_t> allocated = 0;
+    std::atomic<std::int64_t> allocated = 0, uploaded = 0;
     std::atomic<std::int64_t> peakAllocated = 0;
-    std::atomic<int> contextsOpened = 0;
+    std::atomic<int> contextsOpened = 0, contextsOpen = 0;
 
     std::vector<GpuInfo> cards() override { return {{0, "Stand-in", kTotalBytes, leftFree - allocated}}; }
     std::string version() override { return "stand-in"; }
@@ -42,7 +42,10 @@ public:
 private:
     class Card : public Device {
     public:
-        explicit Card(std::shared_ptr<StandInGpu> gpu) : gpu_(std::move(gpu)) {}
+        explicit Card(std::shared_ptr<StandInGpu> gpu) : gpu_(std::move(gpu)) { ++gpu_->contextsOpen; }
+        Card(const Card&) = delete;
+        Card& operator=(const Card&) = delete;
+        ~Card() override { --gpu_->contextsOpen; }
 
         DeviceKind kind() const override { return DeviceKind::Cuda; }
         std::int64_t stagingBytes() const override { return kLargestUnit; }
@@ -66,6 +69,7 @@ private:
         void stream(DeviceSpan<std::byte> to, std::int64_t unit, const Source& source,
                     Timing /*timing*/) override {
             inChunks(to, unit, source);
+            gpu_->uploaded += to.size;
         }
 
         void fetch(DeviceSpan<const std::byte> from, std::int64_t unit, const Sink& sink) override {

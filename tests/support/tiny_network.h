@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "core/refine/network.h"
+#include "core/refine/network/network.h"
 
 namespace limn::test {
 
@@ -14,6 +14,9 @@ inline Tensors noisyTensors(const std::vector<int>& widths, float size, unsigned
         Tensor& tensor = tensors[name] = {shape, {0}};
         for (const int side : shape) tensor.values.resize(tensor.values.size() * side);
         for (float& value : tensor.values) value = std::uniform_real_distribution<float>(-size, size)(random);
+        if (!name.ends_with(".weight")) return;
+        const int inputs = shape[name.starts_with("up.") ? 0 : 1];
+        tensors[name.substr(0, name.rfind('.')) + ".range"] = {{inputs}, std::vector(inputs, 4.0F)};
     };
     const auto addBlock = [&](const std::string& name, int width) {
         add(name + ".0.a.weight", {width, width, 3, 3, 3});
@@ -47,7 +50,7 @@ inline std::shared_ptr<const Network> tinyNetwork(int edge = 16) {
     tensors["stem.bias"].values[2] = 1;  // and the third is a constant
     last[(kChannels + 2) * kTaps + kCentre] = 1;
     tensors["w"].values = {-9, 9, 0, 0, 0, 0, 0, 0};
-    return std::make_shared<const Network>(tensors, tensors, edge);
+    return std::make_shared<const Network>(tensors, edge);
 }
 
 }  // namespace limn::test

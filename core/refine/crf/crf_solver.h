@@ -1,0 +1,60 @@
+#pragma once
+
+#include <stop_token>
+
+#include "core/compute/workspace.h"
+#include "core/kernels/contest.h"
+#include "core/refine/inputs/settings.h"
+#include "core/refine/inputs/study_levels.h"
+
+namespace limn {
+
+/// The CRF's kernels for a study: about one voxel wide along the finest axis, in millimetres along the
+/// others.
+CrfModel crfModelFor(const Spacing& spacing, const RefineSettings& settings);
+
+/// What the CRF starts from.
+class Contest {
+public:
+    /// The device's buffers for one tile.
+    struct Tile {
+        Standings standings;
+        DeviceSpan<const float> intensity;
+        /// Free for the contest to use: one value a voxel, and scratchBytes().
+        DeviceSpan<Label> spare;
+        DeviceSpan<std::byte> scratch;
+    };
+
+    virtual ~Contest() = default;
+
+    virtual std::int64_t scratchBytes() const = 0;
+    /// As in CrfStep, with an entry for every label that hold() may give a voxel a chance of.
+    virtual std::vector<float> edgeScales() const = 0;
+    /// Fills the standings. A voxel's must not depend on the tile.
+    virtual void hold(Device& device, const Tile& tile) const = 0;
+};
+
+/// Runs the CRF over a box of a study, whole or in tiles as the budget allows. The tiles' halos are as wide
+/// as anything can travel in all the iterations, so the result does not depend on them.
+class CrfSolver {
+public:
+    static constexpr int kIterations = 5;
+
+    CrfSolver(const StudyLevels& study, const RefineSettings& settings, std::stop_token stop);
+
+    /// The margin of fixed voxels that a box needs round those that may change.
+    Index3 radius() const { return radius_; }
+
+    /// Writes the box into `labels` and `doubt`, and returns the number of tiles. Throws BudgetError.
+    std::int64_t solve(Workspace& workspace, const Box& box, const Contest& contest, LabelVolume& labels,
+                       LabelVolume& doubt) const;
+
+private:
+    const StudyLevels& study_;
+    CrfModel model_;
+    int iterations_;
+    Index3 radius_;
+    std::stop_token stop_;
+};
+
+}  // namespace limn

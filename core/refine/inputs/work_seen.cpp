@@ -1,0 +1,21 @@
+#include "core/refine/inputs/work_seen.h"
+
+#include <algorithm>
+
+namespace limn {
+namespace {
+
+bool same(const LabelVolume& a, const LabelVolume& b, const Box& box) {
+    return std::ranges::all_of(a.bricksTouching(box), [&](std::int64_t number) {
+        const Box part = a.brickBox(number).intersected(box);
+        return a.brick(number) == b.brick(number) || a.read(part) == b.read(part);
+    });
+}
+
+}  // namespace
+
+bool WorkSeen::sameWithin(const WorkSeen& other, const Box& box) const {
+    return same(scribbles, other.scribbles, box) && same(labels, other.labels, box);
+}
+
+}  // namespace limn

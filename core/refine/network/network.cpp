@@ -1,0 +1,165 @@
+#include "core/refine/network/network.h"
+
+#include <algorithm>
+#include <stdexcept>
+
+namespace limn {
+namespace {
+
+using Kind = Convolve::Kind;
+
+const Tensor& tensorNamed(const Tensors& tensors, const std::string& name) {
+    const auto found = tensors.find(name);
+    if (found == tensors.end() || found->second.shape.empty())
+        throw std::invalid_argument("no tensor " + name);
+    return found->second;
+}
+
+void require(bool holds, const std::string& name) {
+    if (!holds) throw std::invalid_argument("the network cannot use the shape of " + name);
+}
+
+std::vector<float> valuesOf(const Tensors& tensors, const std::string& name, std::int64_t count) {
+    const std::vector<float>& values = tensorNamed(tensors, name).values;
+    require(std::ssize(values) == count, name);
+    return values;
+}
+
+/// The buffers of one level: the running sum, the same as activations, and a residual block's inside.
+struct Level {
+    int sums = 0, activations = 0, inner = 0;
+};
+
+}  // namespace
+
+Network::Network(const Tensors& tensors, int edge) : edge_(edge) {
+    addMember(tensors);
+    require(fits(edge), "its grid");
+    constexpr std::string_view kRing = "ring.";
+    Tensors ring;
+    for (const auto& [name, tensor] : tensors) {
+        if (name.starts_with(kRing)) ring.emplace(name.substr(kRing.size()), tensor);
+    }
+    if (!ring.empty()) addMember(ring);
+}
+
+void Network::addMember(const Tensors& tensors) {
+    members_.emplace_back();
+    int buffers = 0;
+    const auto numbered = [](const std::string& name, std::size_t number) {
+        return name + "." + std::to_string(number);
+    };
+    const auto addBlocks = [&](const std::string& name, const Level& level) {
+        for (std::size_t i = 0; tensors.contains(numbered(name, i) + ".a.weight"); ++i) {
+            addLayer(tensors, numbered(name, i) + ".a", {.input = level.activations, .output = level.inner});
+            addLayer(tensors, numbered(name, i) + ".b",
+                     {Kind::Same, level.inner, level.sums, level.sums, level.activations});
+        }
+    };
+    addBuffer(buffers, 0, Features::kChannels);
+    const int top = tensorNamed(tensors, "stem.weight").shape[0];
+    std::vector<Level> levels{{addBuffer(buffers, 0, top, true), addBuffer(buffers, 0, top)}};
+    addLayer(tensors, "stem", {Kind::Same, kFeatureBuffer, {}, levels[0].sums, levels[0].activations, 0});
+
+    for (std::size_t i = 0; tensors.contains(numbered("down", i) + ".weight"); ++i) {
+        const int width = tensorNamed(tensors, numbered("down", i) + ".weight").shape[0],
+                  depth = static_cast<int>(i) + 1;
+        const Level level{addBuffer(buffers, depth, width, true), addBuffer(buffers, depth, width),
+                          addBuffer(buffers, depth, width)};
+        addLayer(tensors, numbered("down", i),
+                 {Kind::Down, levels[i].activations, {}, level.sums, level.activations});
+        addBlocks(numbered("enc", i), level);
+        levels.push_back(level);
+    }
+    for (std::size_t i = levels.size() - 1; i-- > 0;) {
+        const Level& level = levels[i];
+        const std::optional<int> sums = i > 0 ? std::optional(level.sums) : std::nullopt;
+        addLayer(tensors, numbered("up", i),
+                 {Kind::Up, levels[i + 1].activations, level.sums, sums, level.activations});
+        if (i > 0) addBlocks(numbered("dec", i - 1), level);
+    }
+    addLayer(tensors, "last",
+             {.input = levels[0].activations, .sums = kLastBuffer, .channels = Logits::kChannels});
+    std::ranges::copy(valuesOf(tensors, "w", Logits::kChannels), members_.back().logitWeights.begin());
+}
+
+std::shared_ptr<const Network> Network::builtIn() {
+    static const auto network = std::make_shared<const Network>(builtInTensors(), kTrainedEdge);
+    return network;
+}
+
+bool Network::fits(int edge) const {
+    return edge >= 8 && edge <= kLargestEdge && edge % PoolMarks::kPooling == 0 &&
+           edge % (1 << buffers_.back().level) == 0;
+}
+
+int Network::addBuffer(int& number, int level, int channels, bool holdsSums) {
+    require(channels > 0 && channels % Convolve::kChannelStep == 0, "a layer's output");
+    if (members_.size() == 1) buffers_.push_back({level, channels, holdsSums});
+    require(number < std::ssize(buffers_) && buffers_[number].channels == channels, "the ring member");
+    return number++;
+}
+
+// Each layer reads the one before it, and so settles how that one's output is rounded. The features have a
+// sign, and so do the sums that go down or up a level; everything else is rectified.
+void Network::addLayer(const Tensors& tensors, const std::string& name, Layer layer) {
+    std::vector<Layer>& layers = members_.back().layers;
+    const bool first = layers.empty(),
+               hasSign = first || (layer.kind != Kind::Same && layers.back().least < 0);
+    const float zero = hasSign ? kSignedZero : 0;
+    std::vector<float> toSteps = valuesOf(tensors, name + ".range", buffers_[layer.input].channels);
+    for (std::int64_t channel = 0; channel < std::ssize(toSteps); ++channel) {
+        require(toSteps[channel] > 0, name + ".range");
+        toSteps[channel] = (kLargestActivation - zero) / toSteps[channel];
+        (first ? members_.back().featureSteps[channel]
+               : scales_[layers.back().firstScale + channel].toSteps) = toSteps[channel];
+    }
+    if (!first) layers.back().zero = zero;
+
+    if (layer.output) layer.channels = buffers_[*layer.output].channels;
+    layer.firstWeight = std::ssize(weights_);
+    layer.firstStart = std::ssize(starts_);
+    layer.firstScale = std::ssize(scales_);
+    quantise(tensors, name, layer, toSteps, zero);
+    layers.push_back(layer);
+}
+
+void Network::quantise(const Tensors& tensors, const std::string& name, const Layer& layer,
+                       const std::vector<float>& toSteps, float zero) {
+    constexpr float kLargestWeight = 127;
+    const bool up = layer.kind == Kind::Up;
+    const int inputs = buffers_[layer.input].channels, outputs = layer.channels;
+    const Convolve kernel{.kind = layer.kind, .from = {.channels = inputs}};
+    const int side = kernel.side(), taps = side * side * side;
+    require(tensorNamed(tensors, name + ".weight").shape ==
+                std::vector{up ? inputs : outputs, up ? outputs : inputs, side, side, side},
+            name);
+    const std::vector<float> given =
+        valuesOf(tensors, name + ".weight", std::int64_t{inputs} * outputs * taps);
+    const std::vector<float> biases = tensors.contains(name + ".bias")
+                                          ? valuesOf(tensors, name + ".bias", outputs)
+                                          : std::vector<float>(outputs);
+
+    weights_.resize(weights_.size() + given.size() / 4);
+    starts_.resize(starts_.size() + std::int64_t{outputs} * kernel.phases());
+    std::vector<float> row(given.size() / outputs);
+    for (int out = 0; out < outputs; ++out) {
+        const std::int64_t first = layer.firstWeight + kernel.weightsOf(out);
+        float largest = 1e-20F;
+        for (int i = 0; i < inputs * taps; ++i) {
+            const int in = i / taps;
+            row[i] = given[(up ? in * outputs + out : out * inputs + in) * taps + i % taps] / toSteps[in];
+            largest = std::max(largest, std::abs(row[i]));
+        }
+        for (int i = 0; i < inputs * taps; ++i) {
+            const int in = i / taps, weight = toFixed(row[i] * (kLargestWeight / largest));
+            weights_[first + std::int64_t{in / 4 * taps + i % taps} * Convolve::kChannelStep] |=
+                static_cast<Word>(weight & 0xFF) << (in % 4 * 8);
+            starts_[layer.firstStart + (up ? i % taps * outputs : 0) + out] -=
+                static_cast<int>(zero) * weight;
+        }
+        scales_.push_back({largest / kLargestWeight, biases[out]});
+    }
+}
+
+}  // namespace limn

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <stop_token>
+
+#include "core/refine/inputs/study_levels.h"
+#include "core/refine/network/network.h"
+
+namespace limn {
+
+/// What the network is shown of one box, beside the study. The fields mean what they do in the Features
+/// kernel.
+struct Scene {
+    Box box;
+    std::vector<std::int8_t> marks, belief;
+    bool beliefIsPrior = false;
+};
+
+/// The network, loaded on a device. It is a stage of the workspace, and so lasts until the next one starts.
+class NetworkStage {
+public:
+    /// Throws BudgetError.
+    NetworkStage(Workspace& workspace, const StudyLevels& study, const Network& network, int edge,
+                 std::stop_token stop);
+
+    int edge() const { return edge_; }
+
+    /// Resamples the scene's box and works out its features. Returns the model that they rest on.
+    IntensityModel show(const Scene& scene);
+    /// The mean logit of each cell of the scene last shown, over some views that are counted from
+    /// `firstView`.
+    std::vector<float> logits(int firstView = 0, int views = 1);
+    /// The ring member's logits for the scene last shown, which must have these marks and no belief. The
+    /// scene must be shown again before the next logits().
+    std::vector<float> ringLogits(std::span<const std::int8_t> marks, int view);
+    bool hasRing() const { return network_.ring() != nullptr; }
+    /// The model of what a scene's marks and belief outline. Its box must be that of the scene last shown.
+    IntensityModel modelFor(const Scene& scene);
+
+private:
+    struct Memory {
+        DeviceSpan<Word> weights, activations;
+        DeviceSpan<std::int32_t> starts, sampledCells;
+        DeviceSpan<ChannelScale> scales;
+        DeviceSpan<float> image, samples, ratios, blurShares, pooled, wideFields, logits;
+        DeviceSpan<std::int8_t> marks, belief;
+    };
+
+    std::vector<float> run(const Network::Member& member, int firstView, int views);
+    TensorShape shapeOf(int buffer) const;
+    std::int64_t wordsOf(int buffer) const;
+    DeviceSpan<Word> memoryOf(std::optional<int> buffer) const;
+    Convolve kernelOf(const Network::Layer& layer, const View& view) const;
+
+    Device& device_;
+    const StudyLevels& study_;
+    const Network& network_;
+    int edge_;
+    std::stop_token stop_;
+    std::vector<std::int64_t> offsets_;  // of each buffer within the activations, and their end
+    Memory memory_;
+    Features features_;  // of the scene last shown
+};
+
+}  // namespace limn

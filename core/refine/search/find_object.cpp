@@ -1,0 +1,134 @@
+#include <algorithm>
+
+#include "core/refine/search/anchor.h"
+#include "core/refine/search/detail.h"
+#include "core/refine/search/first_answer.h"
+#include "core/refine/search/settle.h"
+
+namespace limn {
+namespace {
+
+/// The merit by which another account must beat the one in hand.
+constexpr double kClearLead = 0.02;
+
+/// The object, on the view that one of its strokes came first and the rest correct what that gave.
+struct Account {
+    Framing framing;
+    std::shared_ptr<const FirstAnswer> first;
+    Look look;
+    bool corrected = false;
+};
+
+std::shared_ptr<const FirstAnswer> recall(const Lead& lead, const Framing& framing) {
+    const auto found =
+        std::ranges::find_if(lead.firsts, [&](const auto& first) { return first->holdsFor(framing); });
+    return found == lead.firsts.end() ? nullptr : *found;
+}
+
+/// Takes one look at the corrections, if any reach the first answer or `also`.
+Account open(Framing framing, const Lead& lead, const Box& also = {}) {
+    auto first = recall(lead, framing);
+    if (!first) first = FirstAnswer::of(framing);
+    const bool corrected = framing.admitCorrections(framing.fitted(first->look).united(also));
+    Look look = corrected ? framing.look(framing.fenced(first->look), &first->look) : first->look;
+    if (corrected) framing.absorb(framing.fitted(look));
+    return {std::move(framing), std::move(first), std::move(look), corrected};
+}
+
+Account inHaste(Framing framing, const Lead& lead) {
+    constexpr double kCubeLengths = 3;
+    auto first = recall(lead, framing);
+    framing.admitCorrections(lead.frame);
+    Box box = lead.frame.empty() ? framing.ringed() : lead.frame.united(framing.cube(0));
+    if (box.empty()) box = framing.cube(kCubeLengths);
+    Look look = first ? anchored(framing.look(box, &first->look), first->look, framing) : framing.look(box);
+    return {std::move(framing), std::move(first), std::move(look)};
+}
+
+/// The other strokes that may have come first. People start with a click, or in the middle of a structure.
+std::vector<const Scribble*> otherSeeds(const Account& account) {
+    const Framing& framing = account.framing;
+    const GridPoint centre = account.look.shape.centre();
+    std::vector<const Scribble*> others(framing.strokes().begin() + 1, framing.strokes().end());
+    std::ranges::stable_sort(others, {}, [&](const Scribble* stroke) {
+        double squares = 0;
+        for (int axis = 0; axis < 3; ++axis) {
+            const double middle = static_cast<double>(stroke->box.low[axis] + stroke->box.high[axis]) / 2;
+            const double distance = (middle - centre[axis]) * framing.input().spacing[axis];
+            squares += distance * distance;
+        }
+        return squares;
+    });
+    std::vector<const Scribble*> seeds;
+    for (const bool click : {false, true}) {
+        const auto found = std::ranges::find(
+            others, click, [&](const Scribble* stroke) { return framing.isClick(*stroke); });
+        if (found != others.end()) seeds.push_back(*found);
+    }
+    return seeds;
+}
+
+/// An account is the better for having less to correct, and a click is more often a start than a correction.
+double meritOf(const Account& account) {
+    constexpr double kUnchanged = 0.1, kClick = 0.07;
+    return account.framing.plausibilityOf(account.look) +
+           kUnchanged * account.look.agreementWith(account.first->look) +
+           (account.framing.fromClick() ? kClick : 0);
+}
+
+Evidence evidenceOf(const Account& account) {
+    const SearchInput& input = account.framing.input();
+    const Label label = account.framing.seed().value;
+    std::set<Label> reached{kNoLabel};
+    for (const Scribble* stroke : account.framing.strokes())
+        reached.insert(stroke->contradicted.begin(), stroke->contradicted.end());
+    Evidence evidence{.label = label, .takesFrom = {reached.begin(), reached.end()}, .subject = label};
+    if (input.pace == Pace::Hurried) {
+        evidence.patches = {plainPatch(account.look)};
+        return evidence;
+    }
+    Scene scene = input.sceneOf(account.look.grid.box, label);
+    scene.belief = beliefFrom(account.look.logits);
+    evidence.intensities = input.network.modelFor(scene);
+    evidence.patches = detailedPatches(input, account.look, label);
+    return evidence;
+}
+
+void noteSources(Finding& found, const Account& account) {
+    found.examined = found.examined.united(account.framing.examined());
+    if (!account.first) return;
+    found.examined = found.examined.united(account.first->examined);
+    found.firsts.push_back(account.first);
+}
+
+}  // namespace
+
+// Strokes have no order, so a large correction may pass for the seed. The accounts that start from likely
+// others are tried too.
+Finding findObject(const SearchInput& input, const Scribble& seed, std::vector<const Scribble*> candidates,
+                   const Lead& lead) {
+    const bool careful = input.pace == Pace::Careful;
+    Account best =
+        (careful ? open({input, seed, candidates}, lead) : inHaste({input, seed, candidates}, lead));
+    Finding found;
+    noteSources(found, best);
+    if (careful && !best.first->hint && best.framing.ringed().empty()) {
+        for (const Scribble* other : otherSeeds(best)) {
+            std::vector<const Scribble*> rest = candidates;
+            std::ranges::replace(rest, other, &seed);
+            Account account = open({input, *other, std::move(rest)}, lead, seed.box);
+            noteSources(found, account);
+            if (meritOf(account) > meritOf(best) + kClearLead) best = std::move(account);
+        }
+    }
+    if (best.corrected)
+        best.look = anchored(settle(best.framing, best.look, {best.look}), best.first->look, best.framing);
+    found.examined = found.examined.united(best.framing.examined());
+    found.evidence = evidenceOf(best);
+    found.strokes = best.framing.strokes();
+    found.frame = best.framing.fitted(best.look);
+    if (best.first) found.extents = best.first->extents;
+    return found;
+}
+
+}  // namespace limn

@@ -1,0 +1,57 @@
+#include <algorithm>
+
+#include "core/refine/search/cell_shape.h"
+#include "core/refine/search/search.h"
+
+// The network sees the labels round one stroke, and says what they should be. Of its changes, only those in
+// the stroke's direction and connected to it are kept.
+
+namespace limn {
+namespace {
+
+constexpr int kMostPasses = 3;
+constexpr int kViews = 2;
+constexpr double kGrowth = 0.4;
+/// A change spreads through cells with at least this logit, and has a say this many cells beyond them.
+constexpr float kLeastLogit = 0.5F;
+constexpr int kRim = 2;
+
+}  // namespace
+
+Finding findRepair(const SearchInput& input, const Scribble& stroke) {
+    const bool removes = stroke.value == kBackgroundStroke;
+    const bool hurried = input.pace == Pace::Hurried;
+    const float direction = removes ? -1 : 1;
+    Finding found{.strokes = {&stroke}};
+    Evidence& evidence = found.evidence;
+    evidence.label = labelOfStroke(stroke.value);
+    evidence.subject = removes ? *stroke.contradicted.begin() : stroke.value;
+    evidence.takesFrom.assign(stroke.contradicted.begin(), stroke.contradicted.end());
+    if (!removes && !stroke.contradicted.contains(kNoLabel)) evidence.takesFrom.push_back(kNoLabel);
+
+    const Box limit = input.limitAround(stroke.box);
+    Box box = input.padded(stroke.box, input.lengthOf(stroke.box), 1).intersected(limit);
+    for (int count = 1;; ++count) {
+        const CellGrid grid{box, input.network.edge()};
+        Scene scene = input.sceneOf(box, evidence.subject);
+        scene.belief = grid.sample(input.labels, evidence.subject);
+        scene.beliefIsPrior = true;
+        evidence.intensities = input.network.show(scene);
+        std::vector<float> logits = input.network.logits(0, hurried ? 1 : kViews), change(logits.size());
+        for (std::size_t cell = 0; cell < logits.size(); ++cell) {
+            logits[cell] *= direction;
+            change[cell] = direction * static_cast<float>(scene.belief[cell]) < 0 ? logits[cell] : -1;
+        }
+        const CellShape shape(grid, change, kLeastLogit, found.strokes);
+        const Box grown = shape.pushedOut(box, kGrowth).intersected(limit);
+        if (grown == box || count == kMostPasses || hurried) {
+            for (float& ratio : evidence.intensities.logLikelihoodRatio) ratio *= direction;
+            evidence.patches.push_back(patchOf(grid, logits, shape.mask(kRim), box));
+            found.examined = box;
+            return found;
+        }
+        box = grown;
+    }
+}
+
+}  // namespace limn

@@ -1,0 +1,69 @@
+#pragma once
+
+#include "core/refine/search/look.h"
+#include "core/refine/search/search.h"
+
+namespace limn {
+
+/// The strokes that count as one object's, and the boxes in which the network is shown that object.
+/// Until admitCorrections(), the object is its seed, and the network sees no correction.
+class Framing {
+public:
+    /// The `candidates` are the label's other strokes.
+    Framing(const SearchInput& input, const Scribble& seed, std::vector<const Scribble*> candidates);
+
+    const SearchInput& input() const { return *input_; }
+    const Scribble& seed() const { return *strokes_.front(); }
+    /// The seed comes first.
+    const std::vector<const Scribble*>& strokes() const { return strokes_; }
+    /// No stroke outside this box has affected a box or a look.
+    const Box& examined() const { return examined_; }
+
+    /// A dot says nothing of its structure's size, where a stroke is about as long as the structure is wide.
+    bool isClick(const Scribble& stroke) const;
+    bool fromClick() const { return isClick(seed()); }
+    /// Any stroke but the seed, the rings round it, and other labels' strokes.
+    bool isCorrection(const Scribble& stroke) const;
+    std::vector<const Scribble*> correctionsIn(const Box& box) const;
+
+    /// Counts in the candidates that reach into a box or lie close to the seed. Returns whether there is any
+    /// correction to heed.
+    bool admitCorrections(const Box& box);
+    /// Counts in more, if corrections are admitted.
+    void absorb(const Box& box);
+
+    /// Close round the background strokes that encircle the seed; empty if none do.
+    Box ringed() const;
+    /// A cube round the strokes, this many times as wide as they are long.
+    Box cube(double lengths) const;
+    /// Round a look's structure, and further out wherever that presses against the look's walls.
+    Box fitted(const Look& look) const;
+    /// The same, widened to show the background strokes close by.
+    Box fenced(const Look& look);
+    /// Its confidence, less its share of the study: a whole head or body is seldom meant.
+    double plausibilityOf(const Look& look) const;
+    bool presses(const Look& look) const;
+
+    /// Each look turns the box another way, so that their errors differ.
+    Look look(const Box& box, const Look* guess = nullptr);
+    /// Shows the network the object's own strokes only.
+    Look lookAlone(const Box& box);
+
+private:
+    template <typename Predicate>
+    void absorbIf(const Box& box, const Predicate& wanted);
+    bool isShown(const Scribble& stroke) const { return corrected_ || !isCorrection(stroke); }
+    float ringShare() const;
+    Box limited(const Box& box) const;
+    Box cubeAround(const Box& box, double millimetres) const;
+    double radiusOf(const Look& look) const;
+    Look lookAt(const Box& box, std::span<const Scribble* const> shown, const Look* guess);
+
+    const SearchInput* input_;
+    std::vector<const Scribble*> strokes_, candidates_;
+    Box strokesBox_, examined_;
+    bool corrected_ = false;
+    int view_ = 0;
+};
+
+}  // namespace limn

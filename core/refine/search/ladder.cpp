@@ -1,0 +1,65 @@
+#include "core/refine/search/ladder.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace limn {
+namespace {
+
+/// The first cube's side in lengths of the strokes, and the factor from each to the next.
+constexpr double kFirstRung = 1.8;
+constexpr double kRungStep = 1.9;
+constexpr int kClickRungs = 6, kStrokeRungs = 2;
+/// Two looks with this Dice show the same structure.
+constexpr double kSameStructure = 0.85;
+/// A cube whose confidence is below this share of the best score is not worth fitting.
+constexpr double kHopelessShare = 0.4;
+/// How much it counts against a structure that it changes when its box is fitted.
+constexpr double kSteadiness = 0.2;
+/// Structures whose volumes differ by less are not offered as a choice.
+constexpr double kLeastRatio = 1.5;
+
+void keepDistinct(std::vector<Reading>& readings) {
+    std::ranges::stable_sort(readings, std::greater(), &Reading::score);
+    std::vector<Reading> distinct;
+    for (Reading& reading : readings) {
+        const bool known = std::ranges::any_of(distinct, [&](const Reading& other) {
+            const double ratio = reading.fitted.shape.voxels() / other.fitted.shape.voxels();
+            return ratio < kLeastRatio && ratio > 1 / kLeastRatio;
+        });
+        if (!known && std::ssize(distinct) < Extents::kMost) distinct.push_back(std::move(reading));
+    }
+    readings = std::move(distinct);
+}
+
+}  // namespace
+
+// A click's cubes may take in the whole study. They show no other stroke, so that drawing elsewhere neither
+// changes what the click means nor makes its search run again.
+std::vector<Reading> climbLadder(Framing& framing) {
+    const bool click = framing.fromClick();
+    const auto lookAt = [&](const Box& box) { return click ? framing.lookAlone(box) : framing.look(box); };
+    std::vector<Reading> readings;
+    double lengths = kFirstRung;
+    Box last;
+    for (int rung = 0; rung < (click ? kClickRungs : kStrokeRungs); ++rung, lengths *= kRungStep) {
+        const Box cube = framing.cube(lengths);
+        if (std::exchange(last, cube) == cube) break;
+        Look rough = lookAt(cube);
+        if (!readings.empty()) {
+            Reading& best = readings.front();
+            if (rough.agreementWith(best.fitted) > kSameStructure) {
+                if (rough.confidence > best.rough.confidence) best.rough = std::move(rough);
+                continue;
+            }
+            if (rough.confidence < kHopelessShare * best.score) continue;
+        }
+        Look fitted = lookAt(click ? framing.fitted(rough) : framing.fenced(rough));
+        const double score = framing.plausibilityOf(fitted) + kSteadiness * (fitted.agreementWith(rough) - 1);
+        readings.push_back({std::move(rough), std::move(fitted), score});
+        keepDistinct(readings);
+    }
+    return readings;
+}
+
+}  // namespace limn

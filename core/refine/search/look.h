@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/refine/search/cell_shape.h"
+
+namespace limn {
+
+/// What the network made of one box: the structure that is connected to some strokes.
+struct Look {
+    /// A logit this low can never win, so its cell needs no say.
+    static constexpr float kHopeless = -5;
+
+    /// Puts the border where the expected Dice is highest, and drops what is not connected to the strokes.
+    static Look of(const CellGrid& grid, std::vector<float> logits, std::span<const Scribble* const> strokes);
+
+    /// The mean of some looks, on the grid of the last. The more confident count for more.
+    static Look mixtureOf(std::span<const Look> looks, std::span<const Scribble* const> strokes);
+
+    /// The logits on another grid. They are hopeless beyond this one.
+    std::vector<float> on(const CellGrid& other) const { return other.sample(grid, logits, kHopeless); }
+    /// The Dice of the two structures.
+    double agreementWith(const Look& other) const;
+
+    CellGrid grid;
+    std::vector<float> logits;
+    CellShape shape;
+    /// The Dice that the network expects of its own answer.
+    double confidence = 0;
+    /// What was added to each of the network's logits.
+    float shift = 0;
+};
+
+/// As the network takes an earlier answer.
+std::vector<std::int8_t> beliefFrom(std::span<const float> logits);
+
+}  // namespace limn

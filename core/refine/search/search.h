@@ -1,0 +1,78 @@
+#pragma once
+
+#include "core/refine/crf/evidence.h"
+#include "core/refine/inputs/extents.h"
+#include "core/refine/inputs/settings.h"
+#include "core/refine/network/cell_grid.h"
+#include "core/refine/network/network_stage.h"
+
+// From strokes to evidence: which boxes the network is shown, and what is kept of its answers.
+
+namespace limn {
+
+/// In millimetres, between the centres of the outermost voxels.
+double longestSide(const Box& box, const Spacing& spacing);
+
+/// A hurried search is for a result that follows the pen: it takes one look, and adds no detail.
+enum class Pace : std::uint8_t { Careful, Hurried };
+
+struct SearchInput {
+    Spacing spacing;
+    const LabelVolume& labels;
+    const std::vector<Scribble>& strokes;
+    const RefineSettings& settings;
+    NetworkStage& network;
+    std::span<const SizeHint> hints;
+    Pace pace = Pace::Careful;
+
+    /// Where the evidence for strokes in this box may lie.
+    Box limitAround(const Box& strokesBox, double leastVoxels = 0) const;
+    /// A box's longest side in millimetres, or that of a small box if it is smaller.
+    double lengthOf(const Box& box) const;
+    /// The box with a margin in millimetres, and a further one in voxels.
+    Box padded(const Box& box, double millimetres, std::int64_t voxels = 0) const;
+    /// The marks of a box, with no belief.
+    Scene sceneOf(const Box& box, Label label) const;
+};
+
+struct FirstAnswer;
+using FirstAnswers = std::vector<std::shared_ptr<const FirstAnswer>>;
+
+/// What earlier searches leave for the next. Either part may be empty, or of another object.
+struct Lead {
+    /// Each saves finding it again, if it still holds.
+    FirstAnswers firsts;
+    /// Where a hurried search looks.
+    Box frame;
+};
+
+struct Finding {
+    Evidence evidence;
+    /// The strokes that it accounts for.
+    std::vector<const Scribble*> strokes;
+    /// Nothing outside this box affected it.
+    Box examined;
+    /// The box for a next look at the object. Empty for a repair.
+    Box frame;
+    Extents extents;
+    FirstAnswers firsts;
+};
+
+/// `heard` is non-zero in the cells that have a say, and the patch covers no more than `within`.
+Patch patchOf(const CellGrid& grid, std::span<const float> logits, std::span<const std::uint8_t> heard,
+              const Box& within);
+
+/// The voxels that repairs() looks at.
+Box repairRange(const Scribble& stroke, const Spacing& spacing);
+
+/// Whether a stroke corrects labels that are there, as opposed to marking a new object.
+bool repairs(const Scribble& stroke, const LabelVolume& labels, const Spacing& spacing);
+
+/// Finds the object that `seed` marks. Those of the `candidates` that lie on it or close by are counted in.
+Finding findObject(const SearchInput& input, const Scribble& seed, std::vector<const Scribble*> candidates,
+                   const Lead& lead);
+
+/// Finds the gap or the leak that a stroke runs through.
+Finding findRepair(const SearchInput& input, const Scribble& stroke);
+
+}  // namespace limn
