@@ -40,6 +40,7 @@ Document::Document(std::shared_ptr<const Image> image, Work work, std::optional<
         now_.result.labels = std::move(*shown);
         now_.resultIsCurrent = true;
     }
+    lastDrawn_ = drawn();
 }
 
 Document::Subscription Document::subscribe(Listener listener) {
@@ -70,6 +71,7 @@ void Document::cancelGesture() {
     if (!gesture_) return;
     const Snapshot before = std::exchange(now_, std::move(gesture_->before));
     gesture_.reset();
+    provisional_.reset();
     notify(before, false);
 }
 
@@ -83,6 +85,22 @@ void Document::paint(const Mask& mask, const Ink& ink) {
 
 void Document::clearStrokes() {
     edit("Clear strokes", [&] { writeScribbles(LabelVolume(image_->size())); });
+}
+
+std::optional<Extents> Document::extentsNear(const Index3& voxel) const {
+    if (!isSettled() || now_.result.extents.empty()) return std::nullopt;
+    return std::ranges::min(now_.result.extents, {}, [&](const Extents& extents) {
+        return (geometry().centreOf(extents.voxel) - geometry().centreOf(voxel)).length();
+    });
+}
+
+void Document::chooseExtent(const SizeHint& hint) {
+    if (!geometry().box().contains(hint.voxel) || scribbles().at(hint.voxel) == kNoLabel) return;
+    edit("Other extent", [&] {
+        std::erase_if(now_.work.hints, [&](const SizeHint& held) { return held.voxel == hint.voxel; });
+        now_.work.hints.push_back(hint);
+        outdateResult();
+    });
 }
 
 bool Document::accept() {
@@ -164,7 +182,7 @@ void Document::markSaved(std::uint64_t edit) {
 }
 
 RefineRequest Document::refineRequest() const {
-    return {image_, scribbles(), now_.work.labels, labelSet().locked(), settings()};
+    return {image_, scribbles(), now_.work.labels, labelSet().locked(), settings(), now_.work.hints};
 }
 
 bool Document::showResult(std::uint64_t revision, const LiveResult& result) {
@@ -184,6 +202,18 @@ bool Document::showResult(std::uint64_t revision, const LiveResult& result) {
     history_.recount(gesture_ ? gesture_->before : now_);
     notify(before, false);
     return true;
+}
+
+void Document::showProvisional(LabelVolume labels) {
+    requireSize(labels);
+    if (!gesture_) return;
+    provisional_ = std::move(labels);
+    notify(now_, false);
+}
+
+void Document::dropProvisional() {
+    provisional_.reset();
+    notify(now_, false);
 }
 
 void Document::edit(const std::string& name, const std::function<void()>& change) {
@@ -211,6 +241,7 @@ void Document::travel(void (History::*step)(Snapshot&)) {
     endGesture();
     const Snapshot before = now_;
     (history_.*step)(now_);
+    provisional_.reset();
     notify(before, now_.edit != before.edit);
 }
 
@@ -265,6 +296,9 @@ void Document::takeLabels(const LabelVolume& labels, const LabelSet& names, cons
 void Document::outdateResult() {
     now_.revision = ++lastNumber_;
     now_.resultIsCurrent = false;
+    std::erase_if(now_.work.hints, [&](const SizeHint& hint) {
+        return !geometry().box().contains(hint.voxel) || scribbles().at(hint.voxel) == kNoLabel;
+    });
     if (scribbles().allZero()) now_.forgetResult();
 }
 
@@ -282,12 +316,17 @@ void Document::requireSize(const LabelVolume& volume) const {
 }
 
 void Document::notify(const Snapshot& before, bool editFinished) {
+    if (now_.resultIsCurrent || before.work.labelSet != labelSet() ||
+        !unsharedBox(before.work.labels, now_.work.labels).empty())
+        provisional_.reset();
     const Change change{unsharedBox(before.work.scribbles, scribbles()),
                         unsharedBox(before.result.labels, shown()),
                         unsharedBox(before.result.doubt.volume(), doubt().volume()),
                         before.work.labelSet != labelSet(),
                         before.work.settings != settings(),
-                        editFinished};
+                        editFinished,
+                        unsharedBox(lastDrawn_, drawn())};
+    lastDrawn_ = drawn();
     // A copy, since a listener may subscribe another.
     for (const auto& held : std::vector(listeners_)) {
         if (const auto listener = held.lock()) (*listener)(change);

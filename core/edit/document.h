@@ -18,6 +18,8 @@ struct Change {
     bool settings = false;
     /// A gesture, an undo or a redo has ended, and left other work than it found.
     bool editFinished = false;
+    /// A box round the changed voxels of drawn().
+    Box drawn;
 };
 
 /// A study and the work on it. Every edit comes through here, obeys the locks, and can be undone.
@@ -49,9 +51,12 @@ public:
     const LabelVolume& scribbles() const { return now_.work.scribbles; }
     const RefineSettings& settings() const { return now_.work.settings; }
 
-    /// The labels to draw: the accepted ones with the live result. They may lag the strokes, so whatever
+    /// The accepted labels with the live result. They may lag the strokes, so whatever
     /// saves or exports them takes settled() instead.
     const LabelVolume& shown() const { return now_.result.labels; }
+    /// For the slice views alone: shown(), or the provisional result that stands in until that catches up.
+    const LabelVolume& drawn() const { return provisional_ ? *provisional_ : shown(); }
+    bool isProvisional() const { return provisional_.has_value(); }
     const Doubt& doubt() const { return now_.result.doubt; }
     bool isCoarse() const { return now_.result.coarse || now_.work.labelsAreCoarse; }
     /// Whether no gesture is open, and shown() follows from the strokes as they are.
@@ -71,6 +76,11 @@ public:
     /// set.
     void paint(const Mask& mask, const Ink& ink);
     void clearStrokes();
+    /// Of the object whose strokes lie nearest to a voxel, among those with a choice. Nothing unless
+    /// isSettled().
+    std::optional<Extents> extentsNear(const Index3& voxel) const;
+    /// Asks for one of an object's extents, in place of any earlier wish.
+    void chooseExtent(const SizeHint& hint);
     /// Turns the live result into labels, and clears the strokes. Returns false, and does nothing, unless
     /// isSettled().
     bool accept();
@@ -111,6 +121,9 @@ public:
     const Doubt& predictionDoubt() const { return now_.predictionDoubt; }
     /// Returns false, and drops the result, if `revision` is not the present one.
     bool showResult(std::uint64_t revision, const LiveResult& result);
+    /// Is ignored outside a gesture. It lasts until the result arrives, or the strokes are taken back.
+    void showProvisional(LabelVolume labels);
+    void dropProvisional();
 
 private:
     struct Gesture {
@@ -134,6 +147,9 @@ private:
     std::shared_ptr<const Image> image_;
     Snapshot now_;
     std::optional<Gesture> gesture_;
+    /// Lies outside the snapshots, so that nothing can store, accept or export it.
+    std::optional<LabelVolume> provisional_;
+    LabelVolume lastDrawn_;
     History history_;
     std::uint64_t lastNumber_ = 1;
     std::uint64_t savedEdit_;

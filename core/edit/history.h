@@ -15,6 +15,7 @@ struct LiveResult {
     LabelVolume labels;
     Doubt doubt;
     bool coarse = false;
+    std::vector<Extents> extents;
 };
 
 /// A document at one moment.

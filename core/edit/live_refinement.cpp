@@ -50,6 +50,7 @@ LiveRefinement::LiveRefinement(Document& document, Refiner& refiner, Worker& wor
       worker_(worker),
       listeners_(std::move(listeners)),
       mailbox_(std::make_shared<Mailbox>()),
+      followed_(document.scribbles()),
       subscription_(document.subscribe([this](const Change&) { follow(); })) {
     mailbox_->post = std::move(post);
     mailbox_->owner = this;
@@ -57,7 +58,7 @@ LiveRefinement::LiveRefinement(Document& document, Refiner& refiner, Worker& wor
 }
 
 LiveRefinement::~LiveRefinement() {
-    if (status_.busy) worker_.cancel(Worker::Lane::Refinement);
+    if (status_.busy || sketching_) worker_.cancel(Worker::Lane::Refinement);
     const std::scoped_lock lock(mailbox_->mutex);
     mailbox_->owner = nullptr;
 }
@@ -92,7 +93,10 @@ void LiveRefinement::cancelPrediction() {
 }
 
 void LiveRefinement::follow() {
-    if (deciding_ || document_.inGesture()) return;
+    if (deciding_) return;
+    if (document_.inGesture()) return sketch();
+    stopSketch();
+    followed_ = document_.scribbles();
     if (requestedRevision_ != document_.revision()) {
         if (!document_.isSettled()) {
             refine();
@@ -112,9 +116,39 @@ void LiveRefinement::refine() {
         LabelVolume changed = difference(shown, refined.labels);
         Doubt doubt = overlaid(std::move(refined.doubt), predictionDoubt, request.scribbles);
         const bool coarse = refined.report.plan == Plan::Coarse;
-        return Outcome{LiveResult{std::move(refined.labels), std::move(doubt), coarse}, std::move(changed),
-                       refined.report};
+        return Outcome{
+            LiveResult{std::move(refined.labels), std::move(doubt), coarse, std::move(refined.extents)},
+            std::move(changed), refined.report};
     });
+}
+
+// A running sketch is left to finish, or a pen that keeps moving would never see one.
+void LiveRefinement::sketch() {
+    if (status_.busy || sketching_ || unsharedBox(followed_, document_.scribbles()).empty()) return;
+    followed_ = document_.scribbles();
+    if (followed_.allZero()) return;
+    sketching_ = true;
+    worker_.submit(Worker::Lane::Refinement,
+                   [&refiner = refiner_, request = document_.refineRequest(), mailbox = mailbox_,
+                    ticket = ++ticket_](const std::stop_token& stop) {
+                       std::optional<LabelVolume> labels;
+                       try {
+                           labels = refiner.sketch(request, stop);
+                       } catch (const std::exception&) {
+                           labels.reset();  // the final result meets the same trouble, and reports it
+                       }
+                       mailbox->send([labels = std::move(labels), ticket](LiveRefinement& owner) {
+                           if (ticket != owner.ticket_) return;
+                           owner.sketching_ = false;
+                           if (labels) owner.document_.showProvisional(*labels);
+                       });
+                   });
+}
+
+void LiveRefinement::stopSketch() {
+    if (!std::exchange(sketching_, false)) return;
+    worker_.cancel(Worker::Lane::Refinement);
+    ++ticket_;
 }
 
 void LiveRefinement::stopJob() {
@@ -127,6 +161,7 @@ void LiveRefinement::stopJob() {
 }
 
 void LiveRefinement::submit(std::function<Outcome(const std::stop_token&)> job) {
+    sketching_ = false;
     worker_.submit(Worker::Lane::Refinement, [job = std::move(job), mailbox = mailbox_,
                                               ticket = ++ticket_](const std::stop_token& stop) {
         auto outcome = std::make_shared<Outcome>();
@@ -161,10 +196,13 @@ void LiveRefinement::receive(const Outcome& outcome) {
         deciding_ = false;
     } else if (outcome.result) {
         const std::uint64_t revision = *requestedRevision_;
-        if (document_.showResult(revision, *outcome.result) && listeners_.resultChanged) {
+        const bool foreshown = document_.isProvisional();
+        if (document_.showResult(revision, *outcome.result) && !foreshown && listeners_.resultChanged) {
             listeners_.resultChanged(outcome.changed);
         }
         if (!status_.busy) requestedRevision_.reset();
+    } else {
+        document_.dropProvisional();
     }
     if (listeners_.statusChanged) listeners_.statusChanged(status_);
     follow();

@@ -7,7 +7,8 @@
 namespace limn {
 
 /// Keeps a document's result following its strokes, on the worker's refinement lane. The newest request
-/// wins, and nothing here waits. It belongs to the document's thread, where all callbacks arrive.
+/// wins, and nothing here waits. During a stroke it makes provisional results, one after another.
+/// It belongs to the document's thread, where all callbacks arrive.
 class LiveRefinement {
 public:
     struct Status {
@@ -20,7 +21,8 @@ public:
 
     struct Listeners {
         std::function<void(const Status&)> statusChanged;
-        /// After each result: 1 where it differs from what was shown before, to highlight briefly.
+        /// After each result: 1 where it differs from what was shown before, to highlight briefly. A result
+        /// that takes the place of a provisional one just does so.
         std::function<void(const LabelVolume&)> resultChanged;
     };
 
@@ -55,6 +57,8 @@ private:
 
     void follow();
     void refine();
+    void sketch();
+    void stopSketch();
     void stopJob();
     void submit(std::function<Outcome(const std::stop_token&)> job);
     void receive(const Outcome& outcome);
@@ -69,7 +73,9 @@ private:
     Status status_;
     std::uint64_t ticket_ = 0;
     std::optional<std::uint64_t> requestedRevision_;
-    bool deciding_ = false;
+    /// The scribbles of the last result or sketch that was asked for.
+    LabelVolume followed_;
+    bool deciding_ = false, sketching_ = false;
     std::vector<SettledCallback> waiting_;
     Document::Subscription subscription_;
 };

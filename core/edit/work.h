@@ -19,6 +19,8 @@ struct Work {
     RefineSettings settings;
     /// A coarse result has been accepted into `labels`.
     bool labelsAreCoarse = false;
+    /// The extents that the user has chosen. Each lasts as long as its voxel is scribbled.
+    std::vector<SizeHint> hints;
 
     bool operator==(const Work&) const = default;
 };

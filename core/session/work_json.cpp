@@ -97,6 +97,9 @@ std::string formatState(const Work& work, bool hasResult) {
         labels.push_back(jsonOfLabel(label));
         labels.back().update({{"visible", label.visible}, {"locked", label.locked}});
     }
+    Json sizes = Json::array();
+    for (const SizeHint& hint : work.hints)
+        sizes.push_back({{"voxel", jsonOf(hint.voxel)}, {"voxels", hint.voxels}});
     const RefineSettings& settings = work.settings;
     return textOf(
         {{"labels", labels},
@@ -107,6 +110,7 @@ std::string formatState(const Work& work, bool hasResult) {
          {"region",
           settings.region ? Json{jsonOf(settings.region->low), jsonOf(settings.region->high)} : Json()},
          {"coarse", work.labelsAreCoarse},
+         {"sizes", sizes},
          {"has_result", hasResult}});
 }
 
@@ -118,6 +122,9 @@ bool parseState(std::string_view text, Work& work) {
         work.settings.region = Box{tripleOf<Index3>(region.at(0)), tripleOf<Index3>(region.at(1))};
     }
     work.labelsAreCoarse = json.at("coarse");
+    work.hints.clear();
+    for (const Json& hint : json.value("sizes", Json::array()))
+        work.hints.push_back({tripleOf<Index3>(hint.at("voxel")), hint.at("voxels")});
     return json.at("has_result");
 }
 

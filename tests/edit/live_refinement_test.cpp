@@ -137,6 +137,51 @@ TEST_CASE_FIXTURE(Live, "a result that arrives after its stroke was undone is dr
     CHECK(settle()->shown == refinedAfresh());
 }
 
+TEST_CASE_FIXTURE(Live, "a provisional result is drawn until the final one, and goes nowhere else") {
+    document->beginGesture("Stroke");
+    document->paint(Mask(kInBall), {Kind::Scribble, 1});
+    events.runUntil([&] { return document->isProvisional(); });
+    const LabelVolume provisional = document->drawn();
+    CHECK(voxelsOf(provisional, 1) > 5 * kInBall.count());
+    CHECK((document->shown().allZero() && document->work().labels.allZero()));
+    CHECK_FALSE(document->settled());
+
+    SUBCASE("the pen lifts") {
+        document->endGesture();
+        CHECK(document->drawn() == provisional);
+        CHECK_FALSE(document->accept());
+        CHECK(settle()->shown == refinedAfresh());
+        CHECK(document->drawn() == document->shown());
+    }
+    SUBCASE("the stroke is cancelled or undone") {
+        for (const auto takeBack : {&Document::cancelGesture, &Document::undo}) {
+            document->beginGesture("Stroke");
+            document->paint(Mask(kInBall), {Kind::Scribble, 1});
+            ((*document).*takeBack)();
+            worker.waitUntilIdle(Worker::Lane::Refinement);
+            events.runPending();
+            CHECK(document->drawn().allZero());
+        }
+    }
+    SUBCASE("the final one fails") {
+        compute.setSettings({.ramBudget = MemoryLimit::bytes(1)});
+        document->endGesture();
+        CHECK_FALSE(settle());
+        CHECK(document->drawn().allZero());
+    }
+}
+
+TEST_CASE_FIXTURE(Live, "a chosen extent can be undone, and goes with its stroke") {
+    document->paint(Mask(kInBall), {Kind::Scribble, 1});
+    document->chooseExtent({kInBall.low, 50});
+    document->chooseExtent({kInBall.low, 900});
+    CHECK(document->refineRequest().hints == std::vector<SizeHint>{{kInBall.low, 900}});
+    document->undo();
+    CHECK(document->refineRequest().hints == std::vector<SizeHint>{{kInBall.low, 50}});
+    document->paint(Mask(kInBall), {Kind::EraseStrokes});
+    CHECK(document->work().hints.empty());
+}
+
 TEST_CASE_FIXTURE(Live, "a failure arrives as data, loses nothing, and can be retried") {
     compute.setSettings({.ramBudget = MemoryLimit::bytes(1)});
     document->paint(Mask(kInBall), {Kind::Scribble, 1});

@@ -51,6 +51,9 @@ TEST_CASE_FIXTURE(Journalled, "unsaved work is offered back once its instance ha
     removeJournal(journal->path());
     CHECK(fs::exists(file()));
     document.setSettings({.reach = 2, .crf = false, .region = cube({1, 2, 3}, 4)});
+    document.paint(Mask(cube({5, 5, 5}, 1)), {Ink::Kind::Scribble, 1});
+    document.chooseExtent({{5, 5, 5}, 700});
+    REQUIRE(document.work().hints.size() == 1);
     setLocked(document, 2, true);
     makeNextEdit(document);
     document.undo();

@@ -111,6 +111,18 @@ EditActions addEditCommands(const Actions& actions, QMenu& menu) {
 
 QList<QList<QAction*>> addToolCommands(const Actions& actions, QMenu& menu, Toolbox& toolbox) {
     const std::vector<std::vector<std::pair<Tool, Command>>> groups{
+        {{Tool::Click,
+          {"click",
+           tr("Cl&ick"),
+           {"O"},
+           "click",
+           tr("Click inside a structure, or drag a box round it. Ctrl+click takes a part away")}},
+         {Tool::Encircle,
+          {"encircle",
+           tr("E&ncircle"),
+           {"Shift+O"},
+           "encircle",
+           tr("Draw round a structure on one slice, and Limn finds the rest")}}},
         {{Tool::Scribble,
           {"scribble",
            tr("&Scribble"),
@@ -171,6 +183,13 @@ QList<QList<QAction*>> addToolCommands(const Actions& actions, QMenu& menu, Tool
         }
         menu.addSeparator();
     }
+    actions.add(menu,
+                {"nextExtent",
+                 tr("Ne&xt Extent"),
+                 {"/"},
+                 {},
+                 tr("Show a larger or smaller structure for the last click")},
+                [&toolbox] { toolbox.stepExtent(); });
     actions.add(menu, {"largerBrush", tr("Larger Brush"), {"+", "="}}, [&toolbox] { toolbox.stepBrush(1); });
     actions.add(menu, {"smallerBrush", tr("Smaller Brush"), {"-", "_"}},
                 [&toolbox] { toolbox.stepBrush(-1); });

@@ -29,6 +29,8 @@ struct Drag {
     std::function<void(const Pointer&)> move;
     /// If this is given, the view draws the pointer's path meanwhile.
     std::function<void(std::span<const WorldPoint> path)> finishPath;
+    /// The path is then the corners of a box, from the first position to the last.
+    bool boxed = false;
     std::function<void()> finish;
     std::function<void()> cancel;
 };
@@ -45,6 +47,8 @@ public:
     virtual ~SliceTool() = default;
 
     virtual Drag begin(const ViewPlane& plane, const Pointer& start) = 0;
+    /// A click with Ctrl held, which a drag would not be.
+    virtual void takeAway(const ViewPlane& plane, const Pointer& at) = 0;
     /// The last drag was only the first half of a double click.
     virtual void takeBackClick() = 0;
     virtual Look look() const = 0;

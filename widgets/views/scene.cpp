@@ -89,7 +89,7 @@ void Scene::follow(const Change& change) {
         repaintPalette();
         Q_EMIT appearanceChanged();
     }
-    for (const Box& box : {change.scribbles, change.shown, appearance_.doubt ? change.doubt : Box{}}) {
+    for (const Box& box : {change.scribbles, change.drawn, appearance_.doubt ? change.doubt : Box{}}) {
         if (!box.empty()) Q_EMIT overlayChanged(box);
     }
     if (!change.shown.empty()) Q_EMIT labelsChanged();

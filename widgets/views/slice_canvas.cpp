@@ -161,7 +161,7 @@ OverlayLayers sampleLayers(const Scene& scene, const SliceWindow& part) {
     const Document& document = scene.document();
     OverlayLayers layers;
     if (scene.appearance().overlay) {
-        layers.labels = sampleSlice(document.shown(), part);
+        layers.labels = sampleSlice(document.drawn(), part);
         layers.scribbles = sampleSlice(document.scribbles(), part);
         if (scene.highlight()) layers.highlight = sampleSlice(*scene.highlight(), part);
     }

@@ -201,7 +201,15 @@ Drag SliceView::dragFor(const QSinglePointEvent& event, const Pointer& start) {
         }};
     }
     if (event.button() != Qt::LeftButton) return {};
-    if (event.modifiers() == Qt::ControlModifier) return contrastDrag(scene_, start);
+    if (event.modifiers() == Qt::ControlModifier) {
+        Drag drag = contrastDrag(scene_, start);
+        drag.finish = [this, start, restore = drag.cancel] {
+            if (!std::exchange(click_, {})) return;
+            restore();
+            tool_.takeAway(viewport_->plane, start);
+        };
+        return drag;
+    }
     if (event.modifiers() == Qt::ShiftModifier) return crosshairDrag(scene_);
     return tool_.begin(viewport_->plane, start);
 }
@@ -216,7 +224,13 @@ void SliceView::beginDrag(Drag drag, Qt::MouseButton button, const Pointer& star
 void SliceView::moveDrag(const Pointer& pointer) {
     if (click_ && (pointer.pixel - *click_).manhattanLength() > kClickPixels) click_.reset();
     if (drag_->finishPath) {
-        path_.push_back(pointer.at);
+        if (drag_->boxed && !path_.empty()) {
+            const QPointF from = viewport_->toPixel(path_.front()), to = pointer.pixel;
+            path_ = {path_.front(), viewport_->toWorld({to.x(), from.y()}), pointer.at,
+                     viewport_->toWorld({from.x(), to.y()})};
+        } else {
+            path_.push_back(pointer.at);
+        }
         layer_->update();
     }
     if (drag_->move) drag_->move(pointer);

@@ -211,9 +211,10 @@ void MainWindow::fillToolBar() {
         return bar.addSeparator();
     };
     addGroup({parts.studies->waysToStart().front(), parts.edit.undo, parts.edit.redo}, 0);
-    addGroup(parts.tools[0], 2);
-    addGroup(parts.tools[1], 0);
+    addGroup(parts.tools[0], 1);
+    addGroup(parts.tools[1], 2);
     addGroup(parts.tools[2], 0);
+    addGroup(parts.tools[3], 0);
     addGroup({parts.view.overlay, parts.view.doubt}, 0);
     addGroup({parts.edit.accept, parts.exports->labelsAction()}, 2)->setVisible(false);
     bar.widgetForAction(parts.edit.accept)->setProperty("primary", true);

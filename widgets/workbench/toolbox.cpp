@@ -2,15 +2,21 @@
 
 #include "core/display/region_drag.h"
 #include "core/edit/lasso.h"
+#include "core/edit/prompts.h"
 #include "widgets/common/theme.h"
 
 namespace limn {
 namespace {
 
-constexpr double kLightestPenScale = 0.5, kEdgeGripPixels = 7;
+constexpr double kLightestPenScale = 0.5, kEdgeGripPixels = 7, kSmallestBoxPixels = 8;
+constexpr auto kExtentTopic = "extent";
 
 bool isBrush(Tool tool) {
-    return tool <= Tool::Erase;
+    return tool >= Tool::Scribble && tool <= Tool::Erase;
+}
+
+bool isPrompt(Tool tool) {
+    return tool == Tool::Click || tool == Tool::Encircle;
 }
 
 Drag brushDrag(Document& document, const Ink& ink, const Brush& brush, const ViewPlane& plane) {
@@ -50,6 +56,7 @@ Toolbox::Toolbox(Workbench& bench) : bench_(bench) {
     connect(&bench, &Workbench::documentChanged, this, [this](const Change& change) {
         if (change.editFinished) ++editsSinceBegin_;
         if (change.labelSet) followLabels();
+        mentionExtents();
     });
 }
 
@@ -61,7 +68,7 @@ void Toolbox::followSession() {
     diameter = similar ? std::clamp(diameter, sizes.smallest, sizes.largest) : sizes.usual;
     sizes_ = sizes;
     options_.range.reset();
-    options_.tool = Tool::Scribble;
+    if (!isPrompt(options_.tool)) options_.tool = Tool::Scribble;
     followLabels();
 }
 
@@ -88,12 +95,42 @@ void Toolbox::addLabel() {
     const Label id = labels.freeId();
     labels.ensure(id);
     bench_.document().setLabelSet("Add label", labels);
-    if (options_.tool != Tool::Paint && options_.tool != Tool::LassoFill) options_.tool = Tool::Scribble;
+    if (options_.tool != Tool::Paint && options_.tool != Tool::LassoFill && !isPrompt(options_.tool))
+        options_.tool = Tool::Scribble;
     choose(&ToolOptions::label, id);
+}
+
+void Toolbox::stepExtent() {
+    bench_.whenSettled([this](const SettledWork&) {
+        const std::optional<Extents> extents = bench_.document().extentsNear(lastMarked_);
+        if (!extents) {
+            bench_.tell(
+                {Notice::Kind::Info,
+                 tr("There is no other extent to show. Add a click or a stroke to change the result."),
+                 kExtentTopic});
+            return;
+        }
+        const std::size_t next = (extents->chosen + 1) % extents->sizes.size();
+        bench_.document().chooseExtent({extents->voxel, extents->sizes[next]});
+        const bool larger = extents->sizes[next] > extents->sizes[extents->chosen];
+        const QString text = larger ? tr("Extent %1 of %2: larger.") : tr("Extent %1 of %2: smaller.");
+        bench_.tell({Notice::Kind::Info, text.arg(next + 1).arg(extents->sizes.size()), kExtentTopic});
+    });
+}
+
+void Toolbox::mentionExtents() {
+    if (toldOfExtents_ || options_.tool != Tool::Click || !bench_.document().extentsNear(lastMarked_)) return;
+    toldOfExtents_ = true;
+    bench_.tell(
+        {Notice::Kind::Info,
+         tr("Too little or too much? Press / for another extent, or Ctrl+click a part to take it away."),
+         kExtentTopic});
 }
 
 Ink Toolbox::inkFor(const Pointer& start) const {
     const Tool tool = options_.tool;
+    if (isPrompt(tool))
+        return start.eraser ? Ink{Ink::Kind::Background} : Ink{Ink::Kind::Scribble, options_.label};
     if (tool <= Tool::EraseStrokes) {
         if (start.eraser || tool == Tool::EraseStrokes) return {Ink::Kind::EraseStrokes};
         if (tool == Tool::Background) return {Ink::Kind::Background, kNoLabel, options_.range};
@@ -129,8 +166,29 @@ Drag Toolbox::begin(const ViewPlane& plane, const Pointer& start) {
 
     Ink ink = inkFor(start);
     if (!prepareFor(ink)) return {};
+    lastMarked_ = document.geometry().voxelAt(start.at).value_or(lastMarked_);
+    if (isPrompt(options_.tool)) return promptDrag(ink, plane, start);
     return isBrush(options_.tool) ? brushDrag(document, ink, options_.brush, plane)
                                   : lassoDrag(document, ink, plane);
+}
+
+// With either tool, a path too small to enclose anything is a click.
+Drag Toolbox::promptDrag(const Ink& ink, const ViewPlane& plane, const Pointer& start) {
+    const auto finish = [this, ink, start, normal = plane.normal()](std::span<const WorldPoint> path) {
+        const bool wide = std::ranges::any_of(path, [&](const WorldPoint& at) {
+            return (at - start.at).length() >= kSmallestBoxPixels * start.millimetresPerPixel;
+        });
+        const std::optional<Index3> inside = wide && ink.kind == Ink::Kind::Scribble
+                                                 ? encircle(bench_.document(), ink.label, normal, path)
+                                                 : std::nullopt;
+        if (!inside) click(bench_.document(), ink, normal, start.at);
+        lastMarked_ = inside.value_or(lastMarked_);
+    };
+    return {.finishPath = finish, .boxed = options_.tool == Tool::Click};
+}
+
+void Toolbox::takeAway(const ViewPlane& plane, const Pointer& at) {
+    if (isPrompt(options_.tool)) click(bench_.document(), {Ink::Kind::Background}, plane.normal(), at.at);
 }
 
 void Toolbox::takeBackClick() {

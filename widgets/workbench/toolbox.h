@@ -7,6 +7,8 @@
 namespace limn {
 
 enum class Tool : std::uint8_t {
+    Click,
+    Encircle,
     Scribble,
     Background,
     EraseStrokes,
@@ -50,8 +52,11 @@ public:
     void stepLabel(int places);
     /// Adds a label, and gets ready to scribble it. Throws InputError.
     void addLabel();
+    /// Moves the object that was last marked on to the next of its extents.
+    void stepExtent();
 
     Drag begin(const ViewPlane& plane, const Pointer& start) override;
+    void takeAway(const ViewPlane& plane, const Pointer& at) override;
     void takeBackClick() override;
     Look look() const override;
 
@@ -63,12 +68,16 @@ private:
     void followLabels();
     Ink inkFor(const Pointer& start) const;
     bool prepareFor(Ink& ink);
+    Drag promptDrag(const Ink& ink, const ViewPlane& plane, const Pointer& start);
+    void mentionExtents();
 
     Workbench& bench_;
     ToolOptions options_;
     /// The grid that the brush's size was chosen for.
     std::optional<BrushSizes> sizes_;
     int editsSinceBegin_ = 0;
+    Index3 lastMarked_;
+    bool toldOfExtents_ = false;
 };
 
 }  // namespace limn

@@ -22,6 +22,7 @@ void Workbench::start(LoadedStudy loaded) {
     if (loaded.work.labelSet.empty()) loaded.work.labelSet.ensure(1);
     const Warnings warnings = loaded.warnings;
     const bool predicting = loaded.prediction != nullptr;
+    const bool refinesAgain = !loaded.shown && !loaded.work.scribbles.allZero();
     const auto post = [this](std::function<void()> call) {
         QMetaObject::invokeMethod(this, std::move(call), Qt::QueuedConnection);
     };
@@ -35,6 +36,11 @@ void Workbench::start(LoadedStudy loaded) {
     Q_EMIT sessionChanged(session_.get());
     Q_EMIT statusChanged();
     warn(warnings);
+    if (refinesAgain) {
+        tell(
+            {Notice::Kind::Hint, tr("The live result is new: the strokes have been refined again, and it may "
+                                    "differ from the one you last saw. Accepted labels are unchanged.")});
+    }
     if (predicting) offerToCancelPrediction();
 }
 

@@ -7,6 +7,7 @@ namespace limn::test {
 
 std::unique_ptr<QObject> makeMainJobTest();
 std::unique_ptr<QObject> makeToolsTest();
+std::unique_ptr<QObject> makePromptsTest();
 std::unique_ptr<QObject> makeFilesTest();
 
 }  // namespace limn::test

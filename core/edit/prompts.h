@@ -1,0 +1,20 @@
+#pragma once
+
+#include <span>
+
+#include "core/edit/document.h"
+
+// Clicks, boxes and loops. Each is one undo step, and leaves ordinary strokes, which can be seen and erased.
+
+namespace limn {
+
+/// A dot of the ink.
+void click(Document& document, const Ink& ink, const WorldVector& planeNormal, const WorldPoint& at);
+
+/// Marks the structure that an outline on one slice encloses: a background stroke just outside the outline,
+/// where that crosses no label or stroke, and a dot of the label on typical tissue well inside it.
+/// Returns the dot's voxel, or nothing if the outline encloses no voxel.
+std::optional<Index3> encircle(Document& document, Label label, const WorldVector& planeNormal,
+                               std::span<const WorldPoint> outline);
+
+}  // namespace limn
