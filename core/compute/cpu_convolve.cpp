@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <vector>
 
 #include "core/base/parallel.h"
@@ -24,7 +25,7 @@ public:
     static constexpr int kLanes = static_cast<int>(hn::MaxLanes(Tag()));
     static constexpr int kChannels = HWY_MAX_BYTES >= 64 ? 8 : 4;
 
-    /// `terms` holds each phase's in turn.
+    /// `terms` holds each phase's in turn. Those of a 3x3x3 kernel are in the order of their weights.
     Block(const Convolve& layer, const Convolve::Term* terms, int channel)
         : layer_(layer), terms_(terms), channel_(channel), weights_(layer.weightsOf(channel)) {}
 
@@ -32,10 +33,8 @@ public:
     HWY_INLINE void same(int x, int y, int z) {
         const std::int64_t first = layer_.from.cellAt(x - 1, y - 1, z - 1), below = layer_.from.edge + 2;
         Totals totals = start(0, 0);
-        for (int i = 0, count = layer_.terms(); i < count; ++i) {
-            const std::int64_t at = first + terms_[i].input;
-            add(totals, load(at), load(at + below), terms_[i]);
-        }
+        for (int i = 0, count = layer_.terms(); i < count; i += Convolve::kRunTaps)
+            addRun(totals, first, first + below, i);
         finishRows(totals, x, y, z);
     }
 
@@ -79,6 +78,7 @@ private:
     using Vector = hn::Vec<Tag>;
     static constexpr Tag kTag{};
     static constexpr hn::Repartition<float, Tag> kFloats{};
+    static constexpr hn::Repartition<std::int16_t, Tag> kPairs{};
 
     struct Totals {
         Vector of[2][kChannels];
@@ -94,18 +94,22 @@ private:
         return totals;
     }
 
+    /// Two products of 7-bit values cannot saturate.
+    static HWY_INLINE auto pairProducts(Vector values, Vector factors) {
+        return hn::SatWidenMulPairwiseAdd(kPairs, hn::BitCast(hn::Repartition<std::uint8_t, Tag>(), values),
+                                          hn::BitCast(hn::Repartition<std::int8_t, Tag>(), factors));
+    }
+    static HWY_INLINE Vector pairsAdded(hn::Vec<decltype(kPairs)> pairs, Vector total) {
+        return hn::Add(total, hn::WidenMulPairwiseAdd(kTag, pairs, hn::Set(kPairs, 1)));
+    }
+
     static HWY_INLINE Vector dotAdded(Vector values, Vector factors, Vector total) {
 #if HWY_TARGET <= HWY_AVX3_DL
         // Given the intrinsic, GCC copies every total to another register and back at each step.
         asm("vpdpbusd %2, %1, %0" : "+v"(total.raw) : "v"(values.raw), "v"(factors.raw));
         return total;
 #else
-        const auto bytes = hn::BitCast(hn::Repartition<std::uint8_t, Tag>(), values);
-        const auto signedBytes = hn::BitCast(hn::Repartition<std::int8_t, Tag>(), factors);
-        const hn::Repartition<std::int16_t, Tag> pairs;  // which 7-bit values cannot saturate
-        return hn::Add(total,
-                       hn::WidenMulPairwiseAdd(kTag, hn::SatWidenMulPairwiseAdd(pairs, bytes, signedBytes),
-                                               hn::Set(pairs, 1)));
+        return pairsAdded(pairProducts(values, factors), total);
 #endif
     }
 
@@ -128,6 +132,34 @@ private:
             totals.of[0][c] = dotAdded(upper, factors, totals.of[0][c]);
             totals.of[1][c] = dotAdded(lower, factors, totals.of[1][c]);
         }
+    }
+
+    /// Without VNNI, a run is summed in 16 bits, which saves a third of the multiplications.
+    HWY_INLINE void addRun(Totals& totals, std::int64_t upper, std::int64_t lower, int term) const {
+#if HWY_TARGET <= HWY_AVX3_DL
+        HWY_UNROLL(3)
+        for (int i = term; i < term + Convolve::kRunTaps; ++i)
+            add(totals, load(upper + terms_[i].input), load(lower + terms_[i].input), terms_[i]);
+#else
+        hn::Vec<decltype(kPairs)> runs[2][kChannels];
+        HWY_UNROLL(3) for (int tap = 0; tap < Convolve::kRunTaps; ++tap) {
+            const Vector rows[2]{load(upper + terms_[term + tap].input),
+                                 load(lower + terms_[term + tap].input)};
+            HWY_UNROLL(8) for (int c = 0; c < kChannels; ++c) {
+                const Vector factors =
+                    weight({.weight = std::int64_t{term + tap} * Convolve::kChannelStep}, c);
+                HWY_UNROLL(2) for (int row = 0; row < 2; ++row) {
+                    const auto products = pairProducts(rows[row], factors);
+                    runs[row][c] = tap == 0 ? products : hn::Add(runs[row][c], products);
+                    asm("" : "+v"(runs[row][c].raw));  // or GCC multiplies first and adds last, and spills
+                }
+            }
+        }
+        HWY_UNROLL(8) for (int c = 0; c < kChannels; ++c) {
+            HWY_UNROLL(2)
+            for (int row = 0; row < 2; ++row) totals.of[row][c] = pairsAdded(runs[row][c], totals.of[row][c]);
+        }
+#endif
     }
 
     HWY_INLINE void finishRows(const Totals& totals, int x, int y, int z) const {
@@ -234,6 +266,7 @@ void runVectorised(const Convolve& layer) {
     for (int phase = 0; phase < layer.phases(); ++phase) {
         for (int term = 0; term < layer.terms(); ++term) terms.push_back(layer.termAt(phase, term));
     }
+    if (layer.kind == Convolve::Kind::Same) std::ranges::sort(terms, {}, &Convolve::Term::weight);
     HWY_DYNAMIC_DISPATCH(convolve)(layer, terms.data());
 }
 

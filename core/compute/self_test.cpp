@@ -75,7 +75,8 @@ void runNetwork(Problem& problem, const Voxels& voxels) {
                fine = problem.blank<Word>(kFine.activationWords()),
                coarse = problem.blank<Word>(kCoarse.activationWords()),
                sums = problem.blank<Word>(kFine.sumWords());
-    const auto weights = problem.filled(std::int64_t{8} * 8 * 27, signedByte).as<const Word>();
+    const auto weight = [](int number) { return static_cast<std::int8_t>(number / 3 - 42); };  // for any run
+    const auto weights = problem.filled(std::int64_t{8} * 8 * 27, weight).as<const Word>();
     const auto starts = problem.filled(64, [](int number) { return 100 * number - 12800; });
     const auto scales =
         problem.filled(8, [](int number) { return ChannelScale{1e-4F, static_cast<float>(number) / 64, 5}; });
@@ -140,7 +141,7 @@ void runCrf(Problem& problem, const Voxels& voxels) {
 }  // namespace
 
 bool givesKnownAnswer(Device& device) {
-    constexpr std::uint64_t kAnswer = 0xED7CE9F4A9BB5C5BU;
+    constexpr std::uint64_t kAnswer = 0xD2F47FF2C15BC6A1U;
     Workspace workspace(device);
     workspace.begin(kMiB, INT64_MAX);
     Problem problem(workspace);

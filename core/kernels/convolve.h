@@ -73,6 +73,10 @@ struct Convolve {
     };
     /// Channel counts are multiples of this.
     static constexpr int kChannelStep = 8;
+    /// A run is this many taps in a row of a 3x3x3 kernel, for an even input channel and the next. Neither
+    /// its positive nor its negative weights may add up to more than the limit, so that its products fit 16
+    /// bits.
+    static constexpr int kRunTaps = 3, kRunLimit = 258;
 
     Kind kind = Kind::Same;
     View view;

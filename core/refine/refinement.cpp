@@ -4,6 +4,7 @@
 
 #include "core/base/parallel.h"
 #include "core/refine/crf/contests.h"
+#include "core/refine/crf/rough.h"
 
 namespace limn {
 namespace {
@@ -44,11 +45,6 @@ LevelScale scaleOf(const std::shared_ptr<const Image>& image, std::span<const Me
     return levelScaleOf(*image);
 }
 
-RefineSettings crfSettingsAt(Pace pace, RefineSettings settings) {
-    settings.crf = settings.crf && pace == Pace::Careful;
-    return settings;
-}
-
 }  // namespace
 
 Refinement::Refinement(const RefineRequest& request, const Network& network, int edge, Pace pace,
@@ -64,9 +60,8 @@ Refinement::Refinement(const RefineRequest& request, const Network& network, int
             request.settings,
             edge,
             {withoutLocked(request.scribbles, request.labels, request.locked), request.labels}},
-      crfSettings_(crfSettingsAt(pace, request.settings)),
       study_(workspace, request.image, memo_.scale),
-      crf_(study_, crfSettings_, stop),
+      crf_(study_, request.settings, stop),
       strokes_(findStrokes(memo_.work.scribbles, request.labels)) {
     std::ranges::copy_if(earlier, std::back_inserter(earlier_), [&](const Memo* memo) {
         return memo->image.lock() == request.image && memo->settings == request.settings &&
@@ -212,9 +207,14 @@ std::int64_t Refinement::solve(Memo::Group& group) {
     std::vector<const Evidence*> evidence;
     evidence.reserve(group.objects.size());
     for (const auto& object : group.objects) evidence.push_back(&object->evidence);
-    const EvidenceContest contest(request_.labels, memo_.work.scribbles, std::move(evidence), crfSettings_);
     group.labels = request_.labels;
     group.doubt = LabelVolume(request_.labels.size());
+    if (pace_ == Pace::Hurried) {
+        decideRoughly(group.labels, group.box, evidence);
+        return 1;
+    }
+    const EvidenceContest contest(request_.labels, memo_.work.scribbles, std::move(evidence),
+                                  request_.settings);
     workspace_.useHostMemory(evidenceBytes());
     return crf_.solve(workspace_, group.box, contest, group.labels, group.doubt);
 }

@@ -68,7 +68,6 @@ private:
     Workspace& workspace_;
     std::stop_token stop_;
     Memo memo_;
-    RefineSettings crfSettings_;
     StudyLevels study_;
     CrfSolver crf_;
     std::vector<Scribble> strokes_;

@@ -153,15 +153,16 @@ TEST_CASE_FIXTURE(Live, "a provisional result is drawn until the final one, and 
         CHECK(settle()->shown == refinedAfresh());
         CHECK(document->drawn() == document->shown());
     }
-    SUBCASE("the stroke is cancelled or undone") {
-        for (const auto takeBack : {&Document::cancelGesture, &Document::undo}) {
-            document->beginGesture("Stroke");
-            document->paint(Mask(kInBall), {Kind::Scribble, 1});
-            ((*document).*takeBack)();
-            worker.waitUntilIdle(Worker::Lane::Refinement);
-            events.runPending();
-            CHECK(document->drawn().allZero());
+    SUBCASE("the stroke is taken back") {
+        SUBCASE("cancelled") {
+            document->cancelGesture();
         }
+        SUBCASE("undone") {
+            document->undo();
+        }
+        worker.waitUntilIdle(Worker::Lane::Refinement);
+        events.runPending();
+        CHECK(document->drawn().allZero());
     }
     SUBCASE("the final one fails") {
         compute.setSettings({.ramBudget = MemoryLimit::bytes(1)});

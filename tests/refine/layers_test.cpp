@@ -24,6 +24,12 @@ struct Layer {
         };
         input = bytes(kernel.from.activationWords(), 0x7F7F7F7FU);
         weights = bytes(std::int64_t{kernel.phases()} * kernel.terms() * kernel.to.channels, 0xFFFFFFFFU);
+        if (kernel.kind == Kind::Same) {
+            for (std::int8_t& weight :
+                 std::span(reinterpret_cast<std::int8_t*>(weights.data()), 4 * weights.size()))
+                weight =
+                    static_cast<std::int8_t>(weight * (Convolve::kRunLimit / Convolve::kRunTaps / 2) / 127);
+        }
         for (int i = 0; i < kernel.phases() * kernel.to.channels; ++i)
             starts.push_back(static_cast<int>(random() % 2000));
         for (int i = 0; i < kernel.to.channels; ++i)

@@ -25,6 +25,26 @@ std::vector<float> valuesOf(const Tensors& tensors, const std::string& name, std
     return values;
 }
 
+/// The finest step in which one output channel's weights fit 8 bits, and their runs keep to the limit.
+float stepOf(const std::vector<float>& row, Kind kind) {
+    constexpr float kLargestWeight = 127,
+                    kLargestRun = Convolve::kRunLimit - Convolve::kRunTaps;  // before rounding
+    constexpr std::size_t kTaps = 27;
+    float step = 1e-20F;
+    for (const float weight : row) step = std::max(step, std::abs(weight) / kLargestWeight);
+    for (std::size_t pair = 0; kind == Kind::Same && pair < row.size(); pair += 2 * kTaps) {
+        for (std::size_t run = pair; run < pair + kTaps; run += Convolve::kRunTaps) {
+            float positive = 0, negative = 0;
+            for (std::size_t tap = run; tap < run + Convolve::kRunTaps; ++tap) {
+                for (const float weight : {row[tap], row[tap + kTaps]})
+                    (weight > 0 ? positive : negative) += std::abs(weight);
+            }
+            step = std::max(step, std::max(positive, negative) / kLargestRun);
+        }
+    }
+    return step;
+}
+
 /// The buffers of one level: the running sum, the same as activations, and a residual block's inside.
 struct Level {
     int sums = 0, activations = 0, inner = 0;
@@ -126,7 +146,6 @@ void Network::addLayer(const Tensors& tensors, const std::string& name, Layer la
 
 void Network::quantise(const Tensors& tensors, const std::string& name, const Layer& layer,
                        const std::vector<float>& toSteps, float zero) {
-    constexpr float kLargestWeight = 127;
     const bool up = layer.kind == Kind::Up;
     const int inputs = buffers_[layer.input].channels, outputs = layer.channels;
     const Convolve kernel{.kind = layer.kind, .from = {.channels = inputs}};
@@ -145,20 +164,19 @@ void Network::quantise(const Tensors& tensors, const std::string& name, const La
     std::vector<float> row(given.size() / outputs);
     for (int out = 0; out < outputs; ++out) {
         const std::int64_t first = layer.firstWeight + kernel.weightsOf(out);
-        float largest = 1e-20F;
         for (int i = 0; i < inputs * taps; ++i) {
             const int in = i / taps;
             row[i] = given[(up ? in * outputs + out : out * inputs + in) * taps + i % taps] / toSteps[in];
-            largest = std::max(largest, std::abs(row[i]));
         }
+        const float step = stepOf(row, layer.kind);
         for (int i = 0; i < inputs * taps; ++i) {
-            const int in = i / taps, weight = toFixed(row[i] * (kLargestWeight / largest));
+            const int in = i / taps, weight = toFixed(row[i] / step);
             weights_[first + std::int64_t{in / 4 * taps + i % taps} * Convolve::kChannelStep] |=
                 static_cast<Word>(weight & 0xFF) << (in % 4 * 8);
             starts_[layer.firstStart + (up ? i % taps * outputs : 0) + out] -=
                 static_cast<int>(zero) * weight;
         }
-        scales_.push_back({largest / kLargestWeight, biases[out]});
+        scales_.push_back({step, biases[out]});
     }
 }
 

@@ -1,5 +1,7 @@
 #include "core/refine/network/network_stage.h"
 
+#include <utility>
+
 #include "core/base/progress.h"
 #include "core/kernels/kernel.h"
 #include "core/refine/network/closeness.h"
@@ -56,7 +58,6 @@ NetworkStage::NetworkStage(Workspace& workspace, const StudyLevels& study, const
 }
 
 IntensityModel NetworkStage::show(const Scene& scene) {
-    study_.resample(scene.box, edge_, memory_.image);
     const IntensityModel model = modelFor(scene);
     device_.upload(memory_.marks, scene.marks);
     device_.upload(memory_.belief, scene.belief);
@@ -84,6 +85,7 @@ IntensityModel NetworkStage::show(const Scene& scene) {
 IntensityModel NetworkStage::modelFor(const Scene& scene) {
     if (std::ssize(scene.marks) != memory_.marks.size || std::ssize(scene.belief) != memory_.belief.size)
         throw std::invalid_argument("the scene does not lie on the network's grid");
+    if (std::exchange(resampled_, scene.box) != scene.box) study_.resample(scene.box, edge_, memory_.image);
     device_.upload(memory_.sampledCells, sampledCells(edge_, scene.marks, scene.belief));
     device_.launch(
         PickSamples{edge_, 2 * kSamplesPerSide, memory_.image, memory_.sampledCells, memory_.samples});

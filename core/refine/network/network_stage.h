@@ -33,7 +33,8 @@ public:
     /// scene must be shown again before the next logits().
     std::vector<float> ringLogits(std::span<const std::int8_t> marks, int view);
     bool hasRing() const { return network_.ring() != nullptr; }
-    /// The model of what a scene's marks and belief outline. Its box must be that of the scene last shown.
+    /// The model of what a scene's marks and belief outline. A scene must be shown again before the next
+    /// logits().
     IntensityModel modelFor(const Scene& scene);
 
 private:
@@ -58,6 +59,7 @@ private:
     std::stop_token stop_;
     std::vector<std::int64_t> offsets_;  // of each buffer within the activations, and their end
     Memory memory_;
+    Box resampled_;
     Features features_;  // of the scene last shown
 };
 

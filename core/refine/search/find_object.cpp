@@ -94,6 +94,16 @@ Evidence evidenceOf(const Account& account) {
     return evidence;
 }
 
+/// What a ring or a correction does depends on all of it, and on whether another stroke joins it.
+Box withWholeStrokes(const Box& examined, const std::vector<Scribble>& strokes, Label label) {
+    Box box = examined;
+    for (const Scribble& stroke : strokes) {
+        if (stroke.box.overlaps(examined) && (stroke.value == label || stroke.value == kBackgroundStroke))
+            box = box.united(stroke.box.grown({1, 1, 1}));
+    }
+    return box;
+}
+
 void noteSources(Finding& found, const Account& account) {
     found.examined = found.examined.united(account.framing.examined());
     if (!account.first) return;
@@ -123,7 +133,8 @@ Finding findObject(const SearchInput& input, const Scribble& seed, std::vector<c
     }
     if (best.corrected)
         best.look = anchored(settle(best.framing, best.look, {best.look}), best.first->look, best.framing);
-    found.examined = found.examined.united(best.framing.examined());
+    found.examined =
+        withWholeStrokes(found.examined.united(best.framing.examined()), input.strokes, seed.value);
     found.evidence = evidenceOf(best);
     found.strokes = best.framing.strokes();
     found.frame = best.framing.fitted(best.look);

@@ -50,6 +50,7 @@ Look lookFirst(Framing& framing, Extents& extents) {
     const Reading reading = std::move(readings[extents.chosen]);
     readings.clear();
     // A click's looks have not seen other labels' strokes.
+    framing.examine(reading.fitted.grid.box);
     std::vector<Look> looks;
     if (!framing.fromClick() || strokesOf(framing, reading.fitted.grid.box).size() == 1)
         looks = {reading.rough, reading.fitted};

@@ -71,7 +71,7 @@ void Framing::absorb(const Box& box) {
 
 template <typename Predicate>
 void Framing::absorbIf(const Box& box, const Predicate& wanted) {
-    examined_ = examined_.united(box);
+    examine(box);
     std::erase_if(candidates_, [&](const Scribble* stroke) {
         if (!stroke->box.overlaps(box) || !wanted(*stroke)) return false;
         strokes_.push_back(stroke);
@@ -111,7 +111,7 @@ Box Framing::fitted(const Look& look) const {
 Box Framing::fenced(const Look& look) {
     const double radius = radiusOf(look);
     const Box near = input_->padded(look.shape.box().united(strokesBox_), kFenceRange * radius);
-    examined_ = examined_.united(near);
+    examine(near);
     Box fence;
     for (const Scribble& stroke : input_->strokes) {
         if (stroke.value != kBackgroundStroke || !stroke.box.overlaps(near) || !isShown(stroke)) continue;
@@ -130,7 +130,7 @@ bool Framing::presses(const Look& look) const {
 }
 
 Look Framing::look(const Box& box, const Look* guess) {
-    examined_ = examined_.united(box);
+    examine(box);
     std::vector<const Scribble*> shown;
     for (const Scribble& stroke : input_->strokes) {
         if (isShown(stroke)) shown.push_back(&stroke);

@@ -19,6 +19,8 @@ public:
     /// No stroke outside this box has affected a box or a look.
     const Box& examined() const { return examined_; }
 
+    void examine(const Box& box) { examined_ = examined_.united(box); }
+
     /// A dot says nothing of its structure's size, where a stroke is about as long as the structure is wide.
     bool isClick(const Scribble& stroke) const;
     bool fromClick() const { return isClick(seed()); }
