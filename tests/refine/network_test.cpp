@@ -159,3 +159,12 @@ TEST_CASE("short background strokes on both sides of an object do not cut it off
         test::paint(request.scribbles, {{56, 38, z}, {57, 43, z + 1}}, kBackgroundStroke);
     CHECK(test::dice(refined(request).labels, test::labelsOf(request.labels.size(), {tall}), 1) > 0.95);
 }
+
+TEST_CASE("a background stroke beside a small correction is no ring round it") {
+    RefineRequest request = test::requestFor(test::imageOf(Geometry::aligned(kSize), {kOrgan}), {});
+    test::paint(request.scribbles, Box::ofVoxel({30, 28, 22}), 1);
+    test::paint(request.scribbles, {{37, 36, 22}, {43, 37, 23}}, 1);
+    for (std::int64_t step = 0; step < 20; ++step)
+        test::paint(request.scribbles, Box::ofVoxel({35 + step, 50 - step, 22}), kBackgroundStroke);
+    CHECK(test::dice(refined(request).labels, test::labelsOf(kSize, {kOrgan}), 1) > 0.95);
+}

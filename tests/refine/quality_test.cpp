@@ -16,8 +16,8 @@ using test::SimulatedUser;
 
 namespace {
 
-constexpr double kClickFloor = 0.5, kStrokeFloor = 0.5, kRingFloor = 0.5, kCorrectedFloor = 0.5,
-                 kRepairedFloor = 0.5, kEdgeFloor = 0.5;
+constexpr double kClickFloor = 0.94, kStrokeFloor = 0.96, kRingFloor = 0.96, kCorrectedFloor = 0.96,
+                 kRepairedFloor = 0.965, kEdgeFloor = 0.994;
 constexpr double kWorstFall = 0.05;
 constexpr std::array kOrgans{SampleStudy::kLiver, SampleStudy::kSpleen, SampleStudy::kLesion};
 

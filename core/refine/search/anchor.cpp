@@ -7,8 +7,8 @@ namespace limn {
 namespace {
 
 /// The share of a change that holds far from any stroke in its direction.
-constexpr float kFarShare = 0.4F;
-/// The first answer's logits count for no more than this, and for that beyond its box.
+constexpr float kFarShare = 0.6F;
+/// A first answer's logits count for no more than this, and for that beyond its box.
 constexpr float kSurest = 2, kUnseen = -1;
 
 /// Raises each cell to the stroke's closeness, which is 1 within its box and a quarter at `range` from it.
@@ -34,9 +34,23 @@ void addCloseness(std::vector<float>& cells, const CellGrid& grid, const Box& st
     });
 }
 
+/// On the grid of a look, and with that look's shift in place of the anchors' own.
+std::vector<float> meanOf(std::span<const Anchor> anchors, const Look& like) {
+    float total = 0;
+    for (const Anchor& anchor : anchors) total += anchor.weight;
+    std::vector<float> mean(like.logits.size());
+    for (const auto& [look, weight] : anchors) {
+        const float shift = like.shift - look->shift;
+        const std::vector<float> logits = like.grid.sample(look->grid, look->logits, kUnseen - shift);
+        for (std::size_t cell = 0; cell < mean.size(); ++cell)
+            mean[cell] += weight / total * clamped(logits[cell] + shift, -kSurest, kSurest);
+    }
+    return mean;
+}
+
 }  // namespace
 
-Look anchored(const Look& corrected, const Look& first, const Framing& framing) {
+Look anchored(const Look& corrected, std::span<const Anchor> anchors, const Framing& framing) {
     const CellGrid& grid = corrected.grid;
     const SearchInput& input = framing.input();
     std::vector<float> adding(grid.size().count()), removing(adding.size());
@@ -48,10 +62,9 @@ Look anchored(const Look& corrected, const Look& first, const Framing& framing) 
         addCloseness(stroke->value == kBackgroundStroke ? removing : adding, grid, stroke->box, input.spacing,
                      length);
     }
-    std::vector<float> logits = grid.sample(first.grid, first.logits, kUnseen);
+    std::vector<float> logits = meanOf(anchors, corrected);
     for (std::size_t cell = 0; cell < logits.size(); ++cell) {
-        const float before = clamped(logits[cell], -kSurest, kSurest),
-                    change = corrected.logits[cell] - before;
+        const float before = logits[cell], change = corrected.logits[cell] - before;
         const float closeness = change > 0 ? adding[cell] : removing[cell];
         logits[cell] = before + change * (kFarShare + (1 - kFarShare) * closeness) - corrected.shift;
     }

@@ -8,9 +8,6 @@
 namespace limn {
 namespace {
 
-/// The merit by which another account must beat the one in hand.
-constexpr double kClearLead = 0.02;
-
 /// The object, on the view that one of its strokes came first and the rest correct what that gave.
 struct Account {
     Framing framing;
@@ -41,7 +38,8 @@ Account inHaste(Framing framing, const Lead& lead) {
     framing.admitCorrections(lead.frame);
     Box box = lead.frame.empty() ? framing.ringed() : lead.frame.united(framing.cube(0));
     if (box.empty()) box = framing.cube(kCubeLengths);
-    Look look = first ? anchored(framing.look(box, &first->look), first->look, framing) : framing.look(box);
+    Look look = framing.look(box, first ? &first->look : nullptr);
+    if (first) look = anchored(look, std::array{Anchor{&first->look}}, framing);
     return {std::move(framing), std::move(first), std::move(look)};
 }
 
@@ -74,6 +72,21 @@ double meritOf(const Account& account) {
     return account.framing.plausibilityOf(account.look) +
            kUnchanged * account.look.agreementWith(account.first->look) +
            (account.framing.fromClick() ? kClick : 0);
+}
+
+/// Settles the best account's corrections. The others have a say by their merit, or the result would jump
+/// whenever a new stroke changed the order.
+Look reconcile(Account& best, const std::vector<Account>& accounts) {
+    constexpr double kHalvingMerit = 0.1;
+    constexpr float kLeastWeight = 0.2F;
+    std::vector<Anchor> anchors;
+    std::vector<Look> looks{best.look};
+    for (const Account& account : accounts) {
+        const float weight = halvedBy((meritOf(best) - meritOf(account)) / kHalvingMerit);
+        anchors.push_back({&account.first->look, weight});
+        if (&account != &best && weight > kLeastWeight) looks.push_back(account.look);
+    }
+    return anchored(settle(best.framing, best.look, std::move(looks)), anchors, best.framing);
 }
 
 Evidence evidenceOf(const Account& account) {
@@ -118,21 +131,20 @@ void noteSources(Finding& found, const Account& account) {
 Finding findObject(const SearchInput& input, const Scribble& seed, std::vector<const Scribble*> candidates,
                    const Lead& lead) {
     const bool careful = input.pace == Pace::Careful;
-    Account best =
-        (careful ? open({input, seed, candidates}, lead) : inHaste({input, seed, candidates}, lead));
-    Finding found;
-    noteSources(found, best);
-    if (careful && !best.first->hint && best.framing.ringed().empty()) {
-        for (const Scribble* other : otherSeeds(best)) {
+    std::vector<Account> accounts;
+    accounts.push_back(careful ? open({input, seed, candidates}, lead)
+                               : inHaste({input, seed, candidates}, lead));
+    if (careful && !accounts.front().first->hint && accounts.front().framing.ringed().empty()) {
+        for (const Scribble* other : otherSeeds(accounts.front())) {
             std::vector<const Scribble*> rest = candidates;
             std::ranges::replace(rest, other, &seed);
-            Account account = open({input, *other, std::move(rest)}, lead, seed.box);
-            noteSources(found, account);
-            if (meritOf(account) > meritOf(best) + kClearLead) best = std::move(account);
+            accounts.push_back(open({input, *other, std::move(rest)}, lead, seed.box));
         }
     }
-    if (best.corrected)
-        best.look = anchored(settle(best.framing, best.look, {best.look}), best.first->look, best.framing);
+    Finding found;
+    for (const Account& account : accounts) noteSources(found, account);
+    Account& best = careful ? *std::ranges::max_element(accounts, {}, meritOf) : accounts.front();
+    if (best.corrected) best.look = reconcile(best, accounts);
     found.examined =
         withWholeStrokes(found.examined.united(best.framing.examined()), input.strokes, seed.value);
     found.evidence = evidenceOf(best);

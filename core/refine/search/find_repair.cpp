@@ -15,6 +15,8 @@ constexpr double kGrowth = 0.4;
 /// A change spreads through cells with at least this logit, and has a say this many cells beyond them.
 constexpr float kLeastLogit = 0.5F;
 constexpr int kRim = 2;
+/// The network is too sure of its repairs on real images, so its logits count for this much against the CRF.
+constexpr float kTrust = 0.3F;
 
 }  // namespace
 
@@ -46,6 +48,7 @@ Finding findRepair(const SearchInput& input, const Scribble& stroke) {
         const Box grown = shape.pushedOut(box, kGrowth).intersected(limit);
         if (grown == box || count == kMostPasses || hurried) {
             for (float& ratio : evidence.intensities.logLikelihoodRatio) ratio *= direction;
+            for (float& logit : logits) logit *= kTrust;
             evidence.patches.push_back(patchOf(grid, logits, shape.mask(kRim), box));
             found.examined = box;
             return found;

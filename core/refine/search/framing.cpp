@@ -1,6 +1,7 @@
 #include "core/refine/search/framing.h"
 
 #include <algorithm>
+#include <bitset>
 #include <numbers>
 
 namespace limn {
@@ -15,16 +16,34 @@ constexpr double kClickReach = 128;
 constexpr double kOpenMargin = 0.7, kRingedMargin = 0.35, kFenceRange = 0.8;
 /// The ring member's share of a logit, with a ring and without.
 constexpr float kRingedShare = 0.6F, kOpenShare = 0.4F;
+/// A flat ring says nothing of depth, so its box is this many times as deep as the ring is wide.
+constexpr double kFlatRingDepth = 1.4;
+/// With only a seed to go by, a bold look leaks and takes the next box with it, and a cautious result falls
+/// short.
+constexpr float kCautiousDoubt = 0.8F, kBoldDoubt = 1.2F;
 /// The share of a box by which a pressed wall moves.
 constexpr double kGrowth = 0.35;
 
-bool encircles(const Box& ring, const Box& seed, const Spacing& spacing) {
-    int spanned = 0;
-    for (int axis = 0; axis < 3; ++axis) {
-        const std::int64_t middle = (seed.low[axis] + seed.high[axis]) / 2;
-        spanned += ring.low[axis] < middle - 1 && ring.high[axis] > middle + 2 ? 1 : 0;
+/// Whether a stroke goes more than half way round the seed, seen along some axis. A line that passes by does
+/// not.
+bool encircles(const Scribble& ring, const Box& seed, const Spacing& spacing) {
+    constexpr std::size_t kLeastOctants = 6;
+    if (!ring.box.overlaps(seed) || longestSide(ring.box, spacing) <= longestSide(seed, spacing))
+        return false;
+    std::array<std::bitset<8>, 3> octants;
+    for (const Run& run : ring.runs) {
+        for (Index3 voxel = run.box().low; voxel.x < run.end; ++voxel.x) {
+            std::array<double, 3> away{};
+            for (int axis = 0; axis < 3; ++axis)
+                away[axis] = static_cast<double>(2 * voxel[axis] + 1 - seed.low[axis] - seed.high[axis]) *
+                             spacing[axis];
+            for (int axis = 0; axis < 3; ++axis) {
+                const double a = away[(axis + 1) % 3], b = away[(axis + 2) % 3];
+                octants[axis].set((a > 0 ? 4 : 0) | (b > 0 ? 2 : 0) | (std::abs(a) > std::abs(b) ? 1 : 0));
+            }
+        }
     }
-    return spanned >= 2 && ring.overlaps(seed) && longestSide(ring, spacing) > longestSide(seed, spacing);
+    return std::ranges::any_of(octants, [](const auto& seen) { return seen.count() >= kLeastOctants; });
 }
 
 }  // namespace
@@ -43,7 +62,7 @@ bool Framing::isClick(const Scribble& stroke) const {
 }
 
 bool Framing::isCorrection(const Scribble& stroke) const {
-    if (stroke.value == kBackgroundStroke) return !encircles(stroke.box, seed().box, input_->spacing);
+    if (stroke.value == kBackgroundStroke) return !encircles(stroke, seed().box, input_->spacing);
     return stroke.value == seed().value && &stroke != &seed();
 }
 
@@ -89,9 +108,9 @@ Box Framing::ringed() const {
     const Box all = rings.united(strokesBox_);
     const double length = input_->lengthOf(all);
     Box box = input_->padded(all, 0.06 * length, 1);
-    const Box cube = cubeAround(all, 1.1 * length);
+    const Box cube = cubeAround(all, kFlatRingDepth * length);
     for (int axis = 0; axis < 3; ++axis) {
-        if (rings.size()[axis] > 2) continue;  // a flat ring says nothing of depth
+        if (rings.size()[axis] > 2) continue;
         box.low[axis] = cube.low[axis];
         box.high[axis] = cube.high[axis];
     }
@@ -125,6 +144,14 @@ double Framing::plausibilityOf(const Look& look) const {
     return look.confidence - look.shape.voxels() / static_cast<double>(input_->labels.size().count());
 }
 
+float Framing::searchingDoubt() const {
+    return hasSeedOnly() ? kCautiousDoubt : 1;
+}
+
+float Framing::finalDoubt() const {
+    return hasSeedOnly() ? kBoldDoubt : 1;
+}
+
 bool Framing::presses(const Look& look) const {
     return !look.grid.box.encloses(limited(look.shape.pushedOut(look.grid.box, kGrowth)));
 }
@@ -154,7 +181,7 @@ Look Framing::lookAt(const Box& box, std::span<const Scribble* const> shown, con
                                [share](float broad, float ring) { return broad + share * (ring - broad); });
     }
     ++view_;
-    return Look::of(grid, std::move(logits), strokes_);
+    return Look::of(grid, std::move(logits), strokes_, searchingDoubt());
 }
 
 // The ring member knows neither clicks nor corrections, and is the better one where a ring fences the

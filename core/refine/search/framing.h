@@ -44,6 +44,9 @@ public:
     Box fenced(const Look& look);
     /// Its confidence, less its share of the study: a whole head or body is seldom meant.
     double plausibilityOf(const Look& look) const;
+    /// For Look::of(): while boxes are being fitted, and for the result.
+    float searchingDoubt() const;
+    float finalDoubt() const;
     bool presses(const Look& look) const;
 
     /// Each look turns the box another way, so that their errors differ.
@@ -55,6 +58,7 @@ private:
     template <typename Predicate>
     void absorbIf(const Box& box, const Predicate& wanted);
     bool isShown(const Scribble& stroke) const { return corrected_ || !isCorrection(stroke); }
+    bool hasSeedOnly() const { return !corrected_ && ringed().empty(); }
     float ringShare() const;
     Box limited(const Box& box) const;
     Box cubeAround(const Box& box, double millimetres) const;

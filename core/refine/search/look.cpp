@@ -16,7 +16,7 @@ struct Cut {
 
 /// The threshold with the highest expected Dice, if each cell lies inside with the chance that its logit
 /// gives.
-Cut bestCut(std::span<const float> logits) {
+Cut bestCut(std::span<const float> logits, float doubt) {
     constexpr int kBinsPerUnit = 16, kBins = 12 * kBinsPerUnit;
     const auto logitOf = [](double bin) { return Look::kHopeless + static_cast<float>(bin / kBinsPerUnit); };
     std::array<std::int32_t, kBins> counts{};
@@ -25,7 +25,7 @@ Cut bestCut(std::span<const float> logits) {
             ++counts[std::min(static_cast<int>((logit - Look::kHopeless) * kBinsPerUnit), kBins - 1)];
     }
     const auto insideOf = [&](int bin) {
-        return counts[bin] * (0.5 + 0.5 * sharedTanh(0.5F * logitOf(bin + 0.5)));
+        return counts[bin] * (0.5 + 0.5 * sharedTanh(0.5F / doubt * logitOf(bin + 0.5)));
     };
     double expected = 1, cells = 0, inside = 0;
     for (int bin = 0; bin < kBins; ++bin) expected += insideOf(bin);
@@ -39,27 +39,27 @@ Cut bestCut(std::span<const float> logits) {
     return best;
 }
 
-/// About 2 to the power of -steps. The library's exp() may round differently from one CPU to the next.
+}  // namespace
+
 float halvedBy(double steps) {
     const double whole = std::floor(steps);
     return static_cast<float>(std::ldexp(1 - (steps - whole) / 2, -static_cast<int>(whole)));
 }
 
-}  // namespace
-
-Look Look::of(const CellGrid& grid, std::vector<float> logits, std::span<const Scribble* const> strokes) {
+Look Look::of(const CellGrid& grid, std::vector<float> logits, std::span<const Scribble* const> strokes,
+              float doubt) {
     constexpr float kBoldest = -2;
-    const float cut = std::clamp(bestCut(logits).logit, kBoldest, 0.0F);
+    const float cut = std::clamp(bestCut(logits, doubt).logit, kBoldest * doubt, 0.0F);
     CellShape shape(grid, logits, cut, strokes);
     const std::vector<std::uint8_t> kept = shape.mask(0);
     for (std::size_t cell = 0; cell < logits.size(); ++cell)
         logits[cell] = logits[cell] > cut && kept[cell] == 0 ? kHopeless + cut : logits[cell];
-    const double confidence = bestCut(logits).dice;
+    const double confidence = bestCut(logits, doubt).dice;
     for (float& logit : logits) logit -= cut;
     return {grid, std::move(logits), std::move(shape), confidence, -cut};
 }
 
-Look Look::mixtureOf(std::span<const Look> looks, std::span<const Scribble* const> strokes) {
+Look Look::mixtureOf(std::span<const Look> looks, std::span<const Scribble* const> strokes, float doubt) {
     // A look counts half for each step of this size by which its confidence falls short.
     constexpr double kHalvingStep = 0.07;
     constexpr float kUnseen = -200, kLargestLogit = 8;
@@ -76,7 +76,7 @@ Look Look::mixtureOf(std::span<const Look> looks, std::span<const Scribble* cons
         }
     }
     std::ranges::transform(sums, weights, sums.begin(), std::divides());
-    return of(grid, std::move(sums), strokes);
+    return of(grid, std::move(sums), strokes, doubt);
 }
 
 double Look::agreementWith(const Look& other) const {

@@ -10,10 +10,12 @@ struct Look {
     static constexpr float kHopeless = -5;
 
     /// Puts the border where the expected Dice is highest, and drops what is not connected to the strokes.
-    static Look of(const CellGrid& grid, std::vector<float> logits, std::span<const Scribble* const> strokes);
+    /// Chances come from the logits over `doubt`, so more doubt gives a larger structure.
+    static Look of(const CellGrid& grid, std::vector<float> logits, std::span<const Scribble* const> strokes,
+                   float doubt = 1);
 
     /// The mean of some looks, on the grid of the last. The more confident count for more.
-    static Look mixtureOf(std::span<const Look> looks, std::span<const Scribble* const> strokes);
+    static Look mixtureOf(std::span<const Look> looks, std::span<const Scribble* const> strokes, float doubt);
 
     /// The logits on another grid. They are hopeless beyond this one.
     std::vector<float> on(const CellGrid& other) const { return other.sample(grid, logits, kHopeless); }
@@ -28,6 +30,9 @@ struct Look {
     /// What was added to each of the network's logits.
     float shift = 0;
 };
+
+/// About 2 to the power of -steps. The library's exp() may round differently from one CPU to the next.
+float halvedBy(double steps);
 
 /// As the network takes an earlier answer.
 std::vector<std::int8_t> beliefFrom(std::span<const float> logits);

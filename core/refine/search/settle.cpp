@@ -16,10 +16,12 @@ Look settle(Framing& framing, const Look& start, std::vector<Look> looks, const 
     for (int count = 0; count < kMostLooks; ++count) {
         framing.absorb(framing.fenced(mixture));
         looks.push_back(framing.look(framing.fenced(mixture), guess));
-        const Look before = std::exchange(mixture, Look::mixtureOf(looks, framing.strokes()));
+        const Look before =
+            std::exchange(mixture, Look::mixtureOf(looks, framing.strokes(), framing.searchingDoubt()));
         if (!framing.presses(mixture) && mixture.agreementWith(before) > kCalmDice) break;
     }
-    return mixture;
+    if (framing.finalDoubt() == framing.searchingDoubt()) return mixture;
+    return Look::mixtureOf(looks, framing.strokes(), framing.finalDoubt());
 }
 
 }  // namespace limn

@@ -194,6 +194,7 @@ private Q_SLOTS:
         user.answerFileDialog(folder / "moved.nrrd");
         QVERIFY(user.document().work() == work && user.window().isWindowModified());
         QCOMPARE(work.scribbles.at(user.scene().crosshair()), 1);
+        QVERIFY(user.told().contains("The live result is new"));
     }
 
     void aWorkListBecomesADataSet() {
