@@ -148,6 +148,8 @@ def random_scene(rng: Generator) -> Scene | None:
     if np.count_nonzero(target) < FEWEST_VOXELS:
         return None
     target = np.pad(target, room.astype(int))
-    scene = Scene([target], np.zeros_like(target), np.zeros_like(target), spacing, bone, cell, tight | (room == 0))
+    scene = Scene(
+        [target], np.zeros_like(target), np.zeros_like(target), spacing, bone, cell, tight | (room == 0)
+    )
     add_company(rng, scene, solid, counts)
     return scene

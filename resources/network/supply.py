@@ -2,7 +2,6 @@
 
 import mmap
 import multiprocessing
-import os
 import time
 from dataclasses import dataclass, fields
 

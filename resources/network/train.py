@@ -1,7 +1,6 @@
 """Trains the broad network on generated studies. See docs/network.md."""
 
 import argparse
-import copy
 import os
 import time
 from collections.abc import Callable

@@ -17,7 +17,7 @@ using test::SimulatedUser;
 namespace {
 
 constexpr double kClickFloor = 0.94, kStrokeFloor = 0.96, kRingFloor = 0.96, kCorrectedFloor = 0.96,
-                 kRepairedFloor = 0.965, kEdgeFloor = 0.994;
+                 kRepairedFloor = 0.965, kClickRepairedFloor = 0.96, kEdgeFloor = 0.994;
 constexpr double kWorstFall = 0.05;
 constexpr std::array kOrgans{SampleStudy::kLiver, SampleStudy::kSpleen, SampleStudy::kLesion};
 
@@ -39,14 +39,14 @@ struct Engine {
         return sum / kOrgans.size();
     }
 
-    double repairedDice() {
+    double repairedDice(Prompt prompt = Prompt::Stroke) {
         double sum = 0;
         for (const Label organ : kOrgans) {
             SimulatedUser user = userOf(organ);
             const double flawed = user.beginWithFlaws();
             REQUIRE(flawed < 0.93);
-            user.correct();
-            sum += user.correct();
+            user.correct(prompt);
+            sum += user.correct(prompt);
         }
         return sum / kOrgans.size();
     }
@@ -92,7 +92,8 @@ TEST_CASE_FIXTURE(Engine, "corrections improve a result, and none undoes it") {
     CHECK(sum / kOrgans.size() > kCorrectedFloor);
 }
 
-TEST_CASE_FIXTURE(Engine, "two strokes repair a bite and a leak") {
+TEST_CASE_FIXTURE(Engine, "two strokes or clicks repair a bite and a leak") {
+    CHECK(repairedDice(Prompt::Click) > kClickRepairedFloor);
     CHECK(repairedDice() > kRepairedFloor);
 }
 

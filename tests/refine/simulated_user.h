@@ -25,12 +25,11 @@ public:
 
     double begin(Prompt prompt) {
         const Box stroke = strokeThrough(LabelVolume(truth_.size())).box();
-        const Index3 middle = stroke.low + Index3{stroke.size().x / 2, 0, 0};
-        paint(request_.scribbles, prompt == Prompt::Click ? Box::ofVoxel(middle) : stroke, label_);
+        paint(request_.scribbles, prompt == Prompt::Click ? middleOf(stroke) : stroke, label_);
         if (prompt == Prompt::Ring) {
             Box inner = truth_.census()[label_].box.grown({3, 3, 0});
-            inner.low.z = middle.z;
-            inner.high.z = middle.z + 1;
+            inner.low.z = stroke.low.z;
+            inner.high.z = stroke.high.z;
             paint(request_.scribbles, inner.grown({1, 1, 0}), kBackgroundStroke,
                   [&](const Index3& at) { return !inner.contains(at); });
         }
@@ -54,13 +53,16 @@ public:
         return refine();
     }
 
-    double correct() {
+    double correct(Prompt prompt = Prompt::Stroke) {
         const Run stroke = strokeThrough(result_);
-        paint(request_.scribbles, stroke.box(), stroke.value == label_ ? label_ : kBackgroundStroke);
+        paint(request_.scribbles, prompt == Prompt::Click ? middleOf(stroke.box()) : stroke.box(),
+              stroke.value == label_ ? label_ : kBackgroundStroke);
         return refine();
     }
 
 private:
+    static Box middleOf(const Box& row) { return Box::ofVoxel(row.low + Index3{row.size().x / 2, 0, 0}); }
+
     /// One of the longest rows in which a result differs from the truth, short of its ends.
     Run strokeThrough(const LabelVolume& result, double trimmed = 0.2) {
         Runs errors =

@@ -119,4 +119,19 @@ std::vector<std::int8_t> CellGrid::marks(std::span<const Scribble* const> stroke
     return marks;
 }
 
+void CellGrid::emphasise(std::vector<std::int8_t>& marks, const Scribble& click, Label label) const {
+    constexpr int kArmsPerEdge = 9;
+    if (!click.box.overlaps(box)) return;
+    const Box cells = cellsOf(click.box);
+    const Index3 ends = cells.low + cells.high, middle{ends.x / 2, ends.y / 2, ends.z / 2};
+    for (int axis = 0; axis < 3; ++axis) {
+        Index3 arm;
+        arm[axis] = edge / kArmsPerEdge;
+        forEachVoxel(Box::ofVoxel(middle).grown(arm).intersected(Box::of(size())), [&](const Index3& at) {
+            std::int8_t& mark = marks[size().offsetOf(at)];
+            if (mark == 0) mark = click.value == label ? 1 : -1;
+        });
+    }
+}
+
 }  // namespace limn

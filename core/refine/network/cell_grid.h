@@ -25,6 +25,9 @@ struct CellGrid {
     std::vector<float> sample(const CellGrid& other, std::span<const float> values, float beyond) const;
     /// 1 where the label's strokes prevail, -1 where any others do, 0 where there are none.
     std::vector<std::int8_t> marks(std::span<const Scribble* const> strokes, Label label) const;
+    /// Draws a cross through a click in the unmarked cells. The network takes a mere dot for a small
+    /// correction.
+    void emphasise(std::vector<std::int8_t>& marks, const Scribble& click, Label label) const;
 };
 
 }  // namespace limn

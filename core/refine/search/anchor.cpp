@@ -57,7 +57,7 @@ Look anchored(const Look& corrected, std::span<const Anchor> anchors, const Fram
     for (const Scribble* stroke : framing.correctionsIn(grid.box)) {
         double length = input.lengthOf(stroke->box);
         // A click that adds is meant to reach back to the seed.
-        if (stroke->value != kBackgroundStroke && framing.isClick(*stroke))
+        if (stroke->value != kBackgroundStroke && input.isClick(*stroke))
             length = std::max(length, 0.5 * input.lengthOf(stroke->box.united(framing.seed().box)));
         addCloseness(stroke->value == kBackgroundStroke ? removing : adding, grid, stroke->box, input.spacing,
                      length);

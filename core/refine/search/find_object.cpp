@@ -60,7 +60,7 @@ std::vector<const Scribble*> otherSeeds(const Account& account) {
     std::vector<const Scribble*> seeds;
     for (const bool click : {false, true}) {
         const auto found = std::ranges::find(
-            others, click, [&](const Scribble* stroke) { return framing.isClick(*stroke); });
+            others, click, [&](const Scribble* stroke) { return framing.input().isClick(*stroke); });
         if (found != others.end()) seeds.push_back(*found);
     }
     return seeds;

@@ -12,6 +12,8 @@ namespace {
 constexpr int kMostPasses = 3;
 constexpr int kViews = 2;
 constexpr double kGrowth = 0.4;
+/// In voxels: a click's box is that of a stroke this long.
+constexpr double kClickLength = 36;
 /// A change spreads through cells with at least this logit, and has a say this many cells beyond them.
 constexpr float kLeastLogit = 0.5F;
 constexpr int kRim = 2;
@@ -32,10 +34,14 @@ Finding findRepair(const SearchInput& input, const Scribble& stroke) {
     if (!removes && !stroke.contradicted.contains(kNoLabel)) evidence.takesFrom.push_back(kNoLabel);
 
     const Box limit = input.limitAround(stroke.box);
-    Box box = input.padded(stroke.box, input.lengthOf(stroke.box), 1).intersected(limit);
+    const bool click = input.isClick(stroke);
+    const double length =
+        std::max(input.lengthOf(stroke.box), click ? kClickLength * std::ranges::min(input.spacing) : 0);
+    Box box = input.padded(stroke.box, length, 1).intersected(limit);
     for (int count = 1;; ++count) {
         const CellGrid grid{box, input.network.edge()};
         Scene scene = input.sceneOf(box, evidence.subject);
+        if (click) grid.emphasise(scene.marks, stroke, evidence.subject);
         scene.belief = grid.sample(input.labels, evidence.subject);
         scene.beliefIsPrior = true;
         evidence.intensities = input.network.show(scene);

@@ -55,12 +55,6 @@ Framing::Framing(const SearchInput& input, const Scribble& seed, std::vector<con
       strokesBox_(seed.box),
       examined_(seed.box) {}
 
-bool Framing::isClick(const Scribble& stroke) const {
-    constexpr double kLongestDot = 5, kFilledShare = 0.6;
-    const double voxels = longestSide(stroke.box, input_->spacing) / std::ranges::min(input_->spacing) + 1;
-    return voxels <= kLongestDot || static_cast<double>(stroke.voxels) >= kFilledShare * voxels * voxels;
-}
-
 bool Framing::isCorrection(const Scribble& stroke) const {
     if (stroke.value == kBackgroundStroke) return !encircles(stroke, seed().box, input_->spacing);
     return stroke.value == seed().value && &stroke != &seed();
@@ -80,7 +74,7 @@ bool Framing::admitCorrections(const Box& box) {
     const double length = input_->lengthOf(seed().box);
     absorb(box.united(input_->padded(seed().box, kNearStroke * length)));
     absorbIf(input_->padded(seed().box, kNearClick * length),
-             [&](const Scribble& stroke) { return isClick(stroke); });
+             [&](const Scribble& stroke) { return input_->isClick(stroke); });
     return !correctionsIn(box.united(strokesBox_)).empty();
 }
 
@@ -171,9 +165,13 @@ Look Framing::lookAlone(const Box& box) {
 
 Look Framing::lookAt(const Box& box, std::span<const Scribble* const> shown, const Look* guess) {
     const CellGrid grid{box, input_->network.edge()};
-    const Scene scene{
+    Scene scene{
         box, grid.marks(shown, seed().value),
         guess != nullptr ? beliefFrom(guess->on(grid)) : std::vector<std::int8_t>(grid.size().count())};
+    for (const Scribble* stroke : shown) {
+        if (input_->isClick(*stroke) && isCorrection(*stroke))
+            grid.emphasise(scene.marks, *stroke, seed().value);
+    }
     input_->network.show(scene);
     std::vector<float> logits = input_->network.logits(view_);
     if (const float share = guess == nullptr ? ringShare() : 0; share > 0) {

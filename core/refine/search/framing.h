@@ -21,9 +21,7 @@ public:
 
     void examine(const Box& box) { examined_ = examined_.united(box); }
 
-    /// A dot says nothing of its structure's size, where a stroke is about as long as the structure is wide.
-    bool isClick(const Scribble& stroke) const;
-    bool fromClick() const { return isClick(seed()); }
+    bool fromClick() const { return input_->isClick(seed()); }
     /// Any stroke but the seed, the rings round it, and other labels' strokes.
     bool isCorrection(const Scribble& stroke) const;
     std::vector<const Scribble*> correctionsIn(const Box& box) const;

@@ -36,6 +36,12 @@ double SearchInput::lengthOf(const Box& box) const {
     return std::max(longestSide(box, spacing), kLeastVoxels * std::ranges::min(spacing));
 }
 
+bool SearchInput::isClick(const Scribble& stroke) const {
+    constexpr double kLongestDot = 5, kFilledShare = 0.6;
+    const double voxels = longestSide(stroke.box, spacing) / std::ranges::min(spacing) + 1;
+    return voxels <= kLongestDot || static_cast<double>(stroke.voxels) >= kFilledShare * voxels * voxels;
+}
+
 Box SearchInput::padded(const Box& box, double millimetres, std::int64_t voxels) const {
     return withMargin(box, spacing, millimetres, voxels);
 }

@@ -29,6 +29,8 @@ struct SearchInput {
     Box limitAround(const Box& strokesBox, double leastVoxels = 0) const;
     /// A box's longest side in millimetres, or that of a small box if it is smaller.
     double lengthOf(const Box& box) const;
+    /// A dot says nothing of its structure's size, where a stroke is about as long as the structure is wide.
+    bool isClick(const Scribble& stroke) const;
     /// The box with a margin in millimetres, and a further one in voxels.
     Box padded(const Box& box, double millimetres, std::int64_t voxels = 0) const;
     /// The marks of a box, with no belief.
