@@ -73,6 +73,33 @@ TEST_CASE("the network gives PyTorch's logits, up to its rounding") {
     }
 }
 
+TEST_CASE("no input can make a run of the built-in weights overflow 16 bits") {
+    const Network& network = *Network::builtIn();
+    int largest = 0;
+    for (const Network::Member* member : {&network.broad(), network.ring()}) {
+        for (const Network::Layer& layer : member->layers) {
+            if (layer.kind != Convolve::Kind::Same) continue;
+            const Convolve kernel{.from = {.channels = network.buffers()[layer.input].channels}};
+            for (int out = 0; out < layer.channels; ++out) {
+                const Word* weights = &network.weights()[layer.firstWeight + kernel.weightsOf(out)];
+                std::vector<std::array<int, 4>> runs(kernel.terms() /
+                                                     Convolve::kRunTaps);  // by pair and sign
+                for (std::int64_t term = 0; term < kernel.terms(); ++term) {
+                    for (int in = 0; in < 4; ++in) {
+                        const auto weight =
+                            static_cast<std::int8_t>(weights[term * Convolve::kChannelStep] >> in * 8);
+                        int& sum = runs[term / Convolve::kRunTaps][(in & 2) + (weight < 0 ? 1 : 0)];
+                        sum += std::abs(weight);
+                        largest = std::max(largest, sum);
+                    }
+                }
+            }
+        }
+    }
+    CHECK(largest * kLargestActivation <= INT16_MAX);
+    CHECK(largest > Convolve::kRunLimit * 9 / 10);
+}
+
 TEST_CASE("one stroke gives the same labels with every instruction set, thread count, budget and card") {
     const RefineRequest request =
         test::requestFor(test::imageOf(Geometry::aligned(kSize), {kOrgan}, 90), {kOrgan});
