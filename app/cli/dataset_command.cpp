@@ -3,9 +3,8 @@
 
 #include "app/cli/commands.h"
 #include "app/cli/options.h"
-#include "core/io/dataset.h"
 #include "core/io/text.h"
-#include "core/session/work_list.h"
+#include "core/session/list_dataset.h"
 
 namespace limn::cli {
 namespace {
@@ -14,16 +13,14 @@ struct DatasetOptions {
     DatasetRequest request;
     std::string format;
     std::filesystem::path labelTable;
+    bool onlyDone = false;
 };
 
 void writeDataset(const DatasetOptions& options) {
     DatasetRequest request = options.request;
     request.format = options.format == "nnunet" ? DatasetFormat::NnUnet : DatasetFormat::Decathlon;
-    const FolderLayout layout = FolderLayout::read(request.folder);
-    printWarnings(layout.warnings);
-    for (const CaseFiles& files : layout.cases)
-        request.cases.push_back({files.name, files.study, files.suppliedLabels});
-    request.labels = withLabelTable(readFolderLabels(request.folder), options.labelTable);
+    printWarnings(takeListedCases(request, OnlyDone{options.onlyDone}));
+    request.labels = withLabelTable(request.labels, options.labelTable);
     const DatasetSummary summary = exportDataset(request);
     printWarnings(summary.warnings);
     std::cout << "Wrote " << counted(summary.trainingCases, "training case") << " and "
@@ -47,6 +44,7 @@ void addDatasetCommand(CLI::App& program) {
                        "The channel's name, such as CT (the studies' modality)");
     command.add_option("--series", options->request.series,
                        "Which series of each study that has several, from 1");
+    command.add_flag("--only-done", options->onlyDone, "Leave out the cases that are flagged or in progress");
     addLabelTableOption(command, options->labelTable);
     command.callback([options] { writeDataset(*options); });
 }

@@ -25,7 +25,7 @@ RefineSettings withinLimits(RefineSettings settings, const Box& study) {
 }  // namespace
 
 Document::Document(std::shared_ptr<const Image> image, Work work, std::optional<LabelVolume> shown,
-                   bool unsaved)
+                   bool unsaved, std::optional<Past> past)
     : image_(std::move(image)),
       now_{std::move(work), Doubt(image_->size()), {LabelVolume(), Doubt()}},
       savedEdit_(unsaved ? 0 : now_.edit) {
@@ -40,6 +40,7 @@ Document::Document(std::shared_ptr<const Image> image, Work work, std::optional<
         now_.result.labels = std::move(*shown);
         now_.resultIsCurrent = true;
     }
+    if (past) resume(std::move(*past));
     lastDrawn_ = drawn();
 }
 
@@ -174,6 +175,16 @@ void Document::undo() {
 
 void Document::redo() {
     travel(&History::redo);
+}
+
+void Document::resume(Past past) {
+    const LabelSet then = std::exchange(past.now.work.labelSet, labelSet());
+    if (past.now.work != now_.work || then.locked() != labelSet().locked()) return;
+    past.history.followLabels(then, labelSet());
+    savedEdit_ = hasUnsavedWork() ? 0 : past.now.edit;
+    now_ = std::move(past.now);
+    history_ = std::move(past.history);
+    lastNumber_ = past.lastNumber;
 }
 
 void Document::markSaved(std::uint64_t edit) {

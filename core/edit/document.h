@@ -32,11 +32,18 @@ public:
     /// Its listener is called for as long as this is kept.
     using Subscription = std::shared_ptr<const void>;
     using Listener = std::function<void(const Change&)>;
+    /// What another document on the same work needs to go on where this one stands.
+    struct Past {
+        Snapshot now;
+        History history;
+        std::uint64_t lastNumber = 0;
+    };
 
     /// `shown`, if known, is the result of the work's strokes. Values that the label set lacks are added to
-    /// it. Throws InputError if a volume has another size than the image.
+    /// it. A `past` counts only if its work is the same, apart from the label set.
+    /// Throws InputError if a volume has another size than the image.
     Document(std::shared_ptr<const Image> image, Work work, std::optional<LabelVolume> shown = {},
-             bool unsaved = false);
+             bool unsaved = false, std::optional<Past> past = {});
     explicit Document(const std::shared_ptr<const Image>& image)
         : Document(image, Work::blank(image->size())) {}
     Document(const Document&) = delete;
@@ -108,6 +115,8 @@ public:
     std::int64_t historyBytes() const { return history_.bytes(); }
     void setHistoryBudget(std::int64_t bytes) { history_.setBudget(bytes); }
 
+    Past past() const { return {gesture_ ? gesture_->before : now_, history_, lastNumber_}; }
+
     bool hasUnsavedWork() const { return now_.edit != savedEdit_; }
     /// Names the work as the last finished edit left it.
     std::uint64_t lastEdit() const { return now_.edit; }
@@ -131,6 +140,7 @@ private:
         Snapshot before;
     };
 
+    void resume(Past past);
     void edit(const std::string& name, const std::function<void()>& change);
     bool commit(std::string name, Snapshot before);
     void travel(void (History::*step)(Snapshot&));

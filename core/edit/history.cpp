@@ -36,6 +36,19 @@ void History::recount(const Snapshot& now) {
     trim();
 }
 
+void History::followLabels(const LabelSet& then, const LabelSet& now) {
+    for (const LabelInfo& label : now) {
+        if (then.contains(label.id) && *then.find(label.id) == label) continue;
+        for (Steps* steps : {&past_, &future_}) {
+            for (Step& step : *steps) {
+                LabelSet& labels = step.snapshot.work.labelSet;
+                const LabelInfo own = labels.describe(label.id);
+                labels.put({label.id, label.name, label.colour, own.visible, own.locked});
+            }
+        }
+    }
+}
+
 std::int64_t History::bytes() const {
     std::int64_t total = 0;
     for (const Steps* steps : {&past_, &future_}) {

@@ -47,6 +47,9 @@ public:
     void undo(Snapshot& now) { move(past_, future_, now); }
     void redo(Snapshot& now) { move(future_, past_, now); }
 
+    /// Gives every step the labels that `now` has and `then` had not, or had under another name or colour.
+    void followLabels(const LabelSet& then, const LabelSet& now);
+
     std::optional<std::string> undoName() const { return nextName(past_); }
     std::optional<std::string> redoName() const { return nextName(future_); }
     std::int64_t bytes() const;

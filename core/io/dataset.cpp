@@ -33,6 +33,8 @@ struct Survey {
     int channels = 0;
     std::set<std::string> modalities;
     bool anySheared = false;
+    /// The cases whose labels hold no voxel.
+    std::vector<std::string> empty;
     Warnings warnings;
 };
 
@@ -138,6 +140,7 @@ void check(const Case& one, const DatasetRequest& request, Survey& survey, const
     if (labels.resampled)
         throw InputError("The labels' grid does not match the image's",
                          "Open both in Limn, check the labels, and save them again");
+    if (labels.voxels.allZero()) survey.empty.push_back(one.name);
     std::vector<std::string> undeclared;
     for (const auto& [id, extent] : labels.voxels.census()) {
         if (!request.labels.empty() && !request.labels.contains(id)) undeclared.push_back(std::to_string(id));
@@ -310,6 +313,10 @@ DatasetSummary exportDataset(const DatasetRequest& request, const Progress& prog
     if (!changes.empty()) {
         summary.warnings.push_back("Ids were made consecutive: " + joined(changes, ", ") +
                                    ". dataset.json records this as original_label_ids.");
+    }
+    if (!survey.empty.empty()) {
+        summary.warnings.push_back(
+            "Exported for training, although their labels are empty: " + joined(survey.empty, ", ") + ".");
     }
     if (!unlabelled.empty())
         summary.warnings.push_back("Written to imagesTs, as they have no labels: " + someOf(unlabelled) +

@@ -127,6 +127,10 @@ LoadedStudy CaseStore::openStudyOf(const CaseFiles& files, const Progress& progr
     }
 }
 
+std::optional<StudyStamp> CaseStore::stampOf(const CaseFiles& files, const std::stop_token& stop) const {
+    return StudyStamp::of({files.study, fileOf(files.name, kWork)}, stop);
+}
+
 void CaseStore::addWork(LoadedStudy& loaded, const CaseFiles& files, const LabelSet& folderLabels,
                         const Progress& progress) const {
     const fs::path saved = fileOf(files.name, kWork);

@@ -4,6 +4,7 @@
 #include "core/session/folder_labels.h"
 #include "core/session/folder_layout.h"
 #include "core/session/loaded_study.h"
+#include "core/session/study_stamp.h"
 
 namespace limn {
 
@@ -43,6 +44,8 @@ public:
 
     /// The series and frame that were saved with the case, or else its largest series.
     LoadedStudy openStudyOf(const CaseFiles& files, const Progress& progress) const;
+    /// Of all that openStudyOf() reads.
+    std::optional<StudyStamp> stampOf(const CaseFiles& files, const std::stop_token& stop) const;
     /// Adds the case's saved work, or else the labels that it starts from.
     void addWork(LoadedStudy& loaded, const CaseFiles& files, const LabelSet& folderLabels,
                  const Progress& progress) const;

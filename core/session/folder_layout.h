@@ -23,7 +23,7 @@ struct FolderLayout {
     static FolderLayout read(const std::filesystem::path& folder, const Progress& progress = {});
 
     /// Whether to open the folder as a work list, and not as one study.
-    bool isWorkList() const { return cases.size() > 1 || isDataSet; }
+    bool isWorkList() const { return !cases.empty() && cases.front().study != folder; }
 
     std::filesystem::path folder;
     std::vector<CaseFiles> cases;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/progress.h"
-#include "core/edit/work.h"
+#include "core/edit/document.h"
 #include "core/io/study.h"
 #include "core/session/work_origin.h"
 
@@ -27,6 +27,8 @@ struct LoadedStudy {
     Work work;
     /// The result of the work's strokes, if it was saved with them.
     std::optional<LabelVolume> shown;
+    /// The undo steps that the case was left with. They count only if its work is still the same.
+    std::optional<Document::Past> past;
     /// A model's scores, which the session turns into labels.
     std::shared_ptr<const ClassScores> prediction;
     /// Whether the work is stored nowhere else.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/io/labels/label_canvas.h"
 #include "core/io/open_study.h"
 #include "core/platform/free_memory.h"
 
@@ -18,6 +19,15 @@ CaseState stateOf(const CaseMarks& marks) {
     if (marks.flagged) return CaseState::Flagged;
     if (marks.unfinished) return CaseState::InProgress;
     return marks.hasFinal ? CaseState::Done : CaseState::New;
+}
+
+CaseToSave withFolderIds(CaseToSave toSave, const EditorLabels& editor) {
+    Work& work = toSave.work;
+    work.labelSet = editor.inFolder(work.labelSet);
+    work.labels = renumbered(work.labels, editor.ids);
+    work.scribbles = renumbered(work.scribbles, editor.ids);
+    if (toSave.shown) toSave.shown = renumbered(*toSave.shown, editor.ids);
+    return toSave;
 }
 
 bool fitsInMemory(const CaseFiles& files, const Progress& progress) {
@@ -69,7 +79,7 @@ LoadedStudy WorkList::load(std::size_t index, const Progress& progress) {
         std::optional<LoadedStudy> loaded = takePreloaded(index, progress);
         if (!loaded) loaded = store_.openStudyOf(files, progress.part(0, 0.8));
         store_.addWork(*loaded, files, labels, progress.part(0.8, 1));
-        exchangeKnownLabels(loaded->origin.ticket.editor, labels);
+        remember(loaded->origin.ticket.editor, EditorLabels::opened(labels, loaded->work.labelSet));
         const std::scoped_lock lock(mutex_);
         problems_[index].clear();
         return std::move(*loaded);
@@ -84,45 +94,42 @@ void WorkList::preload(std::size_t index) {
     std::optional<Preload> replaced;  // declared first, so that it is waited for without the mutex
     const std::scoped_lock lock(mutex_);
     if (preload_ && preload_->index == index) return;
-    std::packaged_task<std::optional<LoadedStudy>(std::stop_token)> read(
-        [this, &files = layout_.cases.at(index)](const std::stop_token& stop) -> std::optional<LoadedStudy> {
+    std::packaged_task<std::optional<ReadAhead>(std::stop_token)> read(
+        [this, &files = layout_.cases.at(index)](const std::stop_token& stop) -> std::optional<ReadAhead> {
             try {
-                if (!fitsInMemory(files, {stop})) return std::nullopt;
-                return store_.openStudyOf(files, {stop});
+                std::optional<StudyStamp> stamp = store_.stampOf(files, stop);
+                if (!stamp || !fitsInMemory(files, {stop})) return std::nullopt;
+                return ReadAhead{std::move(*stamp), store_.openStudyOf(files, {stop})};
             } catch (const std::exception&) {
                 return std::nullopt;  // load() tries again, and reports
             }
         });
-    auto study = read.get_future();
-    replaced = std::exchange(preload_, Preload{index, std::move(study), std::jthread(std::move(read))});
+    auto future = read.get_future();
+    replaced = std::exchange(preload_, Preload{index, std::move(future), std::jthread(std::move(read))});
 }
 
-Warnings WorkList::save(const CaseToSave& toSave, Finished finished, Overwrite overwrite,
+Warnings WorkList::save(const CaseToSave& edited, Finished finished, Overwrite overwrite,
                         const Progress& progress) {
-    if (!indexOf(toSave.origin)) throw std::invalid_argument("the work is of no case of this list");
+    if (!indexOf(edited.origin)) throw std::invalid_argument("the work is of no case of this list");
     const FileLock otherInstances = store_.lock();
     FolderLabels folder = folderLabels();
-    Warnings warnings = store_.save(toSave, finished, overwrite, progress);
+    const std::string& name = edited.origin.ticket.editor;
+    EditorLabels editor =
+        labelsOf(name).value_or(EditorLabels::recovered(folder.labels, edited.work.labelSet));
+    Warnings warnings = editor.keepApart(edited.work.labelSet, folder.labels);
+    const CaseToSave toSave = withFolderIds(edited, editor);
+    const Work& work = toSave.work;
+    std::ranges::move(store_.save(toSave, finished, overwrite, progress), std::back_inserter(warnings));
     readMarks();
 
-    const Work& work = toSave.work;
-    // Recovered work has no known labels: it can rename and add, and removes none.
-    LabelSet before = folder.labels;
-    for (const LabelInfo& label : folder.labels) {
-        if (!work.labelSet.contains(label.id)) before.remove(label.id);
-    }
-    before = exchangeKnownLabels(toSave.origin.ticket.editor, work.labelSet).value_or(before);
-    std::ranges::move(folder.change(before, work.labelSet), std::back_inserter(warnings));
+    std::ranges::move(folder.change(editor.known, work.labelSet), std::back_inserter(warnings));
     for (const LabelVolume* volume : {&work.labels, &work.scribbles}) {
         for (const auto& entry : volume->census()) folder.used.insert(entry.first);
     }
     folder.used.erase(kBackgroundStroke);
-    try {
-        store_.saveLabels(folder);
-    } catch (const OutputError&) {
-        exchangeKnownLabels(toSave.origin.ticket.editor, before);
-        throw;
-    }
+    store_.saveLabels(folder);
+    editor.known = work.labelSet;
+    remember(name, std::move(editor));
     return warnings;
 }
 
@@ -144,14 +151,19 @@ FolderLabels WorkList::folderLabels() const {
     return store_.labels().value_or(declared);
 }
 
-std::optional<LabelSet> WorkList::exchangeKnownLabels(const std::string& editor, const LabelSet& labels) {
+std::optional<EditorLabels> WorkList::labelsOf(const std::string& editor) const {
     const std::scoped_lock lock(mutex_);
-    for (auto& [known, knownLabels] : labelsKnown_) {
-        if (known == editor) return std::exchange(knownLabels, labels);
+    for (const auto& [name, labels] : editors_) {
+        if (name == editor) return labels;
     }
-    labelsKnown_.emplace_back(editor, labels);
-    if (labelsKnown_.size() > kEditorsRemembered) labelsKnown_.pop_front();
     return std::nullopt;
+}
+
+void WorkList::remember(const std::string& editor, EditorLabels labels) {
+    const std::scoped_lock lock(mutex_);
+    std::erase_if(editors_, [&](const auto& entry) { return entry.first == editor; });
+    editors_.emplace_back(editor, std::move(labels));
+    if (editors_.size() > kEditorsRemembered) editors_.pop_front();
 }
 
 std::optional<LoadedStudy> WorkList::takePreloaded(std::size_t index, const Progress& progress) {
@@ -160,7 +172,9 @@ std::optional<LoadedStudy> WorkList::takePreloaded(std::size_t index, const Prog
     lock.unlock();
     if (!taken || taken->index != index) return std::nullopt;
     const std::stop_callback passOn(progress.stop, [&] { taken->thread.request_stop(); });
-    return taken->study.get();
+    std::optional<ReadAhead> read = taken->read.get();
+    if (!read || read->stamp != store_.stampOf(layout_.cases[index], progress.stop)) return std::nullopt;
+    return std::move(read->study);
 }
 
 }  // namespace limn

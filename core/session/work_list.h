@@ -36,7 +36,8 @@ public:
     /// Opens a case with the folder's label set and the first there is of: its saved work, labels/final/,
     /// labels/original/, the data set's own labels. Throws InputError, and then marks the case; Cancelled.
     LoadedStudy load(std::size_t index, const Progress& progress = {});
-    /// Starts reading a case's study in the background, if memory allows, so that load() is quick.
+    /// Starts reading a case's study in the background, if memory allows, so that load() is quick
+    /// unless its files change meanwhile.
     /// It first stops the reading of any other, and may wait for that.
     void preload(std::size_t index);
 
@@ -48,17 +49,21 @@ public:
     void setFlagged(std::size_t index, bool flagged);
 
 private:
+    struct ReadAhead {
+        StudyStamp stamp;
+        LoadedStudy study;
+    };
     struct Preload {
         std::size_t index = 0;
-        std::future<std::optional<LoadedStudy>> study;
+        std::future<std::optional<ReadAhead>> read;
         std::jthread thread;
     };
 
     /// Of all cases, so that those which other instances have done are passed over.
     void readMarks();
     FolderLabels folderLabels() const;
-    /// Returns the label set that the editor knew before, if it is remembered.
-    std::optional<LabelSet> exchangeKnownLabels(const std::string& editor, const LabelSet& labels);
+    std::optional<EditorLabels> labelsOf(const std::string& editor) const;
+    void remember(const std::string& editor, EditorLabels labels);
     std::optional<LoadedStudy> takePreloaded(std::size_t index, const Progress& progress);
 
     FolderLayout layout_;
@@ -68,8 +73,8 @@ private:
     mutable std::mutex mutex_;
     std::vector<CaseMarks> marks_;
     std::vector<std::string> problems_;
-    /// The label set as each of the last few editors got or saved it, to tell its changes from others'.
-    std::deque<std::pair<std::string, LabelSet>> labelsKnown_;
+    /// The last few, by their names.
+    std::deque<std::pair<std::string, EditorLabels>> editors_;
     std::optional<Preload> preload_;
 };
 

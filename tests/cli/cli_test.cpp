@@ -120,6 +120,14 @@ TEST_CASE_FIXTURE(Workplace, "dataset") {
     fs::copy(folder / "truth.nii", folder / "in/labels/final/one.nii");
     REQUIRE(run("dataset in --format nnunet --channel CT --out Dataset200_Balls") == 0);
     CHECK(labels("Dataset200_Balls/labelsTr/one.nii.gz").census()[1] == truth.census()[3]);
+
+    fs::copy(folder / "scan.nii", folder / "in/two.nii");
+    fs::copy(folder / "truth.nii", folder / "in/labels/final/two.nii");
+    writeFile(folder / "in/.limn/cases/two.flagged", "");
+    REQUIRE(run("dataset in --format nnunet --out all") == 0);
+    CHECK((mentions(messages, "flagged: two") && fs::exists(folder / "all/labelsTr/two.nii.gz")));
+    REQUIRE(run("dataset in --format nnunet --only-done --out done") == 0);
+    CHECK((mentions(messages, "flagged: two") && !fs::exists(folder / "done/labelsTr/two.nii.gz")));
 }
 
 TEST_CASE_FIXTURE(Workplace, "unusable input gives status 2 and one error, and changes nothing") {

@@ -7,8 +7,10 @@
 #include "core/io/import_labels.h"
 #include "core/io/open_study.h"
 #include "core/session/checksum.h"
+#include "core/session/list_dataset.h"
 #include "core/session/recovery.h"
 #include "core/session/session.h"
+#include "core/session/undo_shelf.h"
 #include "tests/session/study_files.h"
 #include "tests/support/event_queue.h"
 #include "tests/support/scratch_folder.h"
@@ -136,6 +138,106 @@ TEST_CASE_FIXTURE(Folder,
     CHECK(editedElsewhere.warnings.size() == 1);
 }
 
+TEST_CASE_FIXTURE(Folder, "two instances never give different labels one id") {
+    writeThreeCases();
+    WorkList ours(layout()), theirs(layout());
+    CaseToSave mine = scribbled(ours.load(0), 1, "Kidney");
+    const CaseToSave namesake = scribbled(ours.load(2), 1, "Kidney");
+    theirs.save(scribbled(theirs.load(1), 1, "Spleen"), Finished::Yes);
+    CHECK(ours.save(mine, Finished::No).size() == 1);
+    mine.work.labelSet.put({2, "Aorta", {}});
+    mine.shown = withBox(*mine.shown, cube({0, 0, 0}, 1), 2);
+    ours.save(mine, Finished::Yes);
+    SUBCASE("in the window that opened the case") {
+        ours.save(namesake, Finished::Yes);
+    }
+    SUBCASE("after a crash") {
+        WorkList(layout()).save(namesake, Finished::Yes);
+    }
+
+    Names names;
+    for (const LabelInfo& label : readFolderLabels(folder))
+        names.push_back(std::to_string(label.id) + label.name);
+    CHECK(names == Names{"1Spleen", "2Kidney", "3Aorta"});
+    CHECK(importLabels(folder / "labels/final/case1.nii.gz", mine.study).voxels ==
+          withBox(cubeOf(2), cube({0, 0, 0}, 1), 3));
+    CHECK(importLabels(folder / "labels/final/case10.nii.gz", mine.study).voxels == cubeOf(2));
+    CHECK(ours.load(0).work.scribbles.at({3, 4, 5}) == 2);
+}
+
+TEST_CASE_FIXTURE(Folder, "a case that was read ahead is read again if its file has changed") {
+    writeThreeCases();
+    WorkList list(layout());
+    const CaseStore store(folder);
+    const std::optional<StudyStamp> before = store.stampOf(list.layout().cases[1], {});
+    CHECK((before && before == store.stampOf(list.layout().cases[1], {})));
+    list.preload(1);
+    std::this_thread::sleep_for(std::chrono::milliseconds(200));  // so that the old file has been read
+    writeStudy(folder / "case2.nrrd", changedStudy());
+    CHECK(list.load(1).study.image->valueAt({1, 2, 3}) == 5);
+    CHECK(before != store.stampOf(list.layout().cases[1], {}));
+    CHECK_FALSE(StudyStamp::of({folder / "detached.MHD"}, {}));
+}
+
+TEST_CASE_FIXTURE(Folder, "a data set names the cases that are not done, or leaves them out") {
+    for (const char* name : {"done", "empty", "flagged", "new", "reopened", "started"})
+        writeStudy(folder / (name + std::string(".nii.gz")));
+    WorkList list(layout());
+    for (const std::size_t index : {0, 2, 4}) list.save(scribbled(list.load(index)), Finished::Yes);
+    const LoadedStudy empty = list.load(1);
+    list.save({empty.study, empty.origin, empty.work, empty.work.labels}, Finished::Yes);
+    list.setFlagged(2, true);
+    for (const std::size_t index : {4, 5}) list.save(scribbled(list.load(index), 2, "Spleen"), Finished::No);
+
+    DatasetRequest request{folder, scratch / "Dataset001_Done"};
+    CHECK(takeListedCases(request, OnlyDone::No) ==
+          Warnings{"Exported for training, although they are flagged: flagged.",
+                   "Exported for training, although they are in progress: reopened."});
+    CHECK(request.cases.size() == 6);
+    CHECK(takeListedCases(request, OnlyDone::Yes) ==
+          Warnings{"Left out, as they are flagged: flagged.",
+                   "Left out, as they are in progress: reopened, started."});
+    const DatasetSummary summary = exportDataset(request);
+    CHECK((summary.trainingCases == 2 && summary.testCases == 1));
+    CHECK(std::ranges::count(summary.warnings,
+                             "Exported for training, although their labels are empty: empty.") == 1);
+
+    for (const std::size_t index : {0, 1, 3}) list.setFlagged(index, true);
+    CHECK_THROWS_AS(takeListedCases(request, OnlyDone::Yes), InputError);
+}
+
+TEST_CASE_FIXTURE(Folder, "undo outlasts a visit to another case, unless the work has changed meanwhile") {
+    writeThreeCases();
+    WorkList list(layout());
+    UndoShelf shelf;
+    LoadedStudy loaded = list.load(0);
+    loaded.work.labelSet.ensure(1);
+    Document left(loaded.study.image, loaded.work);
+    left.paint(Mask(cube({3, 4, 5}, 2)), {Ink::Kind::Paint, 1});
+    list.save({loaded.study, loaded.origin, left.work(), left.shown()}, Finished::No);
+    shelf.put(loaded.origin, left.past());
+    list.save(scribbled(list.load(1), 2, "Spleen"), Finished::No);
+    CHECK_FALSE(shelf.take(list.load(1).origin));
+
+    bool undoable = false;
+    SUBCASE("as it was left") {
+        undoable = true;
+    }
+    SUBCASE("other work") {
+        list.save(scribbled(list.load(0), 2, "Spleen"), Finished::No);
+    }
+    SUBCASE("another image") {
+        writeStudy(folder / "case1.nii.gz", changedStudy());
+    }
+    loaded = list.load(0);
+    Document back(loaded.study.image, loaded.work, loaded.shown, false, shelf.take(loaded.origin));
+    CHECK_FALSE(back.hasUnsavedWork());
+    back.undo();
+    CHECK(back.work().labels.allZero() == undoable);
+    CHECK(back.hasUnsavedWork() == undoable);
+    CHECK(back.labelSet().describe(2).name == "Spleen");
+}
+
 TEST_CASE_FIXTURE(Folder, "two instances on one case do not clobber each other") {
     writeThreeCases();
     WorkList ours(layout()), theirs(layout());
@@ -193,7 +295,7 @@ TEST_CASE_FIXTURE(Folder, "data sets list their cases, labels and label names") 
 
 TEST_CASE_FIXTURE(Folder, "odd folders: one study, twins, a broken dataset.json, 2,000 cases") {
     writeStudy(folder / "a.nii.gz");
-    CHECK_FALSE(layout().isWorkList());
+    CHECK(layout().isWorkList());
     writeStudy(folder / "a.nrrd");
     std::ofstream(folder / "dataset.json") << "{";
     CHECK(namesIn(layout()) == Names{"a_nii_gz", "a_nrrd"});

@@ -1,7 +1,6 @@
 #include "widgets/commands/export_commands.h"
 
 #include "core/io/study_folder.h"
-#include "core/session/work_list.h"
 #include "widgets/common/text.h"
 #include "widgets/dialogs/file_dialogs.h"
 #include "widgets/dialogs/form_dialogs.h"
@@ -44,12 +43,17 @@ ExportCommands::ExportCommands(const Actions& actions, QMenu& menu)
             const Session* session = bench_.session();
             const bool listed = session && !session->origin().ticket.folder.empty();
             chooseDataset(actions_.window, listed ? session->origin().ticket.folder : actions_.folder(),
-                          [this](const DatasetRequest& request) { exportDataset(request); });
+                          [this](const DatasetRequest& request, OnlyDone onlyDone) {
+                              exportDataset(request, onlyDone);
+                          });
         });
 }
 
 Path ExportCommands::suggestion(const std::string& suffix) const {
-    return actions_.folder() / (bench_.session()->study().name + suffix);
+    // Within a work list's folder, the file would be taken for a new case.
+    const Path& list = bench_.session()->origin().ticket.folder;
+    return (list.empty() ? actions_.folder() : list.parent_path()) /
+           (bench_.session()->study().name + suffix);
 }
 
 void ExportCommands::report(const Path& file, const Warnings& warnings) const {
@@ -127,15 +131,14 @@ void ExportCommands::exportImage() const {
                      }));
 }
 
-void ExportCommands::exportDataset(const DatasetRequest& request) const {
+void ExportCommands::exportDataset(const DatasetRequest& request, OnlyDone onlyDone) const {
     bench_.tasks().run(
         writingTitle(request.out),
-        [wanted = request](const Progress& progress) mutable {
-            for (const CaseFiles& files : FolderLayout::read(wanted.folder, {progress.stop}).cases) {
-                wanted.cases.push_back({files.name, files.study, files.suppliedLabels});
-            }
-            wanted.labels = readFolderLabels(wanted.folder);
-            return limn::exportDataset(wanted, progress);
+        [wanted = request, onlyDone](const Progress& progress) mutable {
+            const Warnings listing = takeListedCases(wanted, onlyDone, {progress.stop});
+            DatasetSummary summary = limn::exportDataset(wanted, progress);
+            summary.warnings.insert(summary.warnings.end(), listing.begin(), listing.end());
+            return summary;
         },
         [this, out = request.out](const DatasetSummary& summary) {
             bench_.tell({Notice::Kind::Info, tr("Exported %1 training and %2 test cases to %3")

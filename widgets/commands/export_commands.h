@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/io/dataset.h"
+#include "core/session/list_dataset.h"
 #include "widgets/commands/actions.h"
 
 namespace limn {
@@ -20,7 +20,7 @@ private:
                      const std::function<void()>& then) const;
     void exportScribbles() const;
     void exportImage() const;
-    void exportDataset(const DatasetRequest& request) const;
+    void exportDataset(const DatasetRequest& request, OnlyDone onlyDone) const;
     std::filesystem::path suggestion(const std::string& suffix) const;
     void report(const std::filesystem::path& file, const Warnings& warnings) const;
 

@@ -4,6 +4,7 @@
 #include "core/io/label_table.h"
 #include "widgets/common/text.h"
 #include "widgets/dialogs/file_dialogs.h"
+#include "widgets/dialogs/question.h"
 
 namespace limn {
 namespace {
@@ -30,7 +31,8 @@ void adoptScribbles(Document& document, const ImportedLabels& read) {
 
 }  // namespace
 
-ImportCommands::ImportCommands(const Actions& actions, QMenu& menu) : bench_(actions.bench) {
+ImportCommands::ImportCommands(const Actions& actions, QMenu& menu)
+    : bench_(actions.bench), window_(actions.window) {
     const QString volumes = tr("Volumes (*.nii *.nii.gz *.hdr *.nrrd *.nhdr *.mha *.mhd *.tif *.tiff *.dcm)");
     const auto add = [&](const Command& command, const QString& filter, auto open) {
         actions.add(menu, command,
@@ -49,14 +51,31 @@ ImportCommands::ImportCommands(const Actions& actions, QMenu& menu) : bench_(act
         &ImportCommands::openLabelTable);
 }
 
+void ImportCommands::replaceLabels(const std::function<void(Document&)>& replace) const {
+    if (bench_.document().scribbles().allZero()) return replace(bench_.document());
+    const auto drop = [replace](Session& session) {
+        session.document().beginGesture("Open labels");
+        session.document().clearStrokes();
+        replace(session.document());
+        session.document().endGesture();
+    };
+    ask(window_, tr("What should happen to your strokes?"),
+        tr("Drop them to see the file as it is, or apply them to it as repairs. Undo brings them back."),
+        {{tr("Drop the Strokes"), bench_.forSession(drop)},
+         {tr("Apply Them to the File"),
+          bench_.forSession([replace](Session& session) { replace(session.document()); })}});
+}
+
 void ImportCommands::openLabels(const std::filesystem::path& file) const {
     bench_.tasks().run(
         readingTitle(file),
         [file, study = bench_.session()->study()](const Progress& progress) {
             return importLabels(file, study, progress);
         },
-        bench_.forSession([this](Session& session, const ImportedLabels& read) {
-            session.document().replaceLabels("Open labels", read.voxels, read.names);
+        bench_.forSession([this](Session&, const ImportedLabels& read) {
+            replaceLabels([read](Document& document) {
+                document.replaceLabels("Open labels", read.voxels, read.names);
+            });
             bench_.warn(read.warnings);
         }));
 }
@@ -67,12 +86,15 @@ void ImportCommands::openPrediction(const std::filesystem::path& file) const {
         [file, study = bench_.session()->study()](const Progress& progress) {
             return importPrior(file, study, progress);
         },
-        bench_.forSession([this](Session& session, ImportedPrior read) {
+        bench_.forSession([this](Session&, ImportedPrior read) {
             if (auto* scores = std::get_if<ClassScores>(&read.content)) {
-                bench_.openPrediction(std::make_shared<const ClassScores>(std::move(*scores)));
+                replaceLabels([this, held = std::make_shared<const ClassScores>(std::move(*scores))](
+                                  Document&) { bench_.openPrediction(held); });
             } else {
-                session.document().replaceLabels("Open labels", std::get<LabelVolume>(read.content),
-                                                 read.names);
+                replaceLabels(
+                    [labels = std::get<LabelVolume>(read.content), names = read.names](Document& document) {
+                        document.replaceLabels("Open labels", labels, names);
+                    });
             }
             bench_.warn(read.warnings);
         }));

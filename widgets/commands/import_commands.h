@@ -16,7 +16,11 @@ public:
     void openLabelTable(const std::filesystem::path& file) const;
 
 private:
+    /// First asks what becomes of any strokes, which would otherwise change the new labels.
+    void replaceLabels(const std::function<void(Document&)>& replace) const;
+
     Workbench& bench_;
+    QWidget& window_;
 };
 
 }  // namespace limn

@@ -33,10 +33,11 @@ void addScribbles(LoadedStudy& loaded, const OpenRequest& request, const Progres
 
 Opened read(const OpenRequest& request, const Progress& progress) {
     const bool withWork = !request.labels.empty() || !request.scribbles.empty();
+    const bool forOneStudy = withWork || request.choice.frame;
     if (std::error_code ignored;
         std::filesystem::is_directory(request.path, ignored) && !request.choice.series) {
         if (FolderLayout layout = FolderLayout::read(request.path, progress.part(0, 0.05));
-            layout.isWorkList()) {
+            layout.isWorkList() && (!forOneStudy || layout.cases.size() > 1 || layout.isDataSet)) {
             if (withWork)
                 layout.warnings.emplace_back(
                     "--labels and --scribbles are for one study, and were not used.");

@@ -1,5 +1,6 @@
 #include "widgets/dialogs/form_dialogs.h"
 
+#include <QCheckBox>
 #include <QComboBox>
 #include <QDialog>
 #include <QDialogButtonBox>
@@ -204,7 +205,7 @@ void chooseCompute(QWidget& window, const ComputeChoice& now,
 }
 
 void chooseDataset(QWidget& window, const std::filesystem::path& folder,
-                   const std::function<void(const DatasetRequest&)>& chosen) {
+                   const std::function<void(const DatasetRequest&, OnlyDone)>& chosen) {
     auto* dialog = new FormDialog(window, QDialog::tr("Export a Data Set"));
     dialog->setMinimumWidth(560);
     auto* from = addFolderField(*dialog, QDialog::tr("Folder of studies"), folder);
@@ -213,6 +214,8 @@ void chooseDataset(QWidget& window, const std::filesystem::path& folder,
     auto* parent = addFolderField(*dialog, QDialog::tr("Write into"), folder.parent_path());
     auto* name =
         dialog->addField(QDialog::tr("Name"), new QLineEdit("Dataset101_" + toText(folder.filename())));
+    auto* unfinished = new QCheckBox(QDialog::tr("Include flagged and unfinished cases"));
+    dialog->rows->addRow(QString(), unfinished);
     dialog->addNote(
         QDialog::tr("Cases with labels in labels/final/ are for training, and the others for testing. "
                     "Every case is checked before anything is written."));
@@ -222,7 +225,8 @@ void chooseDataset(QWidget& window, const std::filesystem::path& folder,
         }
         chosen({.folder = toPath(from->text()),
                 .out = toPath(parent->text()) / toPath(name->text()),
-                .format = format->currentIndex() == 0 ? DatasetFormat::NnUnet : DatasetFormat::Decathlon});
+                .format = format->currentIndex() == 0 ? DatasetFormat::NnUnet : DatasetFormat::Decathlon},
+               OnlyDone{!unfinished->isChecked()});
     });
 }
 

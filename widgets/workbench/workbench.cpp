@@ -20,6 +20,7 @@ Workbench::~Workbench() = default;
 void Workbench::start(LoadedStudy loaded) {
     close();
     if (loaded.work.labelSet.empty()) loaded.work.labelSet.ensure(1);
+    loaded.past = undoShelf_.take(loaded.origin);
     const Warnings warnings = loaded.warnings;
     const bool predicting = loaded.prediction != nullptr;
     const bool refinesAgain = !loaded.shown && !loaded.work.scribbles.allZero();
@@ -46,6 +47,7 @@ void Workbench::start(LoadedStudy loaded) {
 
 void Workbench::close() {
     if (!session_) return;
+    undoShelf_.put(session_->origin(), document().past());
     scene_.clear();
     subscription_.reset();
     const std::unique_ptr<Session> closing = std::move(session_);

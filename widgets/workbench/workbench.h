@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/session/session.h"
+#include "core/session/undo_shelf.h"
 #include "widgets/common/task_runner.h"
 #include "widgets/views/scene.h"
 #include "widgets/workbench/notice.h"
@@ -65,6 +66,7 @@ private:
     Compute compute_;
     Refiner refiner_;
     Worker worker_;
+    UndoShelf undoShelf_;
     std::unique_ptr<Session> session_;
     std::uint64_t sessionNumber_ = 0;
     Document::Subscription subscription_;

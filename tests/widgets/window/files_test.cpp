@@ -64,6 +64,24 @@ private Q_SLOTS:
         QCOMPARE_LT(std::abs(user.document().shown().census()[1].voxels - expected), expected / 20);
     }
 
+    void openingLabelsAsksAboutTheStrokes() {
+        WindowDriver user;
+        exportLabels(user.file("labels.nrrd"), phantom_.study, phantom_.ball(7), {});
+        user.open({phantom_.write(user.file("study.nrrd"))});
+        scribbleBall(user);
+        const Work before = user.document().work();
+        user.withFile("openLabels", user.file("labels.nrrd"));
+        QVERIFY(user.document().work() == before);
+        user.click("Drop the Strokes");
+        QTRY_VERIFY(user.document().shown() == phantom_.ball(7));
+        user.trigger("undo");
+        QVERIFY(user.document().work() == before);
+        user.withFile("openPrediction", user.file("labels.nrrd"));
+        user.click("Apply Them to the File");
+        QTRY_VERIFY(user.document().work().labels == phantom_.ball(7));
+        QVERIFY(user.document().scribbles() == before.scribbles);
+    }
+
     void exportedScribblesComeBack() {
         WindowDriver user;
         user.open({phantom_.write(user.file("study.nrrd"))});
@@ -210,9 +228,21 @@ private Q_SLOTS:
         QCOMPARE(user.scene().study().name, "b");
         QVERIFY(importLabels(user.file("cases/labels/final/a.nii.gz"), phantom_.study).voxels == result);
 
+        user.trigger("previousCase");
+        user.settle();
+        user.trigger("undo");
+        QVERIFY(user.document().shown().allZero());
+        user.trigger("redo");
+        QVERIFY(user.document().shown() == result);
+        user.trigger("nextCase");
+        user.settle();
+        user.trigger("flagCase");
+        user.settle();
+
         user.trigger("exportDataset");
         user.type(user.find<QLineEdit>("Name"), "Dataset007_Balls");
         user.settle();
+        QVERIFY(user.told().contains("Left out, as they are flagged: b."));
         QVERIFY2(std::filesystem::exists(user.file("Dataset007_Balls/dataset.json")),
                  qPrintable(user.told()));
 
