@@ -10,6 +10,12 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#ifdef __clang__
+#define LIMN_INDEPENDENT_ITERATIONS
+#else
+#define LIMN_INDEPENDENT_ITERATIONS _Pragma("GCC ivdep")
+#endif
+
 HWY_BEFORE_NAMESPACE();
 namespace limn::HWY_NAMESPACE {
 
@@ -22,7 +28,7 @@ HWY_FLATTEN void runItems(const K kernel, std::int64_t begin, std::int64_t end) 
     if constexpr (requires { kernel.run(begin, end); }) {
         kernel.run(begin, end);
     } else {
-#pragma GCC ivdep
+        LIMN_INDEPENDENT_ITERATIONS
         for (std::int64_t item = begin; item < end; ++item) kernel(item);
     }
 }
@@ -35,7 +41,7 @@ HWY_FLATTEN void runRows(const K kernel, std::int64_t begin, std::int64_t end) {
         if constexpr (requires { kernel.row(y, z); }) {
             kernel.row(y, z);
         } else {
-#pragma GCC ivdep
+            LIMN_INDEPENDENT_ITERATIONS
             for (std::int64_t x = 0; x < size.x; ++x) kernel(Index3{x, y, z});
         }
     }

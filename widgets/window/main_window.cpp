@@ -221,7 +221,8 @@ void MainWindow::fillToolBar() {
     auto* gap = new QWidget;
     gap->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
     bar.addWidget(gap);
-    addGroup(parts.docks.toggles().sliced(1), 3)->setVisible(false);
+    bar.addAction(parts.docks.workListDock().toggleViewAction());
+    addGroup(parts.docks.toggles().sliced(2), 2)->setVisible(false);
 }
 
 void MainWindow::fillSidePanel() {

@@ -128,8 +128,8 @@ void noteSources(Finding& found, const Account& account) {
 
 // Strokes have no order, so a large correction may pass for the seed. The accounts that start from likely
 // others are tried too.
-Finding findObject(const SearchInput& input, const Scribble& seed, std::vector<const Scribble*> candidates,
-                   const Lead& lead) {
+Finding findObject(const SearchInput& input, const Scribble& seed,
+                   const std::vector<const Scribble*>& candidates, const Lead& lead) {
     const bool careful = input.pace == Pace::Careful;
     std::vector<Account> accounts;
     accounts.push_back(careful ? open({input, seed, candidates}, lead)

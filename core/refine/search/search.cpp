@@ -49,6 +49,7 @@ Box SearchInput::padded(const Box& box, double millimetres, std::int64_t voxels)
 Scene SearchInput::sceneOf(const Box& box, Label label) const {
     const CellGrid grid{box, network.edge()};
     std::vector<const Scribble*> all;
+    all.reserve(strokes.size());
     for (const Scribble& stroke : strokes) all.push_back(&stroke);
     return {box, grid.marks(all, label), std::vector<std::int8_t>(grid.size().count())};
 }

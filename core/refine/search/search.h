@@ -71,8 +71,8 @@ Box repairRange(const Scribble& stroke, const Spacing& spacing);
 bool repairs(const Scribble& stroke, const LabelVolume& labels, const Spacing& spacing);
 
 /// Finds the object that `seed` marks. Those of the `candidates` that lie on it or close by are counted in.
-Finding findObject(const SearchInput& input, const Scribble& seed, std::vector<const Scribble*> candidates,
-                   const Lead& lead);
+Finding findObject(const SearchInput& input, const Scribble& seed,
+                   const std::vector<const Scribble*>& candidates, const Lead& lead);
 
 /// Finds the gap or the leak that a stroke runs through.
 Finding findRepair(const SearchInput& input, const Scribble& stroke);
