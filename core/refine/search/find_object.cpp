@@ -14,12 +14,21 @@ struct Account {
     std::shared_ptr<const FirstAnswer> first;
     Look look;
     bool corrected = false;
+    double merit = 0;
 };
 
 std::shared_ptr<const FirstAnswer> recall(const Lead& lead, const Framing& framing) {
     const auto found =
         std::ranges::find_if(lead.firsts, [&](const auto& first) { return first->holdsFor(framing); });
     return found == lead.firsts.end() ? nullptr : *found;
+}
+
+/// An account is the better for having less to correct, and a click is more often a start than a correction.
+double meritOf(const Account& account) {
+    constexpr double kUnchanged = 0.1, kClick = 0.07;
+    return account.framing.plausibilityOf(account.look) +
+           kUnchanged * account.look.agreementWith(account.first->look) +
+           (account.framing.fromClick() ? kClick : 0);
 }
 
 /// Takes one look at the corrections, if any reach the first answer or `also`.
@@ -29,7 +38,9 @@ Account open(Framing framing, const Lead& lead, const Box& also = {}) {
     const bool corrected = framing.admitCorrections(framing.fitted(first->look).united(also));
     Look look = corrected ? framing.look(framing.fenced(first->look), &first->look) : first->look;
     if (corrected) framing.absorb(framing.fitted(look));
-    return {std::move(framing), std::move(first), std::move(look), corrected};
+    Account account{std::move(framing), std::move(first), std::move(look), corrected};
+    account.merit = meritOf(account);
+    return account;
 }
 
 Account inHaste(Framing framing, const Lead& lead) {
@@ -66,14 +77,6 @@ std::vector<const Scribble*> otherSeeds(const Account& account) {
     return seeds;
 }
 
-/// An account is the better for having less to correct, and a click is more often a start than a correction.
-double meritOf(const Account& account) {
-    constexpr double kUnchanged = 0.1, kClick = 0.07;
-    return account.framing.plausibilityOf(account.look) +
-           kUnchanged * account.look.agreementWith(account.first->look) +
-           (account.framing.fromClick() ? kClick : 0);
-}
-
 /// Settles the best account's corrections. The others have a say by their merit, or the result would jump
 /// whenever a new stroke changed the order.
 Look reconcile(Account& best, const std::vector<Account>& accounts) {
@@ -82,7 +85,7 @@ Look reconcile(Account& best, const std::vector<Account>& accounts) {
     std::vector<Anchor> anchors;
     std::vector<Look> looks{best.look};
     for (const Account& account : accounts) {
-        const float weight = halvedBy((meritOf(best) - meritOf(account)) / kHalvingMerit);
+        const float weight = halvedBy((best.merit - account.merit) / kHalvingMerit);
         anchors.push_back({&account.first->look, weight});
         if (&account != &best && weight > kLeastWeight) looks.push_back(account.look);
     }
@@ -143,7 +146,7 @@ Finding findObject(const SearchInput& input, const Scribble& seed,
     }
     Finding found;
     for (const Account& account : accounts) noteSources(found, account);
-    Account& best = careful ? *std::ranges::max_element(accounts, {}, meritOf) : accounts.front();
+    Account& best = *std::ranges::max_element(accounts, {}, &Account::merit);
     if (best.corrected) best.look = reconcile(best, accounts);
     found.examined =
         withWholeStrokes(found.examined.united(best.framing.examined()), input.strokes, seed.value);
