@@ -89,6 +89,8 @@ private Q_SLOTS:
         const QPointF beside = user.pixelOf(Axial, phantom.at(3, 8, 0)),
                       end = user.pixelOf(Axial, phantom.at(7, 0, 0));
         const auto colour = [&] { return user.view(Axial).grab().toImage().pixel(beside.toPoint()); };
+        // An empty view is not grey either.
+        user.waitFor("the slice", [&] { return qRed(colour()) == qBlue(colour()); });
         user.mouse(Axial, QEvent::MouseButtonPress, user.pixelOf(Axial, phantom.at(-7, 0, 0)));
         user.mouse(Axial, QEvent::MouseMove, end);
         user.waitFor("a provisional result", [&] { return qRed(colour()) != qBlue(colour()); });
