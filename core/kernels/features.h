@@ -213,8 +213,8 @@ struct Features {
             out[0][x] = words.first;
             out[1][x] = words.second;
         }
-        for (int word = 0; word < 2; ++word)
-            std::memcpy(features.range(placeOf({0, y, z}, word), edge), out[word], edge * sizeof(Word));
+        std::memcpy(features.range(placeOf({0, y, z}, 0), edge), out[0], edge * sizeof(Word));
+        std::memcpy(features.range(placeOf({0, y, z}, 1), edge), out[1], edge * sizeof(Word));
     }
 
 private:
