@@ -11,5 +11,6 @@ add_subdirectory(io)
 add_subdirectory(session)
 
 if(NOT LIMN_COMPUTE_ONLY)
+    add_subdirectory(cases)
     add_subdirectory(display)
 endif()

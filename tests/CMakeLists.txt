@@ -13,6 +13,7 @@ function(limn_test name)
     add_test(NAME ${name} COMMAND test_${name})
 endfunction()
 
+add_subdirectory(base)
 add_subdirectory(volume)
 add_subdirectory(refine)
 add_subdirectory(edit)

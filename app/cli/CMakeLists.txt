@@ -13,4 +13,4 @@ add_executable(limn-cli
 )
 target_compile_definitions(limn-cli PRIVATE CLI11_COMPILE LIMN_VERSION="${PROJECT_VERSION}")
 target_compile_options(limn-cli PRIVATE -O1)
-target_link_libraries(limn-cli PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json limn_crop_export limn_gpu limn_refine limn_session)
+target_link_libraries(limn-cli PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json limn_crop_export limn_gpu limn_refine limn_cases)

@@ -11,6 +11,7 @@
 #include "core/crops/monai_transform.h"
 #include "core/io/atomic_file.h"
 #include "core/io/import_labels.h"
+#include "core/volume/overlap.h"
 
 namespace limn::cli {
 namespace {
@@ -70,19 +71,25 @@ void printShares(const CropStatistics& statistics, const LabelSet& names) {
 
 void runCrops(const CropsOptions& options) {
     options.settings.validate();
-    const Study study = options.study.open();
+    const StudyChoice& choice = options.study.choice;
+    const LoadedStudy loaded =
+        options.study.openCase(Companions{options.out && !choice.frame && !choice.series});
+    const Study study = guardedStudy(loaded.study, loaded.work);
     const ImportedLabels labels = importLabels(options.labels, study);
     printWarnings(labels.warnings);
+    const Flattened flat(labels.voxels);
+    if (flat.overlapping > 0) printWarnings({flat.explanation(labels.names)});
     if (options.report) checkReportName(*options.report, study, {options.labels});
 
     options.compute.run([&](Compute& compute) {
-        const CropSampler sampler({study.image, labels.voxels, options.settings});
+        const CropSampler sampler({study.image, flat.labels, options.settings});
         std::optional<CropExport> files;
         std::optional<Report> report;
-        if (options.out) files.emplace(*options.out, study, labels.names);
+        if (options.out)
+            files.emplace(*options.out, study, labels.names, loaded.work.images, options.settings.padValue);
         if (options.report) report.emplace(*options.report);
 
-        CropStatistics statistics(labels.voxels.census());
+        CropStatistics statistics(flat.labels.census());
         const RunReport run = streamCrops(compute, sampler, [&](const Crop& crop) {
             const CropContents contents = CropContents::of(crop, study.image->size());
             statistics.add(contents);
@@ -178,6 +185,7 @@ void addCropsCommand(CLI::App& program) {
     const auto options = std::make_shared<CropsOptions>();
     CLI::App& command = *program.add_subcommand("crops", "Cut and measure the crops that training will see");
     options->study.addTo(command);
+    options->study.addImagesTo(command);
     command.add_option("--labels", options->labels, "The study's labels")->required();
     addSamplingOptions(command, options->settings);
     addCuttingOptions(command, options->settings);

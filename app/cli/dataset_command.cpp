@@ -3,8 +3,8 @@
 
 #include "app/cli/commands.h"
 #include "app/cli/options.h"
+#include "core/cases/list_dataset.h"
 #include "core/io/text.h"
-#include "core/session/list_dataset.h"
 
 namespace limn::cli {
 namespace {
@@ -19,9 +19,8 @@ struct DatasetOptions {
 void writeDataset(const DatasetOptions& options) {
     DatasetRequest request = options.request;
     request.format = options.format == "nnunet" ? DatasetFormat::NnUnet : DatasetFormat::Decathlon;
-    printWarnings(takeListedCases(request, OnlyDone{options.onlyDone}));
-    request.labels = withLabelTable(request.labels, options.labelTable);
-    const DatasetSummary summary = exportDataset(request);
+    request.labels = withLabelTable({}, options.labelTable);
+    const DatasetSummary summary = exportList(request, OnlyDone{options.onlyDone});
     printWarnings(summary.warnings);
     std::cout << "Wrote " << counted(summary.trainingCases, "training case") << " and "
               << counted(summary.testCases, "test case") << " to " << request.out.string() << ".\n";
@@ -41,7 +40,7 @@ void addDatasetCommand(CLI::App& program) {
     command.add_option("--out", options->request.out, "The data set's new folder, such as Dataset101_Liver")
         ->required();
     command.add_option("--channel", options->request.channel,
-                       "The channel's name, such as CT (the studies' modality)");
+                       "The channel's name, such as CT, or each one's, as in CT,PET (the images' own)");
     command.add_option("--series", options->request.series,
                        "Which series of each study that has several, from 1");
     command.add_flag("--only-done", options->onlyDone, "Leave out the cases that are flagged or in progress");

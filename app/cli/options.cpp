@@ -19,7 +19,7 @@ CLI::Option* addLabelTableOption(CLI::App& command, std::filesystem::path& table
 
 LabelSet withLabelTable(LabelSet names, const std::filesystem::path& table) {
     if (table.empty()) return names;
-    for (const LabelInfo& label : readLabelTable(table)) names.put(label);
+    for (const LabelInfo& label : readLabelTable(table)) names.putName(label);
     return names;
 }
 
@@ -50,6 +50,18 @@ Study StudyOptions::open() const {
     Study study = openStudy(path, choice);
     printWarnings(study.warnings);
     return study;
+}
+
+void StudyOptions::addImagesTo(CLI::App& command) {
+    command.add_option("--with", with, "A further image of the case; may be repeated")
+        ->type_name("IMAGE")
+        ->allow_extra_args(false);
+}
+
+LoadedStudy StudyOptions::openCase(Companions companions) const {
+    LoadedStudy loaded = openImages({.path = path, .choice = choice, .with = with}, companions);
+    printWarnings(std::exchange(loaded.warnings, {}));
+    return loaded;
 }
 
 void ComputeOptions::addTo(CLI::App& command) {

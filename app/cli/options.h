@@ -3,9 +3,8 @@
 #include <filesystem>
 
 #include "core/base/error.h"
+#include "core/cases/open_case.h"
 #include "core/compute/compute.h"
-#include "core/io/open_study.h"
-#include "core/volume/label_set.h"
 
 namespace CLI {
 class App;
@@ -29,13 +28,17 @@ void checkReportName(const std::filesystem::path& report, const Study& study,
 struct StudyOptions {
     std::filesystem::path path;
     StudyChoice choice;
+    std::vector<std::filesystem::path> with;
 
     /// STUDY, --series and --frame.
     void addTo(CLI::App& command);
     /// Only --series and --frame.
     void addFlagsTo(CLI::App& command);
-    /// Prints the study's warnings.
+    /// --with.
+    void addImagesTo(CLI::App& command);
+    /// Both print the warnings.
     Study open() const;
+    LoadedStudy openCase(Companions companions) const;
 };
 
 struct ComputeOptions {

@@ -5,9 +5,7 @@
 #include "app/cli/options.h"
 #include "core/io/atomic_file.h"
 #include "core/io/export.h"
-#include "core/io/import_labels.h"
 #include "core/io/text.h"
-#include "core/refine/refiner.h"
 
 namespace limn::cli {
 namespace {
@@ -20,13 +18,24 @@ struct RefineOptions {
     RefineSettings settings;
     std::vector<std::int64_t> region;
     std::vector<Label> locked;
+    std::vector<std::string> evidence;
 };
 
-struct Inputs {
-    RefineRequest request;
-    std::optional<ClassScores> scores;
-    LabelSet names;
-};
+std::map<Label, int> evidenceOf(const std::vector<std::string>& pairs) {
+    std::map<Label, int> images;
+    for (const std::string& pair : pairs) {
+        const std::vector<std::string_view> parts = split(pair, "= ");
+        const auto part = [&](std::size_t i) {
+            return parts.size() == 2 ? parseWhole(parts[i]).value_or(0) : 0;
+        };
+        if (part(0) < 1 || part(0) > kMaxLabel || part(1) < 1 || part(1) > kMaxFrames ||
+            !images.emplace(part(0), part(1)).second) {
+            throw InputError("--evidence cannot use \"" + pair + '"',
+                             "Give each label's id once, with its image's number from 1, as in 1=2,3=1");
+        }
+    }
+    return images;
+}
 
 std::optional<Box> regionOf(const std::vector<std::int64_t>& numbers, const Geometry& grid) {
     if (numbers.empty()) return std::nullopt;
@@ -40,53 +49,22 @@ std::optional<Box> regionOf(const std::vector<std::int64_t>& numbers, const Geom
     return region;
 }
 
-Inputs readInputs(const RefineOptions& options, const Study& study) {
-    const LabelVolume nothing(study.image->size());
-    Inputs inputs{
-        {study.image, nothing, nothing, {options.locked.begin(), options.locked.end()}, options.settings}};
-    inputs.request.settings.region = regionOf(options.region, study.geometry());
-    if (!options.scribbles.empty()) {
-        ImportedLabels scribbles = importScribbles(options.scribbles, study, options.background);
-        printWarnings(scribbles.warnings);
-        inputs.request.scribbles = std::move(scribbles.voxels);
-        inputs.names = std::move(scribbles.names);
+/// Returns the labels that the files have, as an option may name one that they lack.
+LabelSet addWork(LoadedStudy& loaded, const RefineOptions& options, const std::map<Label, int>& evidence) {
+    Work& work = loaded.work;
+    work.settings = options.settings;
+    work.settings.region = regionOf(options.region, loaded.study.geometry());
+    addWorkFiles(loaded,
+                 {.labels = options.prior, .scribbles = options.scribbles, .background = options.background});
+    printWarnings(loaded.warnings);
+    LabelSet names = work.labelSet = withLabelTable(work.labelSet, options.labelTable);
+    chooseEvidence(loaded, evidence);
+    for (const Label id : options.locked) {
+        LabelInfo label = work.labelSet.describe(id);
+        label.locked = true;
+        work.labelSet.put(label);
     }
-    if (!options.prior.empty()) {
-        ImportedPrior prior = importPrior(options.prior, study);
-        printWarnings(prior.warnings);
-        for (const LabelInfo& label : prior.names) inputs.names.put(label);
-        if (auto* labels = std::get_if<LabelVolume>(&prior.content)) {
-            inputs.request.labels = std::move(*labels);
-        } else {
-            inputs.scores = std::move(std::get<ClassScores>(prior.content));
-        }
-    }
-    inputs.names = withLabelTable(inputs.names, options.labelTable);
-    return inputs;
-}
-
-/// The times add up, and otherwise the step that had to give way more speaks for both.
-RefineReport combined(const RefineReport& first, const RefineReport& second) {
-    const auto rank = [](const RefineReport& report) {
-        return std::pair(report.plan, report.run.device == DeviceKind::Cpu);
-    };
-    RefineReport both = rank(first) > rank(second) ? first : second;
-    both.run.milliseconds = first.run.milliseconds + second.run.milliseconds;
-    both.run.peakDeviceBytes = std::max(first.run.peakDeviceBytes, second.run.peakDeviceBytes);
-    both.run.peakHostBytes = std::max(first.run.peakHostBytes, second.run.peakHostBytes);
-    return both;
-}
-
-RefineResult run(Compute& compute, Inputs inputs) {
-    Refiner refiner(compute);
-    if (!inputs.scores) return refiner.refine(inputs.request);
-    RefineResult decided = refiner.decide(*inputs.request.image, *inputs.scores, inputs.request.settings);
-    if (inputs.request.scribbles.allZero()) return decided;
-    inputs.scores.reset();
-    inputs.request.labels = decided.labels;
-    RefineResult result = refiner.refine(inputs.request);
-    result.report = combined(decided.report, result.report);
-    return result;
+    return names;
 }
 
 std::string reportText(const RefineReport& report) {
@@ -105,7 +83,11 @@ void refine(const RefineOptions& options) {
     if (options.scribbles.empty() && options.prior.empty()) {
         throw InputError("There is nothing to refine", "Give --scribbles, --prior, or both");
     }
-    const Study study = options.study.open();
+    const std::map<Label, int> evidence = evidenceOf(options.evidence);
+    const bool beyondNamed = std::ranges::any_of(
+        evidence, [&](const auto& entry) { return entry.second > std::ssize(options.study.with) + 1; });
+    LoadedStudy loaded = options.study.openCase(Companions{beyondNamed});
+    const Study study = guardedStudy(loaded.study, loaded.work);
     checkLabelExport(options.out, study);
     if (std::error_code ignored; std::filesystem::equivalent(options.out, options.scribbles, ignored)) {
         throw InputError(options.out, "The labels would replace the scribbles", "Choose another name");
@@ -116,11 +98,15 @@ void refine(const RefineOptions& options) {
         checkReportName(options.report, study, {options.out, options.scribbles, options.prior});
         reportFile.emplace(options.report);
     }
-    Inputs inputs = readInputs(options, study);
-    const LabelSet names = inputs.names;
+    const LabelSet names = addWork(loaded, options, evidence);
 
-    RefineResult result;
-    options.compute.run([&](Compute& compute) { result = run(compute, std::move(inputs)); });
+    CaseResult result;
+    options.compute.run([&](Compute& compute) {
+        const CaseRequest request{study.image, loaded.work};
+        CaseRefiner refiner(compute);
+        result = loaded.prediction ? refiner.refine(request, std::move(loaded.prediction))
+                                   : refiner.refine(request);
+    });
     const RefineReport& report = result.report;
     const bool fellBack =
         options.compute.settings.device == DevicePreference::Cuda && report.run.device == DeviceKind::Cpu;
@@ -128,7 +114,7 @@ void refine(const RefineOptions& options) {
         printWarnings({report.explanation()});
 
     if (reportFile) reportFile->write(reportText(report));
-    printWarnings(exportLabels(options.out, study, result.labels, names));
+    printWarnings(exportLabels(options.out, study, result.live.labels, names));
     if (reportFile) reportFile->commit();
 }
 
@@ -138,6 +124,13 @@ void addRefineCommand(CLI::App& program) {
     CLI::App& command = *program.add_subcommand("refine", "Turn scribbles, a prediction or both into labels");
     const auto options = std::make_shared<RefineOptions>();
     options->study.addTo(command);
+    options->study.addImagesTo(command);
+    command
+        .add_option("--evidence", options->evidence,
+                    "The image that each label is found in, as in 1=2,3=1 (image 1)")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->type_name("ID=N,");
     command.add_option("--out", options->out, "The labels to write; the extension picks the format")
         ->required();
     command.add_option("--scribbles", options->scribbles,

@@ -42,6 +42,7 @@ public:
         for (const char* word : std::span(words, count)) arguments << QString::fromUtf8(word);
         parser_.addOptions({{{"h", "help"}, "Print this help."},
                             {"version", "Print the version."},
+                            {"with", "A further image of the case; may be repeated.", "IMAGE"},
                             {"labels", "Labels or class scores to start from.", "FILE"},
                             {"scribbles", "Strokes to start from.", "FILE"},
                             {"background", "The value of background strokes in that file (255).", "N"},
@@ -74,14 +75,16 @@ public:
     }
 
     OpenRequest request() const {
-        const OpenRequest wanted{toPath(parser_.positionalArguments().value(0)),
-                                 {number("series", 1), number("frame", 1)},
-                                 toPath(parser_.value("labels")),
-                                 toPath(parser_.value("scribbles")),
-                                 number("background", 1)};
+        OpenRequest wanted{toPath(parser_.positionalArguments().value(0)),
+                           {number("series", 1), number("frame", 1)},
+                           toPath(parser_.value("labels")),
+                           toPath(parser_.value("scribbles")),
+                           number("background", 1)};
+        for (const QString& image : parser_.values("with")) wanted.with.push_back(toPath(image));
         if (wanted.path.empty() && !(wanted.labels.empty() && wanted.scribbles.empty())) {
             refuse("--labels and --scribbles need a study");
         }
+        if (wanted.path.empty() && !wanted.with.empty()) refuse("--with needs a study");
         return wanted;
     }
 

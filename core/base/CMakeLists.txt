@@ -3,7 +3,7 @@ find_package(TBB REQUIRED GLOBAL)
 set(THREADS_PREFER_PTHREAD_FLAG ON)
 find_package(Threads REQUIRED GLOBAL)
 
-limn_library(base SOURCES byte_size.cpp parallel.cpp PUBLIC Threads::Threads PRIVATE TBB::tbb)
+limn_library(base SOURCES byte_size.cpp job.cpp parallel.cpp tasks.cpp PUBLIC Threads::Threads PRIVATE TBB::tbb)
 if(LIMN_SANITIZE STREQUAL "thread")
     # ThreadSanitizer cannot see TBB's synchronisation, and would report races inside it.
     target_compile_definitions(limn_base PRIVATE LIMN_PLAIN_THREADS)

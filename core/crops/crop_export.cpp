@@ -2,6 +2,7 @@
 
 #include <format>
 
+#include "core/crops/crop_slice.h"
 #include "core/io/atomic_file.h"
 #include "core/io/export.h"
 
@@ -9,18 +10,24 @@ namespace limn {
 namespace fs = std::filesystem;
 namespace {
 
-/// The image's name, then the labels'.
-std::array<std::string, 2> fileNames(std::int64_t number) {
-    return {std::format("crop_{:04}_image.nii.gz", number), std::format("crop_{:04}_labels.nii.gz", number)};
+/// Without what a file's name cannot hold on some system.
+std::string fitForFileName(std::string name) {
+    std::ranges::replace_if(
+        name, [](unsigned char letter) { return letter < 0x80 && !std::isalnum(letter) && letter != '-'; },
+        '_');
+    return name;
 }
 
 }  // namespace
 
-CropExport::CropExport(const fs::path& folder, Study study, LabelSet names)
+CropExport::CropExport(const fs::path& folder, Study study, LabelSet names, std::vector<CaseImage> further,
+                       double padValue)
     : folder_(folder),
       staging_(temporaryNameBeside(folder / "crops")),
       study_(std::move(study)),
-      names_(std::move(names)) {
+      names_(std::move(names)),
+      further_(std::move(further)),
+      padValue_(padValue) {
     if (folder.empty()) throw InputError("The folder for the crops has no name", "Name a folder");
     std::error_code error;
     for (fs::path above = folder; above.has_relative_path() && !fs::exists(fs::symlink_status(above, error));
@@ -43,6 +50,17 @@ void CropExport::removeLeftovers() noexcept {
     for (const fs::path& folder : created_) fs::remove(folder, ignored);
 }
 
+std::vector<std::string> CropExport::fileNames(std::int64_t number) const {
+    std::vector<std::string> names{std::format("crop_{:04}_image.nii.gz", number)};
+    for (const CaseImage& image : further_) {
+        std::string name = std::format("crop_{:04}_image_{}", number, fitForFileName(image.name()));
+        while (std::ranges::count(names, name + ".nii.gz") > 0) name += '_';
+        names.push_back(name + ".nii.gz");
+    }
+    names.push_back(std::format("crop_{:04}_labels.nii.gz", number));
+    return names;
+}
+
 void CropExport::add(const Crop& crop) {
     const auto names = fileNames(count_);
     for (const std::string& name : names) {
@@ -55,7 +73,12 @@ void CropExport::add(const Crop& crop) {
     const Study piece =
         Study::of(std::make_shared<Image>(Image::copyOf(grid, crop.image)), study_.name, study_.modality);
     exportImage(staging_ / names[0], piece);
-    exportLabels(staging_ / names[1], piece, LabelVolume(grid.size(), crop.labels), names_);
+    for (std::size_t i = 0; i < further_.size(); ++i) {
+        const std::vector<float> values = cutFrom(*further_[i].voxels, crop.placement, padValue_);
+        exportImage(staging_ / names[i + 1],
+                    Study::of(std::make_shared<Image>(Image::copyOf<float>(grid, values)), study_.name));
+    }
+    exportLabels(staging_ / names.back(), piece, LabelVolume(grid.size(), crop.labels), names_);
     ++count_;
 }
 

@@ -1,5 +1,7 @@
 #include "core/crops/crop_slice.h"
 
+#include "core/base/parallel.h"
+
 namespace limn {
 
 CropSlicer::CropSlicer(CropRequest request) : request_(std::move(request)) {
@@ -33,8 +35,8 @@ WorldPoint CropSlicer::focusOf(const CropPlacement& crop, std::int64_t slice) co
     return crop.geometry(study()).toWorld(focus);
 }
 
-CropSlice CropSlicer::slice(const CropPlacement& crop, std::int64_t number, int edge) const {
-    const Image& image = *request_.image;
+CropSlice CropSlicer::slice(const Image& image, const CropPlacement& crop, std::int64_t number,
+                            int edge) const {
     const Spacing spacing = request_.settings.spacing.value_or(study().spacing());
     const auto extent = [&](int axis) { return static_cast<double>(crop.size[axis]) * spacing[axis]; };
     const auto pixelsAlong = [&](int axis) {
@@ -68,6 +70,21 @@ CropSlice CropSlicer::slice(const CropPlacement& crop, std::int64_t number, int 
         }
     }
     return result;
+}
+
+std::vector<float> cutFrom(const Image& image, const CropPlacement& crop, double padValue) {
+    std::vector<float> values(crop.size.count());
+    const Box study = image.geometry().box();
+    const auto read = [&](const Index3& voxel) { return static_cast<float>(image.valueAt(voxel)); };
+    parallelEach(crop.size.z, [&](std::int64_t z) {
+        forEachVoxel({{0, 0, z}, {crop.size.x, crop.size.y, z + 1}}, [&](const Index3& voxel) {
+            const FixedPoint point = crop.map.at(voxel);
+            values[crop.size.offsetOf(voxel)] = study.contains(point.nearest())
+                                                    ? interpolateAt(point, study, read)
+                                                    : static_cast<float>(padValue);
+        });
+    });
+    return values;
 }
 
 }  // namespace limn

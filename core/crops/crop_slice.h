@@ -29,7 +29,11 @@ public:
     /// The point of a slice that is nearest to the drawn voxel.
     WorldPoint focusOf(const CropPlacement& crop, std::int64_t slice) const;
     /// The values that cutting gives, true to scale, with `edge` pixels along the longer side.
-    CropSlice slice(const CropPlacement& crop, std::int64_t number, int edge) const;
+    CropSlice slice(const CropPlacement& crop, std::int64_t number, int edge) const {
+        return slice(*request_.image, crop, number, edge);
+    }
+    /// The same, of another image on the study's grid.
+    CropSlice slice(const Image& image, const CropPlacement& crop, std::int64_t number, int edge) const;
 
 private:
     GridPoint centreIn(const CropPlacement& crop) const;
@@ -37,5 +41,8 @@ private:
     CropRequest request_;
     int across_ = 0, down_ = 1, through_ = 2;
 };
+
+/// The values that cutting gives, of any image on the study's grid. It runs on the CPU.
+std::vector<float> cutFrom(const Image& image, const CropPlacement& crop, double padValue);
 
 }  // namespace limn

@@ -1,1 +1,4 @@
-limn_library(display SOURCES intensity_window.cpp label_centre.cpp region_drag.cpp slice_picture.cpp units.cpp view_plane.cpp PUBLIC limn_volume)
+limn_library(display
+    SOURCES colour_map.cpp image_look.cpp intensity_window.cpp label_centre.cpp region_drag.cpp slice_picture.cpp units.cpp
+            view_plane.cpp
+    PUBLIC limn_volume)

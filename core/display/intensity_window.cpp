@@ -28,9 +28,9 @@ double quantile(std::vector<double>& values, double share) {
     return *at;
 }
 
-IntensityWindow windowOver(std::vector<double> values) {
+IntensityWindow windowOver(std::vector<double> values, double leftOut = 0.002) {
     if (values.empty()) return {};
-    for (const double tail : {0.002, 0.0}) {
+    for (const double tail : {leftOut, 0.0}) {
         const double low = quantile(values, tail), high = quantile(values, 1 - tail);
         if (high > low && std::isfinite(high - low)) return {low / 2 + high / 2, high - low};
     }
@@ -41,6 +41,16 @@ IntensityWindow windowOver(std::vector<double> values) {
 
 IntensityWindow automaticWindow(const Image& image) {
     return windowOver(finiteSamples(image));
+}
+
+Histogram Histogram::of(const Image& image) {
+    const std::vector<double> values = finiteSamples(image);
+    Histogram histogram{windowOver(values, 0.0001)};
+    for (const double value : values) {
+        const double share = (value - histogram.range.low()) / histogram.range.width;
+        ++histogram.counts.at(static_cast<int>(std::clamp(share * kBins, 0.0, kBins - 1.0)));
+    }
+    return histogram;
 }
 
 IntensityWindow initialWindow(const Image& image) {

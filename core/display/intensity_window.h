@@ -45,4 +45,15 @@ IntensityWindow automaticWindow(const Image& image);
 /// The window to open a study with: soft tissue if its values look like Hounsfield units, else automatic.
 IntensityWindow initialWindow(const Image& image);
 
+/// How an image's values are spread, from the same voxels as automaticWindow() reads.
+struct Histogram {
+    static constexpr int kBins = 96;
+
+    static Histogram of(const Image& image);
+
+    /// Spans the bins. The rarest extremes lie outside, so that one bright voxel does not squeeze the rest.
+    IntensityWindow range;
+    std::array<int, kBins> counts{};
+};
+
 }  // namespace limn

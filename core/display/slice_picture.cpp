@@ -7,7 +7,7 @@ namespace {
 
 constexpr Rgba kDoubtColour{255, 64, 200, 255};
 constexpr Rgba kHighlight{255, 255, 255, 90};
-constexpr int kStrokeAlpha = 225, kGreatestDoubtAlpha = 210;
+constexpr int kStrokeAlpha = 225, kOtherStrokeAlpha = 95, kGreatestDoubtAlpha = 210;
 
 std::int64_t strideOf(const Size3& size, int axis) {
     return axis == 0 ? 1 : (axis == 1 ? size.x : size.x * size.y);
@@ -107,9 +107,12 @@ std::vector<Rgba> overlayPicture(const OverlayLayers& layers, std::int64_t pixel
         }
     };
     const int fillAlpha = static_cast<int>(fillOpacity * 255);
-    lay(layers.labels, [&](Label label) { return withAlpha(palette[label], fillAlpha); });
+    for (const std::vector<Label>& labels : layers.labels)
+        lay(labels, [&](Label label) { return withAlpha(palette[label], fillAlpha); });
     lay(layers.highlight, [](Label) { return kHighlight; });
     lay(layers.doubt, [](int doubt) { return withAlpha(kDoubtColour, doubt * kGreatestDoubtAlpha / 255); });
+    for (const std::vector<Label>& strokes : layers.otherScribbles)
+        lay(strokes, [&](Label stroke) { return withAlpha(palette[stroke], kOtherStrokeAlpha); });
     lay(layers.scribbles, [&](Label stroke) { return withAlpha(palette[stroke], kStrokeAlpha); });
     return picture;
 }

@@ -41,7 +41,11 @@ std::vector<Label> sampleSlice(const LabelVolume& volume, const SliceWindow& par
 
 /// Samples of one SliceWindow. A layer that is empty is not drawn.
 struct OverlayLayers {
-    std::vector<Label> labels, highlight, doubt, scribbles;
+    /// One for each layer of labels.
+    std::vector<std::vector<Label>> labels;
+    std::vector<Label> highlight, doubt, scribbles;
+    /// The strokes of the other layers, which are drawn faintly beneath.
+    std::vector<std::vector<Label>> otherScribbles;
 };
 
 /// What lies over the image: the labels' fill, and on it the other layers in their order.

@@ -4,6 +4,8 @@
 #include <utility>
 
 #include "core/edit/label_algebra.h"
+#include "core/edit/layering.h"
+#include "core/volume/overlap.h"
 
 namespace limn {
 namespace {
@@ -22,22 +24,26 @@ RefineSettings withinLimits(RefineSettings settings, const Box& study) {
     return settings;
 }
 
+bool sameImages(const Work& a, const Work& b) {
+    return std::ranges::equal(a.images, b.images, {}, &CaseImage::voxels, &CaseImage::voxels);
+}
+
 }  // namespace
 
-Document::Document(std::shared_ptr<const Image> image, Work work, std::optional<LabelVolume> shown,
+Document::Document(std::shared_ptr<const Image> image, Work work, std::optional<LiveResult> result,
                    bool unsaved, std::optional<Past> past)
-    : image_(std::move(image)),
-      now_{std::move(work), Doubt(image_->size()), {LabelVolume(), Doubt()}},
-      savedEdit_(unsaved ? 0 : now_.edit) {
-    for (const LabelVolume* volume : {&now_.work.scribbles, &now_.work.labels}) {
-        requireSize(*volume);
-        listLabelsOf(*volume);
-    }
+    : image_(std::move(image)), now_{std::move(work)}, savedEdit_(unsaved ? 0 : now_.edit) {
+    for (const Size3& size :
+         {scribbles().size(), now_.work.labels.size(), now_.work.predictionDoubt.volume().size()})
+        requireSize(size);
+    noteLayers(now_.work.labelSet, scribbles());
+    noteLayers(now_.work.labelSet, now_.work.labels);
+    now_.work.scribbles = strokesInLayers(scribbles(), labelSet());
     now_.work.settings = withinLimits(now_.work.settings, geometry().box());
     now_.forgetResult();
-    if (shown && !now_.resultIsCurrent) {
-        requireSize(*shown);
-        now_.result.labels = std::move(*shown);
+    if (result && !now_.resultIsCurrent) {
+        requireSize(result->labels.size());
+        now_.result = std::move(*result);
         now_.resultIsCurrent = true;
     }
     if (past) resume(std::move(*past));
@@ -53,7 +59,7 @@ Document::Subscription Document::subscribe(Listener listener) {
 
 std::optional<SettledWork> Document::settled() const {
     if (!isSettled()) return std::nullopt;
-    return SettledWork{now_.work, shown(), isCoarse(), now_.edit};
+    return SettledWork{now_.work, now_.result, now_.edit};
 }
 
 void Document::beginGesture(std::string name) {
@@ -79,27 +85,43 @@ void Document::cancelGesture() {
 void Document::paint(const Mask& mask, const Ink& ink) {
     const bool needsLabel = ink.kind == Ink::Kind::Scribble || ink.kind == Ink::Kind::Paint;
     if (needsLabel && !labelSet().contains(ink.label)) return;
-    const auto applyTo = [&](const LabelVolume& volume) { return inked(volume, mask, ink, *image_); };
+    const int own = ink.label == kNoLabel ? ink.layer : labelSet().describe(ink.label).layer;
+    const bool everyLayer = ink.kind == Ink::Kind::Erase && ink.label == kNoLabel;
+    const auto applyTo = [&](const LabelLayers& layers) {
+        return layers.mapped(
+            [&](const LabelVolume& volume, int layer) {
+                return everyLayer || layer == own ? inked(volume, mask, ink, ink.image ? *ink.image : *image_)
+                                                  : volume;
+            },
+            own + 1);
+    };
     edit(ink.editName(),
          [&] { ink.isDirect() ? writeShown(applyTo) : writeScribbles(applyTo(scribbles())); });
 }
 
 void Document::clearStrokes() {
-    edit("Clear strokes", [&] { writeScribbles(LabelVolume(image_->size())); });
+    edit("Clear strokes", [&] { writeScribbles(LabelLayers(image_->size())); });
 }
 
-std::optional<Extents> Document::extentsNear(const Index3& voxel) const {
-    if (!isSettled() || now_.result.extents.empty()) return std::nullopt;
-    return std::ranges::min(now_.result.extents, {}, [&](const Extents& extents) {
-        return (geometry().centreOf(extents.voxel) - geometry().centreOf(voxel)).length();
-    });
+std::optional<Extents> Document::extentsNear(const Index3& voxel, int layer) const {
+    std::vector<InLayer<Extents>> choices = now_.result.extents;
+    std::erase_if(choices, [&](const auto& extents) { return extents.layer != layer; });
+    if (!isSettled() || choices.empty()) return std::nullopt;
+    return std::ranges::min(
+               choices, {},
+               [&](const auto& extents) {
+                   return (geometry().centreOf(extents.value.voxel) - geometry().centreOf(voxel)).length();
+               })
+        .value;
 }
 
-void Document::chooseExtent(const SizeHint& hint) {
-    if (!geometry().box().contains(hint.voxel) || scribbles().at(hint.voxel) == kNoLabel) return;
+void Document::chooseExtent(const SizeHint& hint, int layer) {
+    if (!geometry().box().contains(hint.voxel) || scribbles()[layer].at(hint.voxel) == kNoLabel) return;
     edit("Other extent", [&] {
-        std::erase_if(now_.work.hints, [&](const SizeHint& held) { return held.voxel == hint.voxel; });
-        now_.work.hints.push_back(hint);
+        std::erase_if(now_.work.hints, [&](const auto& held) {
+            return held.layer == layer && held.value.voxel == hint.voxel;
+        });
+        now_.work.hints.push_back({hint, layer});
         outdateResult();
     });
 }
@@ -107,21 +129,24 @@ void Document::chooseExtent(const SizeHint& hint) {
 bool Document::accept() {
     if (!isSettled()) return false;
     edit("Accept", [&] {
-        now_.predictionDoubt = Doubt(image_->size());
+        now_.work.predictionDoubt = Doubt(image_->size());
         acceptResult();
     });
     return true;
 }
 
-void Document::applyFinishing(const std::string& editName, const LabelVolume& labels) {
-    requireSize(labels);
+void Document::applyFinishing(const std::string& editName, const LabelVolume& labels, int layer) {
+    requireSize(labels.size());
     edit(editName, [&] {
-        writeShown([&](const LabelVolume&) { return labels; });
-        listLabelsOf(now_.work.labels);
+        writeShown([&](LabelLayers layers) {
+            layers.set(layer, labels);
+            return layers;
+        });
+        noteLayers(now_.work.labelSet, now_.work.labels);
     });
 }
 
-void Document::replaceLabels(const std::string& editName, const LabelVolume& labels, const LabelSet& names) {
+void Document::replaceLabels(const std::string& editName, const LabelLayers& labels, const LabelSet& names) {
     edit(editName, [&] { takeLabels(labels, names, Doubt(image_->size()), false); });
 }
 
@@ -129,11 +154,13 @@ void Document::adoptPrediction(const LiveResult& prediction) {
     edit("Open prediction", [&] { takeLabels(prediction.labels, {}, prediction.doubt, prediction.coarse); });
 }
 
-void Document::replaceScribbles(const LabelVolume& scribbles) {
-    requireSize(scribbles);
+void Document::replaceScribbles(const LabelLayers& scribbles) {
+    requireSize(scribbles.size());
     edit("Open strokes", [&] {
-        writeScribbles(scribbles);
-        listLabelsOf(now_.work.scribbles);
+        Work next = now_.work;
+        takeStrokes(next, scribbles);
+        now_.work.labelSet = next.labelSet;
+        writeScribbles(next.scribbles);
     });
 }
 
@@ -142,21 +169,81 @@ void Document::setLabelSet(const std::string& editName, const LabelSet& labelSet
         const LabelSet old = now_.work.labelSet;
         LabelSet next = labelSet;
         for (const LabelInfo& label : old) {
-            if (next.contains(label.id)) continue;
-            if (label.locked) {
+            if (const LabelInfo* kept = next.find(label.id)) {
+                if (kept->evidence != label.evidence) outdateResult();
+            } else if (label.locked) {
                 next.put(label);
-                continue;
+            } else {
+                const std::map<Label, Label> gone{{label.id, kNoLabel}};
+                if (!scribbles().allZero()) now_.result.labels = renumbered(shown(), gone);
+                writeLabels(renumbered(now_.work.labels, gone));
+                writeScribbles(renumbered(scribbles(), gone));
             }
-            if (!scribbles().allZero()) now_.result.labels = relabelled(shown(), label.id, kNoLabel);
-            writeLabels(relabelled(now_.work.labels, label.id, kNoLabel));
-            writeScribbles(relabelled(scribbles(), label.id, kNoLabel));
         }
         if (next.locked() != old.locked()) {
             now_.work.labels = keepLocked(shown(), now_.work.labels, next.locked());
             now_.work.labelsAreCoarse = isCoarse();
             outdateResult();
         }
+        if (!std::ranges::equal(next, old, {}, &LabelInfo::layer, &LabelInfo::layer)) {
+            noteLayers(next, scribbles());
+            noteLayers(next, now_.work.labels);
+        }
         now_.work.labelSet = std::move(next);
+    });
+}
+
+void Document::setEvidence(Label id, const std::string& image) {
+    LabelSet labels = labelSet();
+    if (!labels.contains(id)) return;
+    LabelInfo label = labels.describe(id);
+    label.evidence = image;
+    labels.put(std::move(label));
+    setLabelSet("Change image", labels);
+}
+
+void Document::moveToLayer(Label id, int layer, const std::optional<LabelVolume>& earlier) {
+    const LabelInfo* label = labelSet().find(id);
+    if (!label || label->locked || label->layer == layer) return;
+    edit("Move to layer", [&, from = label->layer] {
+        const LabelVolume seen = only(shown()[from], {id});
+        moveLabel(now_.work, shown(), id, layer, earlier);
+        now_.work.labelsAreCoarse = isCoarse();
+        now_.result.labels.set(from, renumbered(shown()[from], {{id, kNoLabel}}));
+        now_.result.labels.set(layer, over(seen, shown()[layer]));
+        outdateResult();
+    });
+}
+
+int Document::roomFor(Label id) const {
+    for (int layer = 0; layer < labelSet().layerCount(); ++layer) {
+        if (layer != labelSet().describe(id).layer && !obstacleTo(now_.work, shown(), id, layer))
+            return layer;
+    }
+    return labelSet().freeLayer();
+}
+
+void Document::addImages(const std::vector<CaseImage>& added) {
+    edit("Add image", [&] {
+        std::vector<CaseImage>& images = now_.work.images;
+        for (const CaseImage& image : added) {
+            requireSize(image.voxels->size());
+            std::erase_if(images,
+                          [&](const CaseImage& held) { return !held.voxels && held.name() == image.name(); });
+            if (std::ranges::count(images, image.name(), &CaseImage::name) > 0)
+                throw InputError("The case has an image called " + image.name(), "Remove that one first");
+            requireRoomForImage(image.source.path,
+                                1 + images.size() - std::ranges::count(images, nullptr, &CaseImage::voxels));
+            images.push_back(image);
+            if (std::ranges::count(labelSet(), image.name(), &LabelInfo::evidence) > 0) outdateResult();
+        }
+    });
+}
+
+void Document::removeImage(const std::string& name) {
+    edit("Remove image", [&] {
+        std::erase_if(now_.work.images, [&](const CaseImage& held) { return held.name() == name; });
+        if (std::ranges::count(labelSet(), name, &LabelInfo::evidence) > 0) outdateResult();
     });
 }
 
@@ -179,7 +266,15 @@ void Document::redo() {
 
 void Document::resume(Past past) {
     const LabelSet then = std::exchange(past.now.work.labelSet, labelSet());
-    if (past.now.work != now_.work || then.locked() != labelSet().locked()) return;
+    const auto refinesAlike = [&](const LabelInfo& old) {
+        const LabelInfo* label = labelSet().find(old.id);
+        return !label || (label->layer == old.layer && label->evidence == old.evidence);
+    };
+    if (past.now.work != now_.work || then.locked() != labelSet().locked() ||
+        !std::ranges::all_of(then, refinesAlike))
+        return;
+    past.history.replaceImages(now_.work.images);
+    past.now.work.images = now_.work.images;
     past.history.followLabels(then, labelSet());
     savedEdit_ = hasUnsavedWork() ? 0 : past.now.edit;
     now_ = std::move(past.now);
@@ -187,18 +282,21 @@ void Document::resume(Past past) {
     lastNumber_ = past.lastNumber;
 }
 
+Document::Past Document::past() const {
+    Past past{gesture_ ? gesture_->before : now_, history_, lastNumber_};
+    for (CaseImage& image : past.now.work.images) image.voxels.reset();
+    past.history.replaceImages(past.now.work.images);
+    return past;
+}
+
 void Document::markSaved(std::uint64_t edit) {
     savedEdit_ = edit;
     notify(now_, false);
 }
 
-RefineRequest Document::refineRequest() const {
-    return {image_, scribbles(), now_.work.labels, labelSet().locked(), settings(), now_.work.hints};
-}
-
 bool Document::showResult(std::uint64_t revision, const LiveResult& result) {
-    requireSize(result.labels);
-    requireSize(result.doubt.volume());
+    requireSize(result.labels.size());
+    requireSize(result.doubt.volume().size());
     const Snapshot before = now_;
     const auto settle = [&](Snapshot& snapshot) {
         if (snapshot.revision != revision) return false;
@@ -215,8 +313,8 @@ bool Document::showResult(std::uint64_t revision, const LiveResult& result) {
     return true;
 }
 
-void Document::showProvisional(LabelVolume labels) {
-    requireSize(labels);
+void Document::showProvisional(LabelLayers labels) {
+    requireSize(labels.size());
     if (!gesture_) return;
     provisional_ = std::move(labels);
     notify(now_, false);
@@ -239,7 +337,7 @@ void Document::edit(const std::string& name, const std::function<void()>& change
 }
 
 bool Document::commit(std::string name, Snapshot before) {
-    if (now_.work == before.work) {
+    if (now_.work == before.work && sameImages(now_.work, before.work)) {
         now_ = std::move(before);
         return false;
     }
@@ -259,28 +357,30 @@ void Document::travel(void (History::*step)(Snapshot&)) {
 void Document::acceptResult() {
     now_.work.labelsAreCoarse = isCoarse();
     writeLabels(shown());
-    now_.work.scribbles = LabelVolume(image_->size());
+    now_.work.scribbles = LabelLayers(image_->size());
     outdateResult();
 }
 
-void Document::writeScribbles(LabelVolume proposed) {
+void Document::writeScribbles(const LabelLayers& proposed) {
     const std::set<Label> locked = labelSet().locked();
-    proposed = keepLocked(scribbles(), std::move(proposed), locked);
-    proposed = keepOffLocked(scribbles(), std::move(proposed), now_.work.labels, locked);
-    if (proposed == scribbles()) return;
-    now_.work.scribbles = std::move(proposed);
+    LabelLayers allowed =
+        keepLocked(scribbles(), proposed, locked).mapped([&](const LabelVolume& strokes, int layer) {
+            return keepOffLocked(scribbles()[layer], strokes, now_.work.labels[layer], locked);
+        });
+    if (allowed == scribbles()) return;
+    now_.work.scribbles = std::move(allowed);
     outdateResult();
 }
 
-void Document::writeLabels(const LabelVolume& proposed) {
-    LabelVolume allowed = keepLocked(now_.work.labels, proposed, labelSet().locked());
+void Document::writeLabels(const LabelLayers& proposed) {
+    LabelLayers allowed = keepLocked(now_.work.labels, proposed, labelSet().locked());
     if (allowed == now_.work.labels) return;
     now_.work.labels = std::move(allowed);
     outdateResult();
 }
 
-void Document::writeShown(const std::function<LabelVolume(const LabelVolume&)>& rewrite) {
-    LabelVolume next = keepLocked(shown(), rewrite(shown()), labelSet().locked());
+void Document::writeShown(const std::function<LabelLayers(const LabelLayers&)>& rewrite) {
+    LabelLayers next = keepLocked(shown(), rewrite(shown()), labelSet().locked());
     if (next == shown()) return;
     now_.result.labels = std::move(next);
     if (now_.resultIsCurrent) {
@@ -290,16 +390,11 @@ void Document::writeShown(const std::function<LabelVolume(const LabelVolume&)>& 
     }
 }
 
-void Document::takeLabels(const LabelVolume& labels, const LabelSet& names, const Doubt& doubt, bool coarse) {
-    requireSize(labels);
-    for (LabelInfo label : names) {
-        label.locked = false;
-        if (!labelSet().describe(label.id).locked) now_.work.labelSet.put(std::move(label));
-    }
+void Document::takeLabels(const LabelLayers& labels, const LabelSet& names, const Doubt& doubt, bool coarse) {
+    requireSize(labels.size());
     now_.work.labelsAreCoarse = coarse || (now_.work.labelsAreCoarse && !labelSet().locked().empty());
-    now_.predictionDoubt = doubt;
-    writeLabels(labels);
-    listLabelsOf(now_.work.labels);
+    now_.work.predictionDoubt = doubt;
+    limn::takeLabels(now_.work, labels, names);
     outdateResult();
     now_.forgetResult();
 }
@@ -307,20 +402,15 @@ void Document::takeLabels(const LabelVolume& labels, const LabelSet& names, cons
 void Document::outdateResult() {
     now_.revision = ++lastNumber_;
     now_.resultIsCurrent = false;
-    std::erase_if(now_.work.hints, [&](const SizeHint& hint) {
-        return !geometry().box().contains(hint.voxel) || scribbles().at(hint.voxel) == kNoLabel;
+    std::erase_if(now_.work.hints, [&](const InLayer<SizeHint>& hint) {
+        const Index3& voxel = hint.value.voxel;
+        return !geometry().box().contains(voxel) || scribbles()[hint.layer].at(voxel) == kNoLabel;
     });
     if (scribbles().allZero()) now_.forgetResult();
 }
 
-void Document::listLabelsOf(const LabelVolume& volume) {
-    for (const auto& entry : volume.census()) {
-        if (entry.first != kBackgroundStroke) now_.work.labelSet.ensure(entry.first);
-    }
-}
-
-void Document::requireSize(const LabelVolume& volume) const {
-    if (volume.size() != image_->size()) {
+void Document::requireSize(const Size3& size) const {
+    if (size != image_->size()) {
         throw InputError("The labels have another size than the study",
                          "Open the labels made for this study");
     }
@@ -336,6 +426,7 @@ void Document::notify(const Snapshot& before, bool editFinished) {
                         before.work.labelSet != labelSet(),
                         before.work.settings != settings(),
                         editFinished,
+                        !sameImages(before.work, now_.work),
                         unsharedBox(lastDrawn_, drawn())};
     lastDrawn_ = drawn();
     // A copy, since a listener may subscribe another.

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "core/edit/case_refiner.h"
 #include "core/edit/history.h"
 #include "core/edit/ink.h"
 
@@ -18,6 +19,7 @@ struct Change {
     bool settings = false;
     /// A gesture, an undo or a redo has ended, and left other work than it found.
     bool editFinished = false;
+    bool images = false;
     /// A box round the changed voxels of drawn().
     Box drawn;
 };
@@ -39,10 +41,10 @@ public:
         std::uint64_t lastNumber = 0;
     };
 
-    /// `shown`, if known, is the result of the work's strokes. Values that the label set lacks are added to
-    /// it. A `past` counts only if its work is the same, apart from the label set.
-    /// Throws InputError if a volume has another size than the image.
-    Document(std::shared_ptr<const Image> image, Work work, std::optional<LabelVolume> shown = {},
+    /// `result`, if known, is that of the work's strokes. Values that the label set lacks are added to it,
+    /// and labels get the layer that they lie in. A `past` counts only if its work is the same, apart from
+    /// the label set. Throws InputError if a volume has another size than the image.
+    Document(std::shared_ptr<const Image> image, Work work, std::optional<LiveResult> result = {},
              bool unsaved = false, std::optional<Past> past = {});
     explicit Document(const std::shared_ptr<const Image>& image)
         : Document(image, Work::blank(image->size())) {}
@@ -55,14 +57,14 @@ public:
     const Geometry& geometry() const { return image_->geometry(); }
     const Work& work() const { return now_.work; }
     const LabelSet& labelSet() const { return now_.work.labelSet; }
-    const LabelVolume& scribbles() const { return now_.work.scribbles; }
+    const LabelLayers& scribbles() const { return now_.work.scribbles; }
     const RefineSettings& settings() const { return now_.work.settings; }
 
     /// The accepted labels with the live result. They may lag the strokes, so whatever
     /// saves or exports them takes settled() instead.
-    const LabelVolume& shown() const { return now_.result.labels; }
+    const LabelLayers& shown() const { return now_.result.labels; }
     /// For the slice views alone: shown(), or the provisional result that stands in until that catches up.
-    const LabelVolume& drawn() const { return provisional_ ? *provisional_ : shown(); }
+    const LabelLayers& drawn() const { return provisional_ ? *provisional_ : shown(); }
     bool isProvisional() const { return provisional_.has_value(); }
     const Doubt& doubt() const { return now_.result.doubt; }
     bool isCoarse() const { return now_.result.coarse || now_.work.labelsAreCoarse; }
@@ -83,27 +85,44 @@ public:
     /// set.
     void paint(const Mask& mask, const Ink& ink);
     void clearStrokes();
-    /// Of the object whose strokes lie nearest to a voxel, among those with a choice. Nothing unless
-    /// isSettled().
-    std::optional<Extents> extentsNear(const Index3& voxel) const;
+    /// Of the object whose strokes lie nearest to a voxel, among those of a layer with a choice. Nothing
+    /// unless isSettled().
+    std::optional<Extents> extentsNear(const Index3& voxel, int layer = 0) const;
     /// Asks for one of an object's extents, in place of any earlier wish.
-    void chooseExtent(const SizeHint& hint);
+    void chooseExtent(const SizeHint& hint, int layer = 0);
     /// Turns the live result into labels, and clears the strokes. Returns false, and does nothing, unless
     /// isSettled().
     bool accept();
-    /// Takes what a finishing tool made of shown(). Throws InputError for another size.
-    void applyFinishing(const std::string& editName, const LabelVolume& labels);
+    /// Takes what a finishing tool made of a layer of shown(). Throws InputError for another size.
+    void applyFinishing(const std::string& editName, const LabelVolume& labels, int layer = 0);
     /// Takes labels from a file, for the strokes to repair, and names them as `names` does. Locked labels
-    /// stay as they are. Throws InputError for another size.
-    void replaceLabels(const std::string& editName, const LabelVolume& labels, const LabelSet& names = {});
+    /// stay as they are. A label keeps its layer if it fits there, unless the file has several and the label
+    /// no strokes. Throws InputError for another size, or too many layers.
+    void replaceLabels(const std::string& editName, const LabelLayers& labels, const LabelSet& names = {});
     /// As replaceLabels(), with the doubt that stays on show wherever strokes have not settled it.
     void adoptPrediction(const LiveResult& prediction);
-    /// Takes strokes from a file. Throws InputError for another size.
-    void replaceScribbles(const LabelVolume& scribbles);
+    /// Takes strokes from a file, as takeStrokes() does. Throws InputError for another size.
+    void replaceScribbles(const LabelLayers& scribbles);
 
     /// Adds, renames, recolours, hides, locks and removes labels. A removed label loses its voxels and
-    /// strokes; a locked one is not removed. Locking a label fixes it as it is on screen.
+    /// strokes; a locked one is not removed. Locking a label fixes it as it is on screen. Only a label with
+    /// no voxels and no strokes gets another layer this way.
     void setLabelSet(const std::string& editName, const LabelSet& labelSet);
+    /// Has a label found in the image of that name; in the first, if it is empty.
+    void setEvidence(Label id, const std::string& image);
+    /// Moves a label as it is on screen, with its strokes. The voxels that it leaves go back to the labels
+    /// that have them in `earlier`, if that is given. Does nothing to a locked label. Throws InputError if it
+    /// would take voxels or strokes from a label of that layer, or if there is no such layer.
+    void moveToLayer(Label id, int layer, const std::optional<LabelVolume>& earlier = {});
+    /// The lowest layer, other than its own, in which a label overlaps no other. Throws InputError if there
+    /// is none.
+    int roomFor(Label id) const;
+
+    /// Each takes the place of an image of that name that could not be read. Throws InputError if there are
+    /// too many, if the name is taken, or for another size.
+    void addImages(const std::vector<CaseImage>& added);
+    /// Labels that took their evidence from it turn to the first image.
+    void removeImage(const std::string& name);
     /// The factors are brought within their limits, and the region within the study.
     void setSettings(const RefineSettings& settings);
 
@@ -115,7 +134,8 @@ public:
     std::int64_t historyBytes() const { return history_.bytes(); }
     void setHistoryBudget(std::int64_t bytes) { history_.setBudget(bytes); }
 
-    Past past() const { return {gesture_ ? gesture_->before : now_, history_, lastNumber_}; }
+    /// Holds on to none of the present images.
+    Past past() const;
 
     bool hasUnsavedWork() const { return now_.edit != savedEdit_; }
     /// Names the work as the last finished edit left it.
@@ -125,13 +145,11 @@ public:
 
     /// Names the inputs of refinement as they are now. Undo brings an earlier revision back.
     std::uint64_t revision() const { return now_.revision; }
-    RefineRequest refineRequest() const;
-    /// The doubt of the last prediction, until its labels are accepted.
-    const Doubt& predictionDoubt() const { return now_.predictionDoubt; }
+    CaseRequest refineRequest() const { return {image_, now_.work}; }
     /// Returns false, and drops the result, if `revision` is not the present one.
     bool showResult(std::uint64_t revision, const LiveResult& result);
     /// Is ignored outside a gesture. It lasts until the result arrives, or the strokes are taken back.
-    void showProvisional(LabelVolume labels);
+    void showProvisional(LabelLayers labels);
     void dropProvisional();
 
 private:
@@ -145,21 +163,20 @@ private:
     bool commit(std::string name, Snapshot before);
     void travel(void (History::*step)(Snapshot&));
     void acceptResult();
-    void writeScribbles(LabelVolume proposed);
-    void writeLabels(const LabelVolume& proposed);
-    void writeShown(const std::function<LabelVolume(const LabelVolume&)>& rewrite);
-    void takeLabels(const LabelVolume& labels, const LabelSet& names, const Doubt& doubt, bool coarse);
+    void writeScribbles(const LabelLayers& proposed);
+    void writeLabels(const LabelLayers& proposed);
+    void writeShown(const std::function<LabelLayers(const LabelLayers&)>& rewrite);
+    void takeLabels(const LabelLayers& labels, const LabelSet& names, const Doubt& doubt, bool coarse);
     void outdateResult();
-    void listLabelsOf(const LabelVolume& volume);
-    void requireSize(const LabelVolume& volume) const;
+    void requireSize(const Size3& size) const;
     void notify(const Snapshot& before, bool editFinished);
 
     std::shared_ptr<const Image> image_;
     Snapshot now_;
     std::optional<Gesture> gesture_;
     /// Lies outside the snapshots, so that nothing can store, accept or export it.
-    std::optional<LabelVolume> provisional_;
-    LabelVolume lastDrawn_;
+    std::optional<LabelLayers> provisional_;
+    LabelLayers lastDrawn_;
     History history_;
     std::uint64_t lastNumber_ = 1;
     std::uint64_t savedEdit_;

@@ -9,8 +9,9 @@ namespace limn {
 /// Where a result is uncertain.
 class Doubt {
 public:
+    Doubt() = default;
     /// No doubt anywhere.
-    explicit Doubt(const Size3& size = {}) : volume_(size) {}
+    explicit Doubt(const Size3& size) : volume_(size) {}
     /// Reads every doubtful brick, so it belongs on a background thread.
     explicit Doubt(LabelVolume volume);
 
@@ -20,6 +21,8 @@ public:
     /// The most doubtful voxel of the most doubtful slice across a grid axis (rank 0), of the next such
     /// slice that is not its neighbour (rank 1), and so on, round and round. Nothing if there is no doubt.
     std::optional<Index3> mostDoubtful(int axis, std::size_t rank = 0) const;
+
+    bool operator==(const Doubt& other) const { return volume_ == other.volume_; }
 
 private:
     LabelVolume volume_;

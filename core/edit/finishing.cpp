@@ -4,8 +4,8 @@
 #include <iterator>
 #include <optional>
 
-#include "core/edit/label_algebra.h"
 #include "core/edit/shape.h"
+#include "core/volume/overlap.h"
 
 namespace limn {
 namespace {
@@ -177,9 +177,14 @@ LabelVolume smooth(const FinishingTarget& target, double millimetres, const Prog
     return shape.appliedTo(target, progress);
 }
 
+LabelVolume margin(const FinishingTarget& target, double millimetres, Label as, const Progress& progress) {
+    const FinishingTarget alone{only(target.labels, {target.label}), target.geometry, target.label};
+    return renumbered(grow(alone, millimetres, progress), {{target.label, as}});
+}
+
 LabelVolume merge(const FinishingTarget& target, Label into, const Progress& progress) {
     progress.report(0);
-    return relabelled(target.labels, target.label, into);
+    return renumbered(target.labels, {{target.label, into}});
 }
 
 }  // namespace limn

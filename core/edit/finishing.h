@@ -9,7 +9,7 @@
 
 namespace limn {
 
-/// The label that a tool works on.
+/// The label that a tool works on, and its layer.
 struct FinishingTarget {
     LabelVolume labels;
     Geometry geometry;
@@ -28,6 +28,10 @@ LabelVolume grow(const FinishingTarget& target, double millimetres, const Progre
 LabelVolume shrink(const FinishingTarget& target, double millimetres, const Progress& progress = {});
 /// Rounds off bumps and dents, with a Gaussian of this standard deviation. The label keeps its volume.
 LabelVolume smooth(const FinishingTarget& target, double millimetres, const Progress& progress = {});
+
+/// A layer with just the label `as`: the target grown by a distance, whatever other labels lie there.
+LabelVolume margin(const FinishingTarget& target, double millimetres, Label as,
+                   const Progress& progress = {});
 
 /// Gives all of the label's voxels to another.
 LabelVolume merge(const FinishingTarget& target, Label into, const Progress& progress = {});

@@ -1,5 +1,6 @@
 #include "core/edit/history.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "core/edit/label_algebra.h"
@@ -10,6 +11,15 @@ namespace {
 std::int64_t bytesOf(const LabelSet& labels) {
     std::int64_t bytes = 0;
     for (const LabelInfo& label : labels) bytes += std::int64_t{sizeof(label)} + std::ssize(label.name);
+    return bytes;
+}
+
+std::int64_t bytesBeyond(const std::vector<CaseImage>& images, const std::vector<CaseImage>& others) {
+    std::int64_t bytes = 0;
+    for (const CaseImage& image : images) {
+        if (image.voxels && std::ranges::find(others, image.voxels, &CaseImage::voxels) == others.end())
+            bytes += std::ssize(image.voxels->bytes());
+    }
     return bytes;
 }
 
@@ -26,10 +36,12 @@ void History::recount(const Snapshot& now) {
         if (steps->empty()) continue;
         Step& step = steps->back();
         const Snapshot& then = step.snapshot;
-        step.workBytes = std::int64_t{sizeof(Step)} + bytesOf(then.work.labelSet) +
-                         unsharedBytes(then.work.scribbles, now.work.scribbles) +
-                         unsharedBytes(then.work.labels, now.work.labels) +
-                         unsharedBytes(then.predictionDoubt.volume(), now.predictionDoubt.volume());
+        step.workBytes =
+            std::int64_t{sizeof(Step)} + bytesOf(then.work.labelSet) +
+            unsharedBytes(then.work.scribbles, now.work.scribbles) +
+            unsharedBytes(then.work.labels, now.work.labels) +
+            unsharedBytes(then.work.predictionDoubt.volume(), now.work.predictionDoubt.volume()) +
+            bytesBeyond(then.work.images, now.work.images);
         step.resultBytes = unsharedBytes(then.result.labels, now.result.labels) +
                            unsharedBytes(then.result.doubt.volume(), now.result.doubt.volume());
     }
@@ -42,9 +54,19 @@ void History::followLabels(const LabelSet& then, const LabelSet& now) {
         for (Steps* steps : {&past_, &future_}) {
             for (Step& step : *steps) {
                 LabelSet& labels = step.snapshot.work.labelSet;
-                const LabelInfo own = labels.describe(label.id);
-                labels.put({label.id, label.name, label.colour, own.visible, own.locked});
+                const LabelInfo own = labels.contains(label.id) ? labels.describe(label.id) : label;
+                labels.put(
+                    {label.id, label.name, label.colour, own.visible, own.locked, own.layer, own.evidence});
             }
+        }
+    }
+}
+
+void History::replaceImages(const std::vector<CaseImage>& images) {
+    for (Steps* steps : {&past_, &future_}) {
+        for (Step& step : *steps) {
+            for (const CaseImage& image : images)
+                std::ranges::replace(step.snapshot.work.images, image, image);
         }
     }
 }
@@ -83,7 +105,7 @@ void History::trim() {
         for (std::size_t i = 0; excess > 0 && i + 1 < steps->size(); ++i) {
             Step& step = (*steps)[i];
             excess -= std::exchange(step.resultBytes, 0);
-            step.snapshot.result = LiveResult{LabelVolume(), Doubt()};
+            step.snapshot.result = LiveResult{};
             step.holdsResult = false;
         }
     }

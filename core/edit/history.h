@@ -5,29 +5,19 @@
 #include <string>
 
 #include "core/base/byte_size.h"
-#include "core/edit/doubt.h"
 #include "core/edit/work.h"
 
 namespace limn {
-
-struct LiveResult {
-    /// All labels: the accepted ones, with the strokes' effect.
-    LabelVolume labels;
-    Doubt doubt;
-    bool coarse = false;
-    std::vector<Extents> extents;
-};
 
 /// A document at one moment.
 struct Snapshot {
     /// Falls back to the accepted labels, which are the whole result if there are no strokes.
     void forgetResult() {
-        result = {work.labels, predictionDoubt};
+        result = {work.labels, work.predictionDoubt};
         resultIsCurrent = work.scribbles.allZero();
     }
 
     Work work;
-    Doubt predictionDoubt;
     LiveResult result;
     bool resultIsCurrent = true;
     /// Equal numbers mean equal work, and equal inputs of refinement.
@@ -49,6 +39,9 @@ public:
 
     /// Gives every step the labels that `now` has and `then` had not, or had under another name or colour.
     void followLabels(const LabelSet& then, const LabelSet& now);
+
+    /// Gives every step these images in place of its own from the same sources.
+    void replaceImages(const std::vector<CaseImage>& images);
 
     std::optional<std::string> undoName() const { return nextName(past_); }
     std::optional<std::string> redoName() const { return nextName(future_); }

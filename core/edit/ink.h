@@ -19,9 +19,9 @@ struct Ink {
     enum class Kind : std::uint8_t {
         Scribble,      ///< A stroke of `label`.
         Background,    ///< A "none of these" stroke.
-        EraseStrokes,  ///< Removes strokes of every label.
+        EraseStrokes,  ///< Removes the strokes of a layer.
         Paint,         ///< Gives the voxels to `label` directly.
-        Erase,         ///< Takes the voxels from `label` directly; from every label, for kNoLabel.
+        Erase,         ///< Takes the voxels from `label` directly; from those of all layers, for kNoLabel.
     };
 
     /// For the undo menu.
@@ -33,6 +33,10 @@ struct Ink {
     Label label = kNoLabel;
     /// Only voxels within this range change.
     std::optional<IntensityRange> range;
+    /// For strokes that are no label's: the layer that they are drawn in or erased from.
+    int layer = 0;
+    /// The image whose values the range is of, if not the study's.
+    std::shared_ptr<const Image> image;
 };
 
 /// The strokes or labels of `image` with the ink applied, whatever is locked.

@@ -49,6 +49,12 @@ LabelVolume keepLocked(const LabelVolume& old, LabelVolume proposed, const std::
     return proposed;
 }
 
+LabelLayers keepLocked(const LabelLayers& old, const LabelLayers& proposed, const std::set<Label>& locked) {
+    return proposed.mapped(
+        [&](const LabelVolume& volume, int layer) { return keepLocked(old[layer], volume, locked); },
+        old.count());
+}
+
 LabelVolume keepOffLocked(const LabelVolume& old, LabelVolume proposed, const LabelVolume& labels,
                           const std::set<Label>& locked) {
     const auto atRisk = [&](std::int64_t number) {
@@ -63,26 +69,77 @@ LabelVolume keepOffLocked(const LabelVolume& old, LabelVolume proposed, const La
     return proposed;
 }
 
-LabelVolume relabelled(LabelVolume volume, Label from, Label into) {
-    const std::set<Label> wanted{from};
-    for (std::int64_t number = 0; into == kNoLabel && number < volume.brickCount(); ++number) {
-        const LabelVolume::BrickPtr& brick = volume.brick(number);
-        if (holdsAny(brick, wanted) && brick->census.size() == 1) volume.setBrick(number, nullptr);
+LabelVolume difference(const LabelLayers& a, const LabelLayers& b) {
+    LabelVolume differing(a.size());
+    for (int layer = 0; layer < std::max(a.count(), b.count()); ++layer) {
+        rewriteBricks(
+            differing, [&](std::int64_t number) { return a[layer].brick(number) != b[layer].brick(number); },
+            [&](const Box& box, std::span<Label> voxels) {
+                const std::vector<Label> one = a[layer].read(box), other = b[layer].read(box);
+                for (std::size_t i = 0; i < voxels.size(); ++i) voxels[i] |= one[i] != other[i] ? 1 : 0;
+            });
+    }
+    return differing;
+}
+
+LabelVolume within(LabelVolume volume, const LabelVolume& mask) {
+    for (std::int64_t number = 0; number < volume.brickCount(); ++number) {
+        if (!mask.brick(number)) volume.setBrick(number, nullptr);
     }
     rewriteBricks(
-        volume, [&](std::int64_t number) { return holdsAny(volume.brick(number), wanted); },
-        [&](const Box&, std::span<Label> voxels) { std::ranges::replace(voxels, from, into); });
+        volume, [&](std::int64_t number) { return volume.brick(number) != nullptr; },
+        [&](const Box& box, std::span<Label> voxels) {
+            std::ranges::transform(voxels, mask.read(box), voxels.begin(), [](Label value, Label kept) {
+                return kept == kNoLabel ? kNoLabel : value;
+            });
+        });
     return volume;
 }
 
-LabelVolume difference(const LabelVolume& a, const LabelVolume& b) {
-    LabelVolume differing(a.size());
+LabelVolume greater(LabelVolume a, const LabelVolume& b) {
+    for (std::int64_t number = 0; number < a.brickCount(); ++number) {
+        if (!a.brick(number)) a.setBrick(number, b.brick(number));
+    }
     rewriteBricks(
-        differing, [&](std::int64_t number) { return a.brick(number) != b.brick(number); },
+        a, [&](std::int64_t number) { return b.brick(number) && a.brick(number) != b.brick(number); },
         [&](const Box& box, std::span<Label> voxels) {
-            std::ranges::transform(a.read(box), b.read(box), voxels.begin(), std::not_equal_to{});
+            std::ranges::transform(voxels, b.read(box), voxels.begin(),
+                                   [](Label p, Label q) { return std::max(p, q); });
         });
-    return differing;
+    return a;
+}
+
+LabelVolume strokesSeenBy(const std::set<Label>& own, LabelVolume scribbles, const LabelVolume& labels) {
+    rewriteBricks(
+        scribbles, [&](std::int64_t number) { return scribbles.brick(number) != nullptr; },
+        [&](const Box& box, std::span<Label> strokes) {
+            std::ranges::transform(
+                strokes, labels.read(box), strokes.begin(), [&](Label stroke, Label under) {
+                    if (stroke == kNoLabel || stroke == under || own.contains(stroke)) return stroke;
+                    return under == kNoLabel || own.contains(under) ? kBackgroundStroke : kNoLabel;
+                });
+        });
+    return scribbles;
+}
+
+Claims joined(Claims a, const Claims& b, const LabelVolume& before, const LabelVolume& scribbles) {
+    const auto atStake = [&](std::int64_t number) {
+        return b.labels.brick(number) != before.brick(number) || scribbles.brick(number);
+    };
+    rewriteBricks(a.labels, atStake, [&](const Box& box, std::span<Label> ours) {
+        const std::vector<Label> theirs = b.labels.read(box), was = before.read(box),
+                                 strokes = scribbles.read(box);
+        const std::vector<Label> ourDoubt = a.doubt.read(box), theirDoubt = b.doubt.read(box);
+        for (std::size_t i = 0; i < ours.size(); ++i) {
+            const bool stronger =
+                theirs[i] != kNoLabel && (ours[i] == kNoLabel || theirDoubt[i] < ourDoubt[i]);
+            if (strokes[i] != kNoLabel ? theirs[i] == labelOfStroke(strokes[i])
+                                       : theirs[i] != was[i] && (ours[i] == was[i] || stronger))
+                ours[i] = theirs[i];
+        }
+    });
+    a.doubt = greater(std::move(a.doubt), b.doubt);
+    return a;
 }
 
 Box unsharedBox(const LabelVolume& a, const LabelVolume& b) {
@@ -91,6 +148,19 @@ Box unsharedBox(const LabelVolume& a, const LabelVolume& b) {
         if (a.brick(number) != b.brick(number)) box = box.united(a.brickBox(number));
     }
     return box;
+}
+
+Box unsharedBox(const LabelLayers& a, const LabelLayers& b) {
+    Box box;
+    for (int layer = 0; layer < std::max(a.count(), b.count()); ++layer)
+        box = box.united(unsharedBox(a[layer], b[layer]));
+    return box;
+}
+
+std::int64_t unsharedBytes(const LabelLayers& layers, const LabelLayers& other) {
+    std::int64_t bytes = 0;
+    for (int layer = 0; layer < layers.count(); ++layer) bytes += unsharedBytes(layers[layer], other[layer]);
+    return bytes;
 }
 
 std::int64_t unsharedBytes(const LabelVolume& volume, const LabelVolume& other) {

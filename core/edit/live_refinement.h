@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/base/job.h"
 #include "core/compute/worker.h"
 #include "core/edit/document.h"
-#include "core/edit/post.h"
 
 namespace limn {
 
@@ -30,11 +30,12 @@ public:
     using SettledCallback = std::function<void(const std::optional<SettledWork>&)>;
 
     /// The document must outlive this. The refiner must outlive the worker, and serve its thread alone.
-    LiveRefinement(Document& document, Refiner& refiner, Worker& worker, Post post, Listeners listeners = {});
+    LiveRefinement(Document& document, CaseRefiner& refiner, Worker& worker, Post post,
+                   Listeners listeners = {});
     LiveRefinement(const LiveRefinement&) = delete;
     LiveRefinement& operator=(const LiveRefinement&) = delete;
     /// Stops its job without waiting for it. Callbacks that are still due are dropped.
-    ~LiveRefinement();
+    ~LiveRefinement() = default;
 
     const Status& status() const { return status_; }
 
@@ -53,29 +54,28 @@ public:
 
 private:
     struct Outcome;
-    struct Mailbox;
 
     void follow();
     void refine();
     void sketch();
-    void stopSketch();
     void stopJob();
+    Job::Link begin(Job& job);
     void submit(std::function<Outcome(const std::stop_token&)> job);
     void receive(const Outcome& outcome);
     void announce();
     void answerWaiting();
 
     Document& document_;
-    Refiner& refiner_;
+    CaseRefiner& refiner_;
     Worker& worker_;
     Listeners listeners_;
-    std::shared_ptr<Mailbox> mailbox_;
+    Post post_;
     Status status_;
-    std::uint64_t ticket_ = 0;
     std::optional<std::uint64_t> requestedRevision_;
     /// The scribbles of the last result or sketch that was asked for.
-    LabelVolume followed_;
-    bool deciding_ = false, sketching_ = false;
+    LabelLayers followed_;
+    bool deciding_ = false;
+    Job lifetime_, result_, sketch_;
     std::vector<SettledCallback> waiting_;
     Document::Subscription subscription_;
 };

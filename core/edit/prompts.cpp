@@ -54,7 +54,8 @@ void click(Document& document, const Ink& ink, const WorldVector& planeNormal, c
     const std::optional<Index3> voxel = document.geometry().voxelAt(at);
     if (!voxel) return;
     document.beginGesture("Click");
-    document.paint(dotAt(document.geometry(), planeNormal, *voxel), {ink.kind, ink.label});
+    document.paint(dotAt(document.geometry(), planeNormal, *voxel),
+                   {.kind = ink.kind, .label = ink.label, .layer = ink.layer});
     document.endGesture();
 }
 
@@ -67,6 +68,7 @@ std::optional<Index3> encircle(Document& document, Label label, const WorldVecto
     alongSlice[axisAcross(geometry, planeNormal)] = 0;
     const Shape shape = shapeOf(enclosed, alongSlice);
 
+    const int layer = document.labelSet().describe(label).layer;
     Mask fence;
     forEachVoxel(shape.box.intersected(geometry.box()), [&](const Index3& at) {
         if (shape.inside[shape.box.offsetOf(at)] != 0) return;
@@ -74,13 +76,14 @@ std::optional<Index3> encircle(Document& document, Label label, const WorldVecto
         forEachVoxel(Box::ofVoxel(at).grown(alongSlice).intersected(shape.box), [&](const Index3& near) {
             touches = touches || shape.inside[shape.box.offsetOf(near)] != 0;
         });
-        if (touches && document.shown().at(at) == kNoLabel && document.scribbles().at(at) == kNoLabel)
+        if (touches && document.shown()[layer].at(at) == kNoLabel &&
+            document.scribbles()[layer].at(at) == kNoLabel)
             fence.add(at);
     });
-    const Index3 middle = typicalVoxel(*document.image(), shape);
+    const Index3 middle = typicalVoxel(*evidenceImage(document.refineRequest(), label), shape);
     document.beginGesture("Encircle");
     document.paint(dotAt(geometry, planeNormal, middle), {Ink::Kind::Scribble, label});
-    document.paint(fence, {Ink::Kind::Background});
+    document.paint(fence, {.kind = Ink::Kind::Background, .layer = layer});
     document.endGesture();
     return middle;
 }

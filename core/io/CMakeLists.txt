@@ -11,11 +11,11 @@ find_package(nlohmann_json REQUIRED GLOBAL)
 
 limn_library(io
     SOURCES
-        byte_stream.cpp dataset.cpp export.cpp folder_entries.cpp import_labels.cpp label_table.cpp
-        open_study.cpp study.cpp study_folder.cpp text.cpp
+        byte_stream.cpp case_images.cpp dataset.cpp dataset_json.cpp export.cpp folder_entries.cpp image_names.cpp
+        import_labels.cpp label_table.cpp open_study.cpp regions.cpp resample.cpp study.cpp study_folder.cpp text.cpp
         dicom/codecs.cpp dicom/data_set.cpp dicom/dicom_file.cpp dicom/image_plane.cpp dicom/lab_colour.cpp
         dicom/seg_reader.cpp dicom/seg_writer.cpp dicom/series_reader.cpp dicom/slabs.cpp dicom/slice_grid.cpp
-        dicom/stacks.cpp dicom/structure_set.cpp
+        dicom/stacks.cpp dicom/structure_set.cpp dicom/suv.cpp
         labels/label_canvas.cpp labels/label_values.cpp labels/placement.cpp labels/slicer_segments.cpp
         labels/statistics.cpp labels/surfaces.cpp
         volumes/metaimage.cpp volumes/nifti.cpp volumes/nifti_placement.cpp volumes/nrrd.cpp

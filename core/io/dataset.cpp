@@ -1,40 +1,41 @@
 #include "core/io/dataset.h"
 
 #include <format>
-#include <nlohmann/json.hpp>
 
+#include "core/io/case_images.h"
+#include "core/io/dataset_json.h"
 #include "core/io/export.h"
 #include "core/io/folder_entries.h"
 #include "core/io/import_labels.h"
-#include "core/io/labels/label_canvas.h"
-#include "core/io/open_study.h"
+#include "core/io/open_volume.h"
 #include "core/io/study_folder.h"
 #include "core/io/text.h"
 #include "core/io/volumes/formats.h"
+#include "core/volume/overlap.h"
 
 namespace limn {
 namespace fs = std::filesystem;
 namespace {
 
-using Json = nlohmann::ordered_json;
-
 constexpr double kCheckingShare = 0.4;
 
-struct Case {
-    std::string name;
-    fs::path study;
-    /// Empty for a test case.
-    fs::path labels;
+struct Case : DatasetCase {
+    bool isLabelled() const { return labels || !labelFile.empty(); }
+
+    fs::path labelFile;
 };
 
 /// What checking has learnt of the cases.
 struct Survey {
     LabelSet labels;
     int channels = 0;
+    /// Of the first case's images. Empty if they are just the frames of its study.
+    std::vector<std::string> channelNames;
     std::set<std::string> modalities;
     bool anySheared = false;
     /// The cases whose labels hold no voxel.
     std::vector<std::string> empty;
+    RegionCoder coder;
     Warnings warnings;
 };
 
@@ -95,24 +96,99 @@ std::vector<Case> casesOf(const DatasetRequest& request, const std::stop_token& 
     }
     std::vector<Case> cases(listed.size());
     std::ranges::transform(listed, cases.begin(), [&](const DatasetCase& given) {
-        return Case{given.name, given.study,
-                    findLabels(request.folder, "final", given.name).value_or(given.suppliedLabels)};
+        return Case{given, findLabels(request.folder, "final", given.name).value_or(given.suppliedLabels)};
     });
-    if (std::ranges::all_of(cases, [](const Case& one) { return one.labels.empty(); })) {
+    if (std::ranges::all_of(cases, [](const Case& one) { return !one.isLabelled(); })) {
         throw InputError(request.folder, "No study here has labels",
                          "Save each study's labels as labels/final/<its name>.nii.gz");
     }
     return cases;
 }
 
-/// Each frame of the study is a channel.
+/// The series to read, of a study that has several. Without a choice it is the largest, provided that the
+/// others line up with it.
+std::optional<int> seriesOf(const Case& one, const DatasetRequest& request, const std::stop_token& stop) {
+    const std::vector<SeriesSummary> all = listSeries(one.study, Thumbnails::No, {stop});
+    if (all.size() == 1) return std::nullopt;
+    if (request.series || one.series) return request.series ? request.series : one.series;
+    const SeriesSummary& largest =
+        *std::ranges::max_element(all, {}, [](const auto& series) { return series.size.count(); });
+    const bool lineUp = !largest.frameOfReference.empty() &&
+                        std::ranges::count(all, largest.frameOfReference, &SeriesSummary::frameOfReference) ==
+                            std::ssize(all);
+    return lineUp ? std::optional(largest.number) : std::nullopt;
+}
+
+/// Each frame of the study, and then each further image. They have an imageName if there are any of those.
 std::vector<Study> channelsOf(const Case& one, const DatasetRequest& request, const Progress& progress) {
-    const bool chooses = request.series && listSeries(one.study, Thumbnails::No, {progress.stop}).size() > 1;
-    StudyChoice choice{chooses ? request.series : std::nullopt, 1};
+    StudyChoice choice{seriesOf(one, request, progress.stop), 1};
     std::vector<Study> channels{openStudy(one.study, choice, progress)};
+    channels[0].imageName = one.imageName;
     while (++*choice.frame <= channels[0].frameCount)
         channels.push_back(openStudy(one.study, choice, {progress.stop}));
+
+    std::vector<ImageSource> sources;
+    if (channels[0].seriesCount > 1 && !request.series) sources = companionsOf(channels[0], {progress.stop});
+    sources.insert(sources.end(), one.images.begin(), one.images.end());
+    std::vector<CaseImage> images;
+    for (const Study& frame : channels) images.push_back(firstImageOf(frame));
+    for (const ImageSource& source : sources) {
+        const auto isThis = [&](const CaseImage& held) { return isSameImage(held.source, source); };
+        if (std::ranges::any_of(images, isThis) || (request.series && source.path == channels[0].path))
+            continue;
+        Study channel = channels[0];
+        channel.warnings.clear();
+        images.push_back(readCaseImage(source, channels[0], images, channel.warnings, {progress.stop}));
+        channel.image = images.back().voxels;
+        channel.nonFiniteVoxels = countNonFinite(*channel.image);
+        channels.push_back(std::move(channel));
+    }
+    const bool named = std::ssize(channels) > channels[0].frameCount || !one.imageName.empty();
+    for (std::size_t i = 0; i < channels.size(); ++i) {
+        channels[i].imageName = named ? images[i].name() : "";
+        if (one.labels) channels[i] = channels[i].withSpacing(one.labels->second.spacing());
+    }
     return channels;
+}
+
+std::vector<std::string> namesOf(const std::vector<Study>& channels) {
+    std::vector<std::string> names;
+    for (const Study& channel : channels) {
+        if (!channel.imageName.empty()) names.push_back(channel.imageName);
+    }
+    return names;
+}
+
+/// In the order of the first case's. Throws InputError if they are others.
+std::vector<Study> inOrder(std::vector<Study> channels, const Survey& survey, const DatasetRequest& request) {
+    if (survey.channels != std::ssize(channels)) {
+        throw InputError(std::format("It has {}, and the first case has {}",
+                                     counted(std::ssize(channels), "channel"), survey.channels),
+                         "Give every case the same channels");
+    }
+    if (channels.size() == 1 || split(request.channel, ",").size() == channels.size()) return channels;
+    for (auto place = channels.begin(); const std::string& name : survey.channelNames) {
+        const auto found = std::find_if(place, channels.end(), [&](const Study& channel) {
+            return lowered(channel.imageName) == lowered(name);
+        });
+        if (found == channels.end()) {
+            throw InputError(
+                std::format("It has no image called {}, as the first case has ({})", name,
+                            joined(survey.channelNames, ", ")),
+                "Name the images alike, or name every channel with --channel to take them in their order");
+        }
+        std::iter_swap(place++, found);
+    }
+    return channels;
+}
+
+ImportedLabels labelsOf(const Case& one, const Study& study, const DatasetRequest& request,
+                        const std::stop_token& stop) {
+    if (one.labels) return {one.labels->first};
+    ImportedLabels read = importLabels(one.labelFile, study, {stop});
+    if (!request.regions.empty() && read.names.empty())
+        read.voxels = expandRegions(read.voxels[0], request.regions, request.labels);
+    return read;
 }
 
 /// Throws InputError if the case is unfit.
@@ -125,18 +201,21 @@ void check(const Case& one, const DatasetRequest& request, Survey& survey, const
                 "NaN or infinity is in " + counted(channel.nonFiniteVoxels, "voxel") + " of the image",
                 "Replace those values");
     }
-    if (survey.channels == 0) survey.channels = study.frameCount;
-    if (survey.channels != study.frameCount) {
-        throw InputError(std::format("It has {}, and the first case has {}",
-                                     counted(study.frameCount, "channel"), survey.channels),
-                         "Give every case the same channels");
+    if (survey.channels == 0) {
+        survey.channels = static_cast<int>(channels.size());
+        survey.channelNames = namesOf(channels);
+    }
+    inOrder(channels, survey, request);
+    for (const Study& further : std::span(channels).subspan(study.frameCount)) {
+        for (const std::string& warning : further.warnings)
+            survey.warnings.push_back(one.name + ", " + warning);
     }
     survey.modalities.insert(study.modality);
     survey.anySheared = survey.anySheared || shearDegrees(study.geometry()) > 0;
     survey.warnings.insert(survey.warnings.end(), study.warnings.begin(), study.warnings.end());
-    if (one.labels.empty()) return;
+    if (!one.isLabelled()) return;
 
-    const ImportedLabels labels = importLabels(one.labels, study, {progress.stop});
+    const ImportedLabels labels = labelsOf(one, study, request, progress.stop);
     if (labels.resampled)
         throw InputError("The labels' grid does not match the image's",
                          "Open both in Limn, check the labels, and save them again");
@@ -151,6 +230,12 @@ void check(const Case& one, const DatasetRequest& request, Survey& survey, const
         throw InputError("It holds ids that are not declared: " + someOf(undeclared),
                          "Add them to the label set, or remove them");
     survey.warnings.insert(survey.warnings.end(), labels.warnings.begin(), labels.warnings.end());
+    if (request.format == DatasetFormat::NnUnet) {
+        survey.coder.add(labels.voxels);
+    } else if (const Flattened flat(labels.voxels); flat.overlapping > 0) {
+        survey.warnings.push_back(one.name + ": " + flat.explanation(survey.labels) +
+                                  " nnU-Net's layout keeps them whole.");
+    }
 }
 
 Survey checkAll(const std::vector<Case>& cases, const DatasetRequest& request, const Progress& progress) {
@@ -181,85 +266,54 @@ Survey checkAll(const std::vector<Case>& cases, const DatasetRequest& request, c
     return survey;
 }
 
-/// The labels in the order of their new values, from 1, with names that differ. nnU-Net needs "ignore" last.
-std::vector<LabelInfo> consecutive(const LabelSet& labels) {
-    std::vector<LabelInfo> ordered(labels.begin(), labels.end());
-    std::ranges::sort(ordered, {},
-                      [](const LabelInfo& label) { return std::pair(label.name == "ignore", label.id); });
-    std::set<std::string> taken{"", "background"};
-    for (LabelInfo& label : ordered) {
-        label.name = singleLine(label.name);
-        while (!taken.insert(label.name).second) label.name += std::format("_{}", label.id);
-    }
-    return ordered;
-}
+using Encode = std::function<LabelVolume(const LabelLayers&)>;
 
-Json describe(const DatasetRequest& request, const std::string& folderName, const Survey& survey,
-              const std::vector<Case>& cases, const std::vector<LabelInfo>& labels,
-              const std::string& channel) {
-    const bool nnUnet = request.format == DatasetFormat::NnUnet;
-    Json channels, values = nnUnet ? Json{{"background", 0}} : Json{{"0", "background"}}, original;
-    for (int i = 0; i < survey.channels; ++i) {
-        channels[std::to_string(i)] =
-            survey.channels == 1 || channel == "CT" ? channel : std::format("{}_{}", channel, i);
-    }
-    for (std::size_t value = 1; const LabelInfo& label : labels) {
-        if (nnUnet) values[label.name] = value;
-        if (!nnUnet) values[std::to_string(value)] = label.name;
-        original[std::to_string(value++)] = label.id;
-    }
-    Json training = Json::array(), test = Json::array();
-    for (const Case& one : cases) {
-        const std::string file = one.name + ".nii.gz";
-        if (one.labels.empty()) test.push_back("./imagesTs/" + file);
-        if (!one.labels.empty())
-            training.push_back({{"image", "./imagesTr/" + file}, {"label", "./labelsTr/" + file}});
-    }
-
-    Json json{{"name", folderName.substr(folderName.find('_') + 1)}};
-    if (nnUnet) {
-        json.update({{"channel_names", channels},
-                     {"labels", values},
-                     {"numTraining", training.size()},
-                     {"file_ending", ".nii.gz"}});
-        // nnU-Net's usual reader is ITK's, which refuses shear.
-        if (survey.anySheared) json["overwrite_image_reader_writer"] = "NibabelIO";
-    } else {
-        json.update({{"description", ""},
-                     {"reference", ""},
-                     {"licence", ""},
-                     {"release", ""},
-                     {"tensorImageSize", survey.channels > 1 ? "4D" : "3D"},
-                     {"modality", channels},
-                     {"labels", values},
-                     {"numTraining", training.size()},
-                     {"numTest", test.size()},
-                     {"training", training},
-                     {"test", test}});
-    }
-    json["original_label_ids"] = original;
-    return json;
-}
-
-void write(const Case& one, const DatasetRequest& request, const std::map<Label, Label>& values,
+void write(const Case& one, const DatasetRequest& request, const Survey& survey, const Encode& encode,
            const StagedFolder& out, const Progress& progress) {
-    const std::vector<Study> channels = channelsOf(one, request, progress.part(0, 0.4));
-    const fs::path images = out.folder(one.labels.empty() ? "imagesTs" : "imagesTr");
+    const std::vector<Study> channels =
+        inOrder(channelsOf(one, request, progress.part(0, 0.4)), survey, request);
+    const fs::path images = out.folder(one.isLabelled() ? "imagesTr" : "imagesTs");
     if (request.format == DatasetFormat::NnUnet) {
-        for (const Study& channel : channels) {
-            exportImage(images / std::format("{}_{:04}.nii.gz", one.name, channel.frame - 1), channel,
+        for (int number = 0; const Study& channel : channels)
+            exportImage(images / std::format("{}_{:04}.nii.gz", one.name, number++), channel,
                         {progress.stop});
-        }
     } else {
         AtomicFile file(images / (one.name + ".nii.gz"));
         writeNifti(file, outgoingImage(channels), Compression::Gzip, progress.part(0.4, 0.9));
         file.commit();
     }
-    if (one.labels.empty()) return;
-    const LabelVolume labels =
-        renumbered(importLabels(one.labels, channels[0], {progress.stop}).voxels, values);
-    exportLabels(out.folder("labelsTr") / (one.name + ".nii.gz"), channels[0], labels, {},
+    if (!one.isLabelled()) return;
+    exportLabels(out.folder("labelsTr") / (one.name + ".nii.gz"), channels[0],
+                 encode(labelsOf(one, channels[0], request, progress.stop).voxels), {},
                  progress.part(0.9, 1));
+}
+
+std::vector<std::string> channelNames(const DatasetRequest& request, const Survey& survey,
+                                      Warnings& warnings) {
+    const auto fits = [&](const auto& names) { return std::ssize(names) == survey.channels; };
+    std::vector<std::string> names;
+    if (const auto given = split(request.channel, ","); survey.channels > 1 && fits(given)) {
+        for (const std::string_view name : given) names.emplace_back(trimmed(name));
+        return names;
+    }
+    if (request.channel.empty() && fits(request.declaredChannels)) return request.declaredChannels;
+    if (request.channel.empty() && fits(survey.channelNames)) {
+        for (const std::string& name : survey.channelNames)
+            names.push_back(lowered(name) == "ct" ? "CT" : name);
+        return names;
+    }
+    std::string channel = request.channel.empty() && survey.modalities.size() == 1
+                              ? *survey.modalities.begin()
+                              : request.channel;
+    if (channel.empty()) {
+        channel = "image";
+        warnings.emplace_back(
+            "The studies do not state one modality, so dataset.json calls the channel \"image\". For CT, "
+            "name it CT (--channel CT): nnU-Net normalises that differently.");
+    }
+    for (int i = 0; i < survey.channels; ++i)
+        names.push_back(survey.channels == 1 || channel == "CT" ? channel : std::format("{}_{}", channel, i));
+    return names;
 }
 
 /// Whether the name is the word, that many digits, an underscore and more.
@@ -274,40 +328,41 @@ bool isNumberedName(std::string_view name, std::string_view word, std::size_t di
 DatasetSummary exportDataset(const DatasetRequest& request, const Progress& progress) {
     const StagedFolder out(request.out);
     const std::vector<Case> cases = casesOf(request, progress.stop);
-    const Survey survey = checkAll(cases, request, progress.part(0, kCheckingShare));
+    Survey survey = checkAll(cases, request, progress.part(0, kCheckingShare));
     DatasetSummary summary{.warnings = survey.warnings};
+    DatasetFacts facts{request.format, out.name(), channelNames(request, survey, summary.warnings),
+                       consecutive(survey.labels), survey.anySheared};
 
-    const std::vector<LabelInfo> labels = consecutive(survey.labels);
     std::map<Label, Label> values;
-    std::vector<std::string> changes, unlabelled;
-    for (Label value = 1; const LabelInfo& label : labels) {
+    std::vector<Label> ids;
+    std::vector<std::string> changes;
+    for (Label value = 1; const LabelInfo& label : facts.labels) {
         if (label.id != value) changes.push_back(std::format("{} → {}", label.id, value));
         values[label.id] = value++;
+        ids.push_back(label.id);
     }
+    if (survey.coder.anyOverlap()) {
+        survey.coder.assign(ids, facts.labels.back().name == "ignore" ? ids.back() : kNoLabel);
+        facts.regions = &survey.coder;
+        summary.warnings.emplace_back(
+            "Labels overlap, so dataset.json declares them as regions, which keeps each whole.");
+    }
+    const Encode encode = [&](const LabelLayers& labels) {
+        return facts.regions ? survey.coder.encode(labels) : renumbered(Flattened(labels).labels, values);
+    };
     for (double done = 0; const Case& one : cases) {
         const auto share = [&](double number) {
             return std::lerp(kCheckingShare, 1.0, number / static_cast<double>(cases.size()));
         };
-        write(one, request, values, out, progress.part(share(done), share(done + 1)));
-        ++(one.labels.empty() ? summary.testCases : summary.trainingCases);
-        if (one.labels.empty()) unlabelled.push_back(one.name);
+        write(one, request, survey, encode, out, progress.part(share(done), share(done + 1)));
+        ++(one.isLabelled() ? summary.trainingCases : summary.testCases);
+        (one.isLabelled() ? facts.training : facts.test).push_back(one.name);
         ++done;
     }
 
     const bool nnUnet = request.format == DatasetFormat::NnUnet;
     if (!nnUnet) out.folder("imagesTs");
-    std::string channel = request.channel.empty() && survey.modalities.size() == 1
-                              ? *survey.modalities.begin()
-                              : request.channel;
-    if (channel.empty()) {
-        channel = "image";
-        summary.warnings.emplace_back(
-            "The studies do not state one modality, so dataset.json calls the channel \"image\". For CT, "
-            "name it CT (--channel CT): nnU-Net normalises that differently.");
-    }
-    const Json json = describe(request, out.name(), survey, cases, labels, channel);
-    writeFileAtomically(out.folder({}) / "dataset.json",
-                        json.dump(2, ' ', true, Json::error_handler_t::replace) + '\n');
+    writeFileAtomically(out.folder({}) / "dataset.json", datasetJson(facts));
     out.commit();
 
     if (!changes.empty()) {
@@ -318,8 +373,8 @@ DatasetSummary exportDataset(const DatasetRequest& request, const Progress& prog
         summary.warnings.push_back(
             "Exported for training, although their labels are empty: " + joined(survey.empty, ", ") + ".");
     }
-    if (!unlabelled.empty())
-        summary.warnings.push_back("Written to imagesTs, as they have no labels: " + someOf(unlabelled) +
+    if (!facts.test.empty())
+        summary.warnings.push_back("Written to imagesTs, as they have no labels: " + someOf(facts.test) +
                                    ".");
     if (!isNumberedName(out.name(), nnUnet ? "Dataset" : "Task", nnUnet ? 3 : 2)) {
         summary.warnings.push_back(out.name() + ": nnU-Net finds the folder only under a name like " +

@@ -5,7 +5,8 @@
 #include <string>
 
 #include "core/base/progress.h"
-#include "core/volume/label_set.h"
+#include "core/io/regions.h"
+#include "core/volume/case_image.h"
 
 namespace limn {
 
@@ -16,6 +17,14 @@ struct DatasetCase {
     std::filesystem::path study;
     /// Used if labels/final/ has none for the case. May be empty.
     std::filesystem::path suppliedLabels;
+    /// What the layout calls the study's image. May be empty.
+    std::string imageName;
+    /// The further images, beyond the study's own frames and the series in its frame of reference.
+    std::vector<ImageSource> images;
+    /// The series that the case was labelled on, if known.
+    std::optional<int> series;
+    /// If given, these are its labels and the grid that they lie on, and no file is looked for.
+    std::optional<std::pair<LabelLayers, Geometry>> labels;
 };
 
 struct DatasetRequest {
@@ -26,9 +35,13 @@ struct DatasetRequest {
     DatasetFormat format = DatasetFormat::NnUnet;
     /// The declared labels: a case with any other id fails. If empty, the ids that the cases hold.
     LabelSet labels;
-    /// The channel's name, such as "CT". If empty, the studies' modality.
+    /// What the values of a label file with one layer stand for, if the folder is a data set with regions.
+    Regions regions;
+    /// The channel's name, such as "CT", or each one's with commas between. If empty, the images' own names.
     std::string channel;
-    /// Which series of each DICOM study, from 1.
+    /// The names that the folder's own dataset.json gives the channels.
+    std::vector<std::string> declaredChannels;
+    /// Which series of each DICOM study, from 1. It is then the only one.
     std::optional<int> series;
     /// If empty, the studies directly in `folder`.
     std::vector<DatasetCase> cases;

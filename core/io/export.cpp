@@ -4,12 +4,13 @@
 #include "core/io/folder_entries.h"
 #include "core/io/label_table.h"
 #include "core/io/labels/background_field.h"
-#include "core/io/labels/label_canvas.h"
 #include "core/io/labels/slicer_segments.h"
 #include "core/io/labels/summaries.h"
 #include "core/io/open_volume.h"
+#include "core/io/study_folder.h"
 #include "core/io/text.h"
 #include "core/io/volumes/formats.h"
+#include "core/volume/overlap.h"
 
 namespace limn {
 namespace fs = std::filesystem;
@@ -67,45 +68,48 @@ void writeVolume(const fs::path& file, std::string_view extension, const Outgoin
 }
 
 template <typename T>
-void copySlice(const LabelVolume& labels, std::int64_t z, std::span<T> out) {
+void copySlice(const LabelLayers& labels, int layers, std::int64_t z, std::span<T> out) {
     std::ranges::fill(out, T{});
     const Box slice{{0, 0, z}, {labels.size().x, labels.size().y, z + 1}};
-    for (const std::int64_t number : labels.bricksTouching(slice)) {
-        if (!labels.brick(number)) continue;
-        const Box box = labels.brickBox(number);
-        const std::int64_t length = box.size().x;
-        forEachRow(box.intersected(slice), [&](const Index3& row) {
-            const Label* from =
-                &labels.brick(number)->voxels[LabelVolume::kBrickSize.offsetOf(row - box.low)];
-            std::transform(from, from + length, &out[slice.offsetOf(row)],
-                           [](Label id) { return static_cast<T>(id); });
-        });
+    for (int layer = 0; layer < layers; ++layer) {
+        const LabelVolume& volume = labels[layer];
+        for (const std::int64_t number : volume.bricksTouching(slice)) {
+            if (!volume.brick(number)) continue;
+            const Box box = volume.brickBox(number);
+            const std::int64_t length = box.size().x;
+            forEachRow(box.intersected(slice), [&](const Index3& row) {
+                const Label* from =
+                    &volume.brick(number)->voxels[LabelVolume::kBrickSize.offsetOf(row - box.low)];
+                T* to = &out[slice.offsetOf(row) * layers + layer];
+                for (std::int64_t x = 0; x < length; ++x) to[x * layers] = static_cast<T>(from[x]);
+            });
+        }
     }
 }
 
 /// In bytes if the ids fit.
-OutgoingVolume outgoingLabels(const Study& study, const LabelVolume& labels, HeaderFields fields) {
+OutgoingVolume outgoingLabels(const Study& study, const LabelLayers& labels, HeaderFields fields,
+                              int layers = 1) {
     const Census census = labels.census();
     const bool narrow = census.empty() || census.rbegin()->first <= UINT8_MAX;
-    const auto fill = [&labels, narrow](std::int64_t z, std::span<std::byte> out) {
-        narrow ? copySlice(labels, z, valuesOf<std::uint8_t>(out))
-               : copySlice(labels, z, valuesOf<Label>(out));
+    const auto fill = [labels, layers, narrow](std::int64_t z, std::span<std::byte> out) {
+        narrow ? copySlice(labels, layers, z, valuesOf<std::uint8_t>(out))
+               : copySlice(labels, layers, z, valuesOf<Label>(out));
     };
     std::vector<bool> zeroSlices(labels.size().z, true);
     for (const auto& [id, extent] : census) {
         std::fill(zeroSlices.begin() + extent.box.low.z, zeroSlices.begin() + extent.box.high.z, false);
     }
-    return {study,     narrow ? ScalarType::UInt8 : ScalarType::UInt16, fill, 1, true, std::move(fields),
-            zeroSlices};
+    return {
+        study, narrow ? ScalarType::UInt8 : ScalarType::UInt16, fill, 1, true, std::move(fields), zeroSlices,
+        layers};
 }
 
-/// The names, and standard ones for other ids that occur.
-LabelSet completed(LabelSet names, const Study& study, const LabelVolume& labels) {
+/// The names, and standard ones for other ids that occur, each with the layer that it lies in.
+LabelSet completed(LabelSet names, const Study& study, const LabelLayers& labels) {
     if (labels.size() != study.image->size())
         throw std::invalid_argument("the labels have another size than the study");
-    for (const auto& [id, extent] : labels.census()) {
-        if (id != kBackgroundStroke) names.ensure(id);
-    }
+    noteLayers(names, labels);
     return names;
 }
 
@@ -119,7 +123,7 @@ std::span<const FileKind> volumeExportKinds() {
     return labelExportKinds().first(kVolumeKinds);
 }
 
-Warnings exportLabels(const fs::path& file, const Study& study, const LabelVolume& labels,
+Warnings exportLabels(const fs::path& file, const Study& study, const LabelLayers& labels,
                       const LabelSet& names, const Progress& progress) {
     const std::string_view extension = checkedExtension(file, study, labelExportKinds());
     const LabelSet all = completed(names, study, labels);
@@ -139,9 +143,14 @@ Warnings exportLabels(const fs::path& file, const Study& study, const LabelVolum
         Study inPatient =
             study;  // Slicer takes a study of unknown orientation for LPS, and needs the space named
         inPatient.orientationKnown = true;
-        writeVolume(file, extension, outgoingLabels(inPatient, labels, segmentFields(labels, all)), progress);
+        writeVolume(file, extension,
+                    outgoingLabels(inPatient, labels, segmentFields(labels, all), all.layerCount()),
+                    progress);
     } else {
-        writeVolume(file, extension, outgoingLabels(study, labels, {}), progress);
+        const Flattened flat(labels);
+        writeVolume(file, extension, outgoingLabels(study, flat.labels, {}), progress);
+        if (flat.overlapping > 0)
+            warnings.push_back(flat.explanation(all) + " A .seg.nrrd file keeps them whole.");
     }
     if (!study.spacingKnown && (extension == ".stl" || extension == ".csv")) {
         warnings.emplace_back("The study's spacing is unknown, so sizes assume 1 mm.");
@@ -149,15 +158,25 @@ Warnings exportLabels(const fs::path& file, const Study& study, const LabelVolum
     return aboutFile(file, std::move(warnings));
 }
 
-Warnings exportScribbles(const fs::path& file, const Study& study, const LabelVolume& scribbles,
+bool flattensLabels(const fs::path& file) {
+    return isStudyFile(file);
+}
+
+Warnings exportScribbles(const fs::path& file, const Study& study, const LabelLayers& scribbles,
                          const LabelSet& names, const Progress& progress) {
     const std::string_view extension = checkedExtension(file, study, volumeExportKinds());
     const LabelSet all = completed(names, study, scribbles);
     Label background = kUsualBackground;
     while (all.contains(background)) ++background;
-    const LabelVolume stored = renumbered(scribbles, {{kBackgroundStroke, background}});
-    writeVolume(file, extension,
-                outgoingLabels(study, stored, {{kBackgroundField, std::to_string(background)}}), progress);
+    HeaderFields fields{{kBackgroundField, std::to_string(background)}};
+    if (scribbles.count() > 1) {
+        if (extension != ".nrrd")
+            throw InputError(file, "The strokes lie in several layers, and this format holds one",
+                             "Export them as .nrrd");
+        fields[kStrokeLayersField] = std::to_string(scribbles.count());
+    }
+    const LabelLayers stored = renumbered(scribbles, {{kBackgroundStroke, background}});
+    writeVolume(file, extension, outgoingLabels(study, stored, fields, scribbles.count()), progress);
     if (background == kUsualBackground) return {};
     return aboutFile(
         file, {"As 255 is a label, background strokes were written as " + std::to_string(background) + "."});

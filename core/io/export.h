@@ -6,8 +6,8 @@
 
 #include "core/base/progress.h"
 #include "core/io/study.h"
+#include "core/volume/label_layers.h"
 #include "core/volume/label_set.h"
-#include "core/volume/label_volume.h"
 
 // Everything here writes atomically, and refuses to replace a file of the study. The extension picks the
 // format, in any case. Calls throw OutputError, Cancelled, and InputError for a name or a format that
@@ -29,13 +29,17 @@ std::span<const FileKind> volumeExportKinds();
 
 /// Writes a label volume on exactly the study's grid (.nii.gz, .nii, .nrrd, .seg.nrrd, .mha), DICOM SEG
 /// (.dcm), the surfaces of the visible labels (.stl), statistics (.csv), or a label table for ITK-SNAP
-/// (.label, .txt) or Slicer (.ctbl). Ids missing from `names` get standard names.
-Warnings exportLabels(const std::filesystem::path& file, const Study& study, const LabelVolume& labels,
+/// (.label, .txt) or Slicer (.ctbl). Ids missing from `names` get standard names. Where the format holds one
+/// label a voxel, the layers are Flattened, with a warning if any overlap.
+Warnings exportLabels(const std::filesystem::path& file, const Study& study, const LabelLayers& labels,
                       const LabelSet& names, const Progress& progress = {});
 
+/// Whether exportLabels would write that file with one label a voxel.
+bool flattensLabels(const std::filesystem::path& file);
+
 /// Background strokes are written as 255 or, if that is a label, as the next free value. The file records
-/// which, for importScribbles.
-Warnings exportScribbles(const std::filesystem::path& file, const Study& study, const LabelVolume& scribbles,
+/// which, for importScribbles. Strokes in several layers need .nrrd.
+Warnings exportScribbles(const std::filesystem::path& file, const Study& study, const LabelLayers& scribbles,
                          const LabelSet& names, const Progress& progress = {});
 
 /// Writes the study's real-world values at their true positions. For any other image, pass Study::of it.

@@ -3,12 +3,12 @@
 #include "core/io/dicom/segmentation.h"
 #include "core/io/dicom/stacks.h"
 #include "core/io/labels/background_field.h"
-#include "core/io/labels/label_canvas.h"
 #include "core/io/labels/label_values.h"
 #include "core/io/labels/placement.h"
 #include "core/io/labels/slicer_segments.h"
 #include "core/io/open_volume.h"
 #include "core/io/text.h"
+#include "core/volume/overlap.h"
 
 namespace limn {
 namespace fs = std::filesystem;
@@ -44,6 +44,12 @@ public:
     const VolumeHeader& header() const { return reader_->header(); }
     bool hasSeveralFrames() const { return header().frames > 1 && !describesSegments(header().fields); }
 
+    LabelValues readStrokes() {
+        return header().fields.contains(kStrokeLayersField) && header().frames <= kMaxLayers
+                   ? readLabelValues(*reader_, std::nullopt, progress_)
+                   : readValues();
+    }
+
     LabelValues readValues() {
         if (!hasSeveralFrames()) return readLabelValues(*reader_, std::nullopt, progress_);
         if (header().frames != study_.frameCount) {
@@ -59,9 +65,13 @@ public:
     ImportedLabels asLabels(LabelValues values, Label background = kNoLabel) {
         if (values.frames.empty() || (std::round(values.most) > kMaxLabel && background != kBackgroundStroke))
             values.refuse(file_);
-        ImportedLabels imported = describesSegments(header().fields)
-                                      ? mergeSegments(header().fields, std::move(values.frames))
-                                      : ImportedLabels{std::move(values.frames[0])};
+        ImportedLabels imported{LabelLayers(values.frames[0].size())};
+        if (describesSegments(header().fields)) {
+            imported = mergeSegments(header().fields, std::move(values.frames));
+        } else {
+            for (int layer = 0; LabelVolume& frame : values.frames)
+                imported.voxels.set(layer++, std::move(frame));
+        }
         imported.warnings.insert(imported.warnings.begin(), warnings_.begin(), warnings_.end());
         placeOnStudy(file_, position_, study_, imported, progress_.stop);
         imported.warnings = aboutFile(file_, std::move(imported.warnings));
@@ -161,7 +171,7 @@ ImportedLabels importScribbles(const fs::path& file, const Study& study, std::op
         Incoming incoming(file, study, progress);
         const std::optional<Label> recorded = recordedBackground(incoming.header());
         if (!background) background = recorded;
-        scribbles = incoming.asLabels(incoming.readValues(), background.value_or(kUsualBackground));
+        scribbles = incoming.asLabels(incoming.readStrokes(), background.value_or(kUsualBackground));
         if (recorded && recorded != background) {
             scribbles->warnings.push_back(aboutFile(
                 file, {"It was saved with " + std::to_string(*recorded) + " for background strokes, but " +

@@ -7,8 +7,8 @@
 #include "core/base/progress.h"
 #include "core/io/study.h"
 #include "core/volume/class_scores.h"
+#include "core/volume/label_layers.h"
 #include "core/volume/label_set.h"
-#include "core/volume/label_volume.h"
 
 // Reading onto a study's grid, by position in the patient: label volumes, .seg.nrrd, DICOM SEG and RTSTRUCT.
 // Calls throw InputError, also for a file that lies wholly outside the study, and Cancelled.
@@ -16,7 +16,8 @@
 namespace limn {
 
 struct ImportedLabels {
-    LabelVolume voxels;
+    /// Labels that overlap lie in different layers.
+    LabelLayers voxels;
     /// Only the labels that the file names; it may name none, or some that have no voxels.
     LabelSet names;
     /// Whether the voxels came from another grid, by nearest neighbour.
@@ -33,7 +34,7 @@ ImportedLabels importScribbles(const std::filesystem::path& file, const Study& s
                                std::optional<Label> background = {}, const Progress& progress = {});
 
 struct ImportedPrior {
-    std::variant<LabelVolume, ClassScores> content;
+    std::variant<LabelLayers, ClassScores> content;
     LabelSet names;
     Warnings warnings;
 };

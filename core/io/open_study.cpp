@@ -68,19 +68,9 @@ void checkChoice(const fs::path& path, const std::string& what, std::optional<in
                                 : std::format("Give --{} a number from 1 to {}", what, count));
 }
 
-std::int64_t countNonFinite(const Image& image) {
-    return image.visit([]<typename T>(std::span<const T> values) -> std::int64_t {
-        if constexpr (std::is_integral_v<T>) return 0;
-        return std::ranges::count_if(values, [](T value) { return !std::isfinite(value); });
-    });
-}
-
 Warnings warningsAbout(const Study& study, const StudyChoice& choice) {
     Warnings warnings;
-    if (study.frameCount > 1 && !choice.frame) {
-        warnings.push_back(std::format(
-            "There are {} frames (time points or channels), and this is the first.", study.frameCount));
-    }
+    if (study.frameCount > 1 && !choice.frame) warnings.push_back(firstFrameWarning(study));
     if (!study.orientationKnown)
         warnings.emplace_back("The file gives no orientation, so left, right, up and down are unknown.");
     if (!study.spacingKnown)
@@ -105,6 +95,18 @@ std::string SeriesSummary::line() const {
                                    frameCount > 1 ? counted(frameCount, "frame") : ""};
     std::erase(parts, "");
     return std::to_string(number) + ": " + joined(parts, ", ");
+}
+
+std::string firstFrameWarning(const Study& study) {
+    return std::format("There are {} frames (time points or channels), and this is the first.",
+                       study.frameCount);
+}
+
+std::int64_t countNonFinite(const Image& image) {
+    return image.visit([]<typename T>(std::span<const T> values) -> std::int64_t {
+        if constexpr (std::is_integral_v<T>) return 0;
+        return std::ranges::count_if(values, [](T value) { return !std::isfinite(value); });
+    });
 }
 
 Warnings aboutFile(const fs::path& file, Warnings warnings) {
@@ -150,6 +152,8 @@ Study openStudy(const fs::path& path, const StudyChoice& choice, const Progress&
     Study study{.path = fs::absolute(path).lexically_normal(),
                 .name = studyName(path),
                 .modality = header.modality,
+                .description = header.description,
+                .suvFactor = header.suvFactor,
                 .inverted = header.inverted,
                 .series = volume.series,
                 .seriesCount = volume.seriesCount,

@@ -35,6 +35,8 @@ struct SeriesSummary {
     int frameCount = 1;
     /// Empty unless asked for, or if the slice cannot be decoded.
     Thumbnail thumbnail;
+    /// Series with the same one line up. Empty but for DICOM.
+    std::string frameOfReference;
 
     /// "2: CT, Chest 1 mm, 512×512×301".
     std::string line() const;
@@ -59,6 +61,9 @@ class SeriesChoiceNeeded : public InputError {
 public:
     using InputError::InputError;
 };
+
+/// What openStudy() warns of a study with several frames, if none was chosen.
+std::string firstFrameWarning(const Study& study);
 
 /// Opens a volume file, a DICOMDIR, a folder of DICOM files or of TIFF slices, or a folder that holds one
 /// volume file. One DICOM slice opens with the rest of its series. Throws SeriesChoiceNeeded too.

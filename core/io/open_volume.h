@@ -13,6 +13,9 @@ struct OpenVolume {
 /// Picks the reader by what the file or folder holds, and reads no voxels yet. Throws as openStudy does.
 OpenVolume openVolume(const std::filesystem::path& path, const StudyChoice& choice, const Progress& progress);
 
+/// The voxels that are NaN or infinite.
+std::int64_t countNonFinite(const Image& image);
+
 /// Puts the file's name before each.
 Warnings aboutFile(const std::filesystem::path& file, Warnings warnings);
 

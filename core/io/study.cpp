@@ -1,6 +1,9 @@
 #include "core/io/study.h"
 
-#include "core/io/study_source.h"
+#include "core/io/dicom/tags.h"
+#include "core/io/folder_entries.h"
+#include "core/io/study_folder.h"
+#include "core/io/volumes/volume_reader.h"
 
 namespace limn {
 
@@ -28,6 +31,38 @@ Study Study::withSpacing(const Spacing& spacing) const {
 
 bool Study::isDicom() const {
     return source && source->dicom;
+}
+
+Study Study::asDicom() const {
+    if (isDicom()) return *this;
+    if (!orientationKnown || shearDegrees(geometry()) > 0) {
+        throw InputError("DICOM SEG needs a grid with right angles and a known orientation",
+                         "Export as .seg.nrrd");
+    }
+    StudySource made{source ? source->files : std::vector<std::filesystem::path>(), geometry()};
+    DicomReference& none = made.dicom.emplace();
+    for (const dicom::Attribute& attribute : dicom::kInherited) none.attributes[attribute.tag];
+    for (std::int64_t z = 0; z < image->size().z; ++z)
+        none.slices.push_back({.position = geometry().centreOf({0, 0, z})});
+    Study study = *this;
+    study.source = std::make_shared<const StudySource>(std::move(made));
+    return study;
+}
+
+Study Study::guarding(const std::filesystem::path& other) const {
+    StudySource more = source ? *source : StudySource{{}, geometry()};
+    if (isFolder(other)) {
+        std::ranges::copy_if(entriesOf(other).files, std::back_inserter(more.files), isStudyFile);
+    } else {
+        more.files.push_back(other);
+    }
+    Study study = *this;
+    study.source = std::make_shared<const StudySource>(std::move(more));
+    return study;
+}
+
+std::string DicomReference::frameOfReference() const {
+    return attributes.at(dicom::kFrameOfReferenceUid.tag);
 }
 
 bool Study::isStoredIn(const std::filesystem::path& file) const {

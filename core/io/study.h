@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "core/base/error.h"
@@ -21,6 +22,12 @@ struct Study {
     std::string name;
     /// DICOM's code, such as "CT", "MR" or "PT". Empty if the file does not say.
     std::string modality;
+    /// The DICOM series' own. May be empty.
+    std::string description;
+    /// What the case's layout calls this image. May be empty.
+    std::string imageName;
+    /// What turns a PET's real-world values into SUV by body weight, if its tags allow it.
+    std::optional<double> suvFactor;
     /// MONOCHROME1: low values are meant to look bright. The voxels are as stored.
     bool inverted = false;
     /// These count from 1. To switch, open `path` again with another choice.
@@ -47,6 +54,11 @@ struct Study {
 
     /// Whether DICOM SEG can be exported.
     bool isDicom() const;
+    /// A study for which it can: one that was no DICOM series counts as a series that has no images to refer
+    /// to. Throws InputError if its grid is sheared, or has no orientation.
+    Study asDicom() const;
+    /// One that counts the files at that path as its own too, so that no export replaces them.
+    Study guarding(const std::filesystem::path& other) const;
     /// Whether writing to `file` would replace a file of this study.
     bool isStoredIn(const std::filesystem::path& file) const;
 };

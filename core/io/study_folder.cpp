@@ -30,12 +30,6 @@ bool isTiff(const fs::path& file) {
     return volumeExtension(file).find(".tif") != std::string_view::npos;
 }
 
-/// Not the second file of a pair, nor a segmentation.
-bool isStudyFile(const fs::path& file) {
-    const std::string_view extension = volumeExtension(file);
-    return !extension.empty() && !extension.starts_with(".img") && extension != ".seg.nrrd";
-}
-
 /// The study of the first DICOM image or DICOMDIR among the files.
 std::optional<std::string> dicomStudyAmong(const std::vector<fs::path>& files) {
     std::size_t probed = 0;
@@ -67,6 +61,11 @@ std::string studyName(const fs::path& study) {
 
 bool hasVolumeExtension(const fs::path& file) {
     return !volumeExtension(file).empty();
+}
+
+bool isStudyFile(const fs::path& file) {
+    const std::string_view extension = volumeExtension(file);
+    return !extension.empty() && !extension.starts_with(".img") && extension != ".seg.nrrd";
 }
 
 std::vector<fs::path> tiffSlicesIn(const fs::path& folder) {

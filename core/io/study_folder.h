@@ -18,6 +18,9 @@ std::string studyName(const std::filesystem::path& study);
 /// Whether the extension is that of a volume format other than DICOM.
 bool hasVolumeExtension(const std::filesystem::path& file);
 
+/// The same, but not the second file of a pair, nor a segmentation.
+bool isStudyFile(const std::filesystem::path& file);
+
 /// The TIFF files of a folder in natural order, if they are the slices of one stack. Throws InputError.
 std::vector<std::filesystem::path> tiffSlicesIn(const std::filesystem::path& folder);
 

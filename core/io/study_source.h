@@ -32,6 +32,9 @@ struct DicomSliceReference {
 
 /// What a DICOM SEG repeats of the series that it refers to.
 struct DicomReference {
+    std::string frameOfReference() const;
+
+    /// Empty if there is no series, and then the slices have only their positions.
     std::string seriesUid;
     /// Patient and study attributes as stored, by tag.
     std::map<std::uint32_t, std::string> attributes;

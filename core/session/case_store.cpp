@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "core/io/atomic_file.h"
+#include "core/io/case_images.h"
 #include "core/io/export.h"
 #include "core/io/import_labels.h"
 #include "core/io/open_study.h"
@@ -13,6 +14,7 @@
 #include "core/platform/flush_to_disk.h"
 #include "core/session/checksum.h"
 #include "core/session/work_file.h"
+#include "core/volume/overlap.h"
 
 namespace limn {
 namespace {
@@ -61,28 +63,40 @@ std::string labelExtension(const fs::path& like) {
     return ".nii.gz";
 }
 
-/// The folder's labels, hidden and locked as the case had them, and those that only the case uses.
+/// The folder's labels, hidden and locked as the case had them, and those that only the case uses. What the
+/// case has drawn keeps its layer and its image.
 LabelSet labelsForCase(const LabelSet& folderLabels, const Work& work) {
+    Census drawn = work.labels.census();
+    drawn.merge(work.scribbles.census());
     LabelSet labels;
     for (LabelInfo label : folderLabels) {
         const LabelInfo own = work.labelSet.describe(label.id);
         label.visible = own.visible;
         label.locked = own.locked;
+        if (drawn.contains(label.id))
+            std::tie(label.layer, label.evidence) = std::tie(own.layer, own.evidence);
         labels.put(std::move(label));
     }
-    const Census accepted = work.labels.census(), scribbled = work.scribbles.census();
     for (const LabelInfo& own : work.labelSet) {
-        if (!labels.contains(own.id) && (accepted.contains(own.id) || scribbled.contains(own.id)))
-            labels.put(own);
+        if (!labels.contains(own.id) && drawn.contains(own.id)) labels.put(own);
     }
     return labels;
 }
 
-bool holdsSameLabels(const fs::path& file, const CaseToSave& toSave, const Progress& progress) {
+Study openLargest(const CaseFiles& files, const StudyChoice& choice, const Progress& progress) {
     try {
-        return toSave.shown && importLabels(file, toSave.study, progress).voxels == *toSave.shown;
-    } catch (const InputError&) {
-        return false;
+        return openStudy(files.study, choice, progress);
+    } catch (const SeriesChoiceNeeded&) {
+        const std::vector<SeriesSummary> all = listSeries(files.study, Thumbnails::No, progress);
+        const SeriesSummary& largest =
+            *std::ranges::max_element(all, {}, [](const auto& series) { return series.size.count(); });
+        Study study = openStudy(files.study, {largest.number}, progress);
+        if (std::ranges::count(all, largest.frameOfReference, &SeriesSummary::frameOfReference) <
+                std::ssize(all) ||
+            largest.frameOfReference.empty())
+            study.warnings.push_back(files.name +
+                                     " has several series. The largest is open: " + largest.line() + ".");
+        return study;
     }
 }
 
@@ -109,26 +123,53 @@ std::vector<CaseMarks> CaseStore::marksOf(const std::vector<CaseFiles>& cases) c
     return marks;
 }
 
-LoadedStudy CaseStore::openStudyOf(const CaseFiles& files, const Progress& progress) const {
-    if (const fs::path saved = fileOf(files.name, kWork); isThere(saved)) {
-        const WorkOrigin origin = readWorkHeader(saved).origin;
-        return LoadedStudy::of(openStudy(files.study, {origin.series, origin.frame}, progress));
+std::pair<CaseFiles, StudyChoice> CaseStore::asSaved(CaseFiles files) const {
+    const fs::path saved = fileOf(files.name, kWork);
+    if (!isThere(saved)) return {std::move(files), {}};
+    const WorkOrigin origin = readWorkHeader(saved).origin;
+    const fs::path grid = rebased(origin.study, origin.ticket.folder, folder_);
+    if (const auto found = std::ranges::find(files.images, grid, &ImageSource::path);
+        found != files.images.end()) {
+        std::swap(files.study, found->path);
+        std::swap(files.imageName, found->name);
     }
-    try {
-        return LoadedStudy::of(openStudy(files.study, {}, progress));
-    } catch (const SeriesChoiceNeeded&) {
-        const std::vector<SeriesSummary> all = listSeries(files.study, Thumbnails::No, progress);
-        const SeriesSummary& largest =
-            *std::ranges::max_element(all, {}, [](const auto& series) { return series.size.count(); });
-        LoadedStudy loaded = LoadedStudy::of(openStudy(files.study, {largest.number}, progress));
-        loaded.warnings.push_back(files.name + " has several series. The largest is open: " + largest.line() +
-                                  ".");
-        return loaded;
+    return {std::move(files), {origin.series, origin.frame}};
+}
+
+std::vector<ImageSource> CaseStore::savedImagesOf(const CaseFiles& files) const {
+    const fs::path saved = fileOf(files.name, kWork);
+    if (!isThere(saved)) return {};
+    const StoredWork stored = readWork(saved);
+    std::vector<ImageSource> sources;
+    for (const CaseImage& image : stored.work.images) {
+        sources.push_back(image.source);
+        sources.back().path = rebased(image.source.path, stored.header.origin.ticket.folder, folder_);
     }
+    return sources;
+}
+
+LoadedStudy CaseStore::openStudyOf(const CaseFiles& listed, const Progress& progress) const {
+    const auto [files, choice] = asSaved(listed);
+    Study study = openLargest(files, choice, progress.part(0, 0.5));
+    const bool framesAreNamed = std::ssize(files.frameNames) == study.frameCount;
+    study.imageName = framesAreNamed ? files.frameNames[study.frame - 1] : files.imageName;
+    if (!files.images.empty()) study.name = files.name;
+    std::vector<ImageSource> companions = companionsOf(study, {progress.stop});
+    // The layout has said which of the other files belong to the case.
+    std::erase_if(companions, [&](const ImageSource& source) { return source.path != study.path; });
+    for (ImageSource& source : companions) {
+        if (framesAreNamed && source.series == study.series) source.name = files.frameNames[source.frame - 1];
+    }
+    LoadedStudy loaded = LoadedStudy::of(std::move(study));
+    loaded.addCompanions(std::move(companions), progress.part(0.5, 0.7));
+    loaded.addImages(files.images, LoadedStudy::IfUnfit::Warn, progress.part(0.7, 1));
+    return loaded;
 }
 
 std::optional<StudyStamp> CaseStore::stampOf(const CaseFiles& files, const std::stop_token& stop) const {
-    return StudyStamp::of({files.study, fileOf(files.name, kWork)}, stop);
+    std::vector<fs::path> paths{files.study, fileOf(files.name, kWork)};
+    std::ranges::transform(files.images, std::back_inserter(paths), &ImageSource::path);
+    return StudyStamp::of(paths, stop);
 }
 
 void CaseStore::addWork(LoadedStudy& loaded, const CaseFiles& files, const LabelSet& folderLabels,
@@ -146,16 +187,17 @@ void CaseStore::addWork(LoadedStudy& loaded, const CaseFiles& files, const Label
     }
     if (resumes) {
         StoredWork stored = readWork(saved);
-        loaded.matchTo(stored.header.origin);
-        loaded.work = std::move(stored.work);
-        loaded.shown = std::move(stored.shown);
+        const fs::path before = stored.header.origin.ticket.folder;
+        loaded.resume(std::move(stored), before, folder_, progress);
     } else {
         const fs::path start =
             finalLabels ? *finalLabels
                         : findLabels(folder_, "original", files.name).value_or(files.suppliedLabels);
-        if (!start.empty()) loaded.addPrior(start, progress);
+        loaded.work.labelSet = folderLabels;
+        if (!start.empty()) loaded.addPrior(start, progress, regionsFor(folderLabels));
     }
     loaded.work.labelSet = labelsForCase(folderLabels, loaded.work);
+    loaded.checkEvidence();
 }
 
 FileLock CaseStore::lock() const {
@@ -190,22 +232,46 @@ Warnings CaseStore::save(const CaseToSave& toSave, Finished finished, Overwrite 
         }
     }
 
-    Warnings warnings;
-    if (writesFinal) {
-        const fs::path file =
-            folder_ / kFinal / (ticket.name + labelExtension(finalLabels.value_or(toSave.study.path)));
-        makeFolder(file.parent_path());
-        warnings = exportLabels(file, toSave.study, toSave.shown.value(), toSave.work.labelSet, progress);
-        if (toSave.coarse)
-            warnings.push_back(file.string() + ": These labels are coarse, as memory was short.");
-        header.finalChecksum = checksumOfFile(file);
-        header.finalIsOurs = true;
-    }
+    Warnings warnings = writesFinal ? writeFinal(toSave, finalLabels, header, progress) : Warnings();
     const bool done = writesFinal || unchanged;
     if (!done) setMark(ticket.name, kUnfinished, true);
     // A coarse result is not kept, so that the case is refined in full when it is opened again.
-    writeFileAtomically(saved, encodeWork(header, toSave.work, toSave.coarse ? std::nullopt : toSave.shown));
+    const bool coarse = toSave.result && toSave.result->coarse;
+    writeFileAtomically(saved, encodeWork(header, toSave.work, coarse ? std::nullopt : toSave.result));
     if (done) setMark(ticket.name, kUnfinished, false);
+    return warnings;
+}
+
+bool CaseStore::holdsSameLabels(const fs::path& file, const CaseToSave& toSave,
+                                const Progress& progress) const {
+    if (!toSave.result) return false;
+    const LabelSet& labels = toSave.work.labelSet;
+    try {
+        const ImportedLabels read = importLabels(file, toSave.study, progress);
+        const Regions regions = read.names.empty() ? regionsFor(labels) : Regions();
+        return toSave.result->labels == (regions.empty() ? repacked(read.voxels, labels)
+                                                         : expandRegions(read.voxels[0], regions, labels));
+    } catch (const InputError&) {
+        return false;
+    }
+}
+
+Warnings CaseStore::writeFinal(const CaseToSave& toSave, const std::optional<fs::path>& old,
+                               WorkHeader& header, const Progress& progress) const {
+    const LiveResult& result = toSave.result.value();
+    const LabelSet& names = toSave.work.labelSet;
+    const bool needsLayers = !regionsFor(names).empty() || Flattened(result.labels).overlapping > 0;
+    const fs::path file = folder_ / kFinal /
+                          (toSave.origin.ticket.name +
+                           (needsLayers ? ".seg.nrrd" : labelExtension(old.value_or(toSave.study.path))));
+    makeFolder(file.parent_path());
+    Warnings warnings = exportLabels(file, toSave.study, result.labels, names, progress);
+    // Other programs would go on reading the file that this one replaces.
+    if (std::error_code ignored; needsLayers && old && *old != file) fs::remove(*old, ignored);
+    if (result.coarse || toSave.work.labelsAreCoarse)
+        warnings.push_back(file.string() + ": These labels are coarse, as memory was short.");
+    header.finalChecksum = checksumOfFile(file);
+    header.finalIsOurs = true;
     return warnings;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/io/open_study.h"
 #include "core/platform/file_lock.h"
 #include "core/session/folder_labels.h"
 #include "core/session/folder_layout.h"
@@ -13,8 +14,7 @@ struct CaseToSave {
     WorkOrigin origin;
     Work work;
     /// From SettledWork. Only an unfinished case can do without.
-    std::optional<LabelVolume> shown;
-    bool coarse = false;
+    std::optional<LiveResult> result;
 };
 
 /// Saving would replace work or labels that this instance did not start from. Nothing was written.
@@ -37,13 +37,24 @@ struct CaseMarks {
 /// Calls that read throw InputError, and those that write OutputError.
 class CaseStore {
 public:
-    explicit CaseStore(std::filesystem::path folder) : folder_(std::move(folder)) {}
+    explicit CaseStore(std::filesystem::path folder, Regions regions = {})
+        : folder_(std::move(folder)), regions_(std::move(regions)) {}
 
     /// Lists two folders, and opens no file.
     std::vector<CaseMarks> marksOf(const std::vector<CaseFiles>& cases) const;
 
-    /// The series and frame that were saved with the case, or else its largest series.
-    LoadedStudy openStudyOf(const CaseFiles& files, const Progress& progress) const;
+    /// With the image that the case's saved work lies on as its study, and the series of that.
+    std::pair<CaseFiles, StudyChoice> asSaved(CaseFiles files) const;
+    /// The images that the case was saved with.
+    std::vector<ImageSource> savedImagesOf(const CaseFiles& files) const;
+    /// The regions that label files hold. There are none if the folder's labels were named before it had
+    /// layers.
+    Regions regionsFor(const LabelSet& folderLabels) const {
+        return folderLabels.layerCount() > 1 ? regions_ : Regions();
+    }
+
+    /// The series and frame that were saved with the case, or else its largest series; with its other images.
+    LoadedStudy openStudyOf(const CaseFiles& listed, const Progress& progress) const;
     /// Of all that openStudyOf() reads.
     std::optional<StudyStamp> stampOf(const CaseFiles& files, const std::stop_token& stop) const;
     /// Adds the case's saved work, or else the labels that it starts from.
@@ -62,10 +73,15 @@ public:
     void saveLabels(const FolderLabels& labels) const;
 
 private:
+    bool holdsSameLabels(const std::filesystem::path& file, const CaseToSave& toSave,
+                         const Progress& progress) const;
+    Warnings writeFinal(const CaseToSave& toSave, const std::optional<std::filesystem::path>& old,
+                        WorkHeader& header, const Progress& progress) const;
     std::filesystem::path fileOf(const std::string& name, std::string_view extension) const;
     void setMark(const std::string& name, std::string_view extension, bool present) const;
 
     std::filesystem::path folder_;
+    Regions regions_;
 };
 
 }  // namespace limn

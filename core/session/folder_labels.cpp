@@ -28,7 +28,8 @@ Warnings FolderLabels::change(const LabelSet& before, const LabelSet& after) {
             warnings.push_back("The folder's label " + std::to_string(label.id) + " is \"" + theirs->name +
                                "\", and stays so. Check this case's \"" + label.name +
                                "\", which has the same id.");
-        } else if (!old || !theirs || old->name != label.name || old->colour != label.colour) {
+        } else if (!old || !theirs || old->name != label.name || old->colour != label.colour ||
+                   old->layer != label.layer || old->evidence != label.evidence) {
             labels.put(label);
         }
     }
@@ -37,7 +38,13 @@ Warnings FolderLabels::change(const LabelSet& before, const LabelSet& after) {
 
 EditorLabels EditorLabels::opened(const LabelSet& folder, const LabelSet& own) {
     EditorLabels editor{folder};
-    for (const LabelInfo& label : own) editor.ids.emplace(label.id, label.id);
+    for (const LabelInfo& label : own) {
+        editor.ids.emplace(label.id, label.id);
+        // A layer or an image that the case has kept from earlier is no change to pass on.
+        if (const LabelInfo* shared = folder.find(label.id))
+            editor.known.put(
+                {label.id, shared->name, shared->colour, true, false, label.layer, label.evidence});
+    }
     return editor;
 }
 

@@ -6,63 +6,16 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "core/io/study_folder.h"
+#include "core/io/text.h"
+#include "core/session/folder_cases.h"
 
 namespace limn {
 namespace {
 
 namespace fs = std::filesystem;
-using Json = nlohmann::json;
+using Json = nlohmann::ordered_json;
 
-/// In nnU-Net, what follows a case's name in that of its first channel.
-constexpr std::string_view kFirstChannel = "_0000";
-
-bool isFolder(const fs::path& path) {
-    std::error_code cause;
-    return fs::is_directory(path, cause);
-}
-
-/// A data set's images or labels: none if the folder is missing or has none.
-std::vector<fs::path> volumesIn(const fs::path& folder, const Progress& progress) {
-    std::error_code cause;
-    if (!isFolder(folder) || fs::is_empty(folder, cause)) return {};
-    std::vector<fs::path> found = findStudies(folder, progress);
-    std::erase(found, folder);
-    return found;
-}
-
-bool hasChannelNumber(std::string_view name) {
-    const std::size_t digits = kFirstChannel.size() - 1;
-    return name.size() > kFirstChannel.size() &&
-           name.find_last_not_of("0123456789") == name.size() - digits - 1 &&
-           name[name.size() - digits - 1] == '_';
-}
-
-std::vector<CaseFiles> dataSetCases(const fs::path& folder, const Progress& progress) {
-    std::map<std::string, fs::path> labels;
-    std::vector<CaseFiles> cases;
-    for (const std::string part : {"Tr", "Ts"}) {
-        for (const fs::path& file : volumesIn(folder / ("labels" + part), progress))
-            labels[studyName(file)] = file;
-        for (const fs::path& file : volumesIn(folder / ("images" + part), progress))
-            cases.push_back({studyName(file), file});
-    }
-    const auto isChannel = [&](const CaseFiles& files) {
-        return hasChannelNumber(files.name) && !labels.contains(files.name);
-    };
-    const auto isFirstChannel = [](const CaseFiles& files) { return files.name.ends_with(kFirstChannel); };
-    if (std::ranges::all_of(cases, isChannel) && std::ranges::any_of(cases, isFirstChannel)) {
-        std::erase_if(cases, std::not_fn(isFirstChannel));
-        for (CaseFiles& files : cases) files.name.resize(files.name.size() - kFirstChannel.size());
-    }
-    for (CaseFiles& files : cases) {
-        if (const auto found = labels.find(files.name); found != labels.end())
-            files.suppliedLabels = found->second;
-    }
-    return cases;
-}
-
-/// An id may be a number or a string of one. The background and nnU-Net's regions are left out.
+/// An id may be a number or a string of one. The background is left out.
 void declare(std::map<Label, std::string>& names, const Json& id, const Json& name) {
     const Json number = id.is_string() ? Json::parse(id.get<std::string>(), nullptr, false) : id;
     if (number.is_number_integer() && number >= 1 && number <= kMaxLabel && name.is_string()) {
@@ -70,7 +23,43 @@ void declare(std::map<Label, std::string>& names, const Json& id, const Json& na
     }
 }
 
-void declareFromDataSet(std::map<Label, std::string>& names, const Json& json) {
+/// Each region takes as its id the value that nnU-Net writes for it.
+bool declareRegions(FolderLayout& layout, std::map<Label, std::string>& names, const Json& json) {
+    Json labels = json.value("labels", Json::object());
+    if (std::ranges::none_of(labels,
+                             [](const Json& values) { return values.is_array() && values.size() > 1; }))
+        return false;
+    const Json ignored = labels.value("ignore", Json());
+    labels.erase("background");
+    labels.erase("ignore");
+    const Json order = json.value("regions_class_order", Json::array());
+    std::map<Label, std::string> found;
+    Regions regions;
+    for (std::size_t i = 0; const auto& [name, values] : labels.items()) {
+        if (i == order.size()) break;
+        declare(found, order.at(i), name);
+        regions[order.at(i++).get<Label>()] =
+            (values.is_array() ? values : Json::array({values})).get<std::set<Label>>();
+    }
+    if (found.size() != labels.size() ||
+        std::ranges::any_of(regions, [](const auto& region) { return region.second.contains(kNoLabel); })) {
+        layout.warnings.push_back(
+            (layout.folder / "dataset.json").string() +
+            ": Its regions are not used, and labels open with their plain values. Give each "
+            "region a value of its own in regions_class_order.");
+        return false;
+    }
+    names = std::move(found);
+    declare(names, ignored, "ignore");
+    layout.regions = std::move(regions);
+    return true;
+}
+
+void declareFromDataSet(FolderLayout& layout, std::map<Label, std::string>& names, const Json& json) {
+    const Json channels = json.value("channel_names", json.value("modality", Json::object()));
+    for (std::size_t i = 0; channels.contains(std::to_string(i)); ++i)
+        layout.declaredChannels.push_back(singleLine(channels.at(std::to_string(i)).get<std::string>()));
+    if (declareRegions(layout, names, json)) return;
     const Json labels = json.value("labels", Json::object());
     for (const auto& [key, value] : labels.items()) {
         declare(names, key, value);  // the Decathlon's way round
@@ -78,7 +67,7 @@ void declareFromDataSet(std::map<Label, std::string>& names, const Json& json) {
     }
 }
 
-void declareFromDatastore(std::map<Label, std::string>& names, const Json& json) {
+void declareFromDatastore(FolderLayout& /*layout*/, std::map<Label, std::string>& names, const Json& json) {
     const Json::json_pointer list("/labels/final/info/label_info");
     for (const Json& object : json.value("objects", Json::object())) {
         if (!object.contains(list)) continue;
@@ -94,7 +83,7 @@ void readDeclaredLabels(FolderLayout& layout) {
         std::ifstream stream(layout.folder / name);
         if (!stream) continue;
         try {
-            declareFrom(names, Json::parse(stream));
+            declareFrom(layout, names, Json::parse(stream));
         } catch (const std::exception&) {
             layout.warnings.push_back(
                 (layout.folder / name).string() +
@@ -102,6 +91,24 @@ void readDeclaredLabels(FolderLayout& layout) {
         }
     }
     for (const auto& [id, name] : names) layout.declaredLabels.put({id, name, defaultColour(id)});
+    spreadOverLayers(layout.declaredLabels, layout.regions);
+}
+
+void nameChannels(FolderLayout& layout) {
+    std::vector<std::string> names = layout.declaredChannels;
+    for (std::size_t i = 0; i < names.size(); ++i) {
+        if (std::ranges::count(layout.declaredChannels, names[i]) > 1)
+            names[i] += ' ' + std::to_string(i + 1);
+    }
+    for (CaseFiles& files : layout.cases) {
+        if (files.images.empty() && files.imageName.empty()) files.frameNames = names;
+        const auto rename = [&](std::string& name) {
+            const std::int64_t number = parseWhole(name).value_or(-1);
+            if (number >= 0 && number < std::ssize(names)) name = names[number];
+        };
+        rename(files.imageName);
+        for (ImageSource& image : files.images) rename(image.name);
+    }
 }
 
 void makeNamesUnique(FolderLayout& layout) {
@@ -126,12 +133,10 @@ FolderLayout FolderLayout::read(const fs::path& folder, const Progress& progress
     if (cause) throw InputError(folder, cause.message(), "Check the name and its permissions");
     layout.cases = dataSetCases(layout.folder, progress);
     layout.isDataSet = !layout.cases.empty();
-    if (!layout.isDataSet) {
-        for (const fs::path& study : findStudies(layout.folder, progress))
-            layout.cases.push_back({studyName(study), study});
-    }
+    if (!layout.isDataSet) layout.cases = looseCases(layout.folder, progress);
     makeNamesUnique(layout);
     readDeclaredLabels(layout);
+    nameChannels(layout);
     return layout;
 }
 

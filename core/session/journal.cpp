@@ -14,16 +14,11 @@ constexpr std::chrono::seconds kRetryAfter{2};
 
 Journal::Journal(Document& document, WorkOrigin origin, const std::filesystem::path& folder, Post post,
                  Listener statusChanged, std::filesystem::path replaces)
-    : path_(folder / uniqueName()), post_(std::move(post)) {
-    const auto keep = [this, &document] {
-        request(document.hasUnsavedWork() ? std::optional(document.work()) : std::nullopt);
-    };
-    subscription_ = document.subscribe([this, &document, keep](const Change& change) {
-        if (change.editFinished || keepsWork_ != document.hasUnsavedWork()) keep();
-    });
-    if (document.hasUnsavedWork()) keep();
+    : path_(folder / uniqueName()), lifetime_(std::move(post)) {
+    subscription_ = document.subscribe([this, &document](const Change& change) { follow(document, change); });
+    follow(document, {});
     statusChanged_ = std::move(statusChanged);
-    thread_ = std::thread(&Journal::serve, this, std::move(origin), std::move(replaces));
+    thread_ = std::thread(&Journal::serve, this, lifetime_.link(), std::move(origin), std::move(replaces));
 }
 
 Journal::~Journal() {
@@ -40,17 +35,38 @@ void Journal::discard() {
     request(std::nullopt);
 }
 
-void Journal::request(std::optional<Work> work) {
-    keepsWork_ = work.has_value();
-    {
-        const std::scoped_lock lock(mutex_);
-        pending_ = Request{++requests_, std::move(work)};
+void Journal::follow(const Document& document, const Change& change) {
+    const bool unsaved = document.hasUnsavedWork();
+    const bool edited = change.editFinished || keepsWork_ != unsaved;
+    if (!edited && (!unsaved || keepsResult_)) return;
+    std::optional<LiveResult> result;
+    // A coarse result is not kept, so that recovered work is refined in full.
+    if (auto settled = document.settled();
+        settled && !settled->result.coarse && !document.scribbles().allZero())
+        result = std::move(settled->result);
+    keepsResult_ = result.has_value();
+    if (edited) {
+        request(unsaved ? std::optional(document.work()) : std::nullopt, std::move(result));
+    } else if (result) {
+        hand({requests_, document.work(), std::move(result)});
     }
-    changed_.notify_one();
+}
+
+void Journal::request(std::optional<Work> work, std::optional<LiveResult> result) {
+    keepsWork_ = work.has_value();
+    hand({++requests_, std::move(work), std::move(result)});
     show({!keepsWork_, status_.failure});
 }
 
-void Journal::serve(const WorkOrigin& origin, std::filesystem::path replaces) {
+void Journal::hand(Request request) {
+    {
+        const std::scoped_lock lock(mutex_);
+        pending_ = std::move(request);
+    }
+    changed_.notify_one();
+}
+
+void Journal::serve(const Job::Link& owner, const WorkOrigin& origin, std::filesystem::path replaces) {
     JournalFile file(path_, origin);
     std::optional<Request> due;
     for (bool last = false; !last;) {
@@ -69,13 +85,13 @@ void Journal::serve(const WorkOrigin& origin, std::filesystem::path replaces) {
 
         std::string failure;
         try {
-            due->work ? file.write(*due->work) : file.remove();
+            due->work ? file.write(*due->work, due->result) : file.remove();
             if (!replaces.empty()) removeJournal(std::exchange(replaces, {}));
         } catch (const std::exception& error) {
             if (due->work) failure = std::string("Edits are kept only in memory for now. ") + error.what();
         }
-        post_([this, alive = std::weak_ptr(alive_), number = due->number, failure] {
-            if (!alive.expired()) show({failure.empty() && (number == requests_ || !keepsWork_), failure});
+        owner.send([this, number = due->number, failure] {
+            show({failure.empty() && (number == requests_ || !keepsWork_), failure});
         });
         if (failure.empty()) due.reset();
     }

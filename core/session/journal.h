@@ -4,14 +4,15 @@
 #include <mutex>
 #include <thread>
 
+#include "core/base/job.h"
 #include "core/edit/document.h"
-#include "core/edit/post.h"
 #include "core/session/work_origin.h"
 
 namespace limn {
 
-/// Keeps a document's unsaved work on disk, from a thread of its own, in a file that no other instance
-/// touches. The file exists only while there is unsaved work. It belongs to the document's thread.
+/// Keeps a document's unsaved work and its live result on disk, from a thread of its own, in a file that no
+/// other instance touches. The file exists only while there is unsaved work. It belongs to the document's
+/// thread.
 class Journal {
 public:
     struct Status {
@@ -43,21 +44,22 @@ private:
         std::uint64_t number = 0;
         /// Nothing if there is nothing to keep.
         std::optional<Work> work;
+        std::optional<LiveResult> result;
     };
 
-    void request(std::optional<Work> work);
-    void serve(const WorkOrigin& origin, std::filesystem::path replaces);
+    void follow(const Document& document, const Change& change);
+    void request(std::optional<Work> work, std::optional<LiveResult> result = {});
+    void hand(Request request);
+    void serve(const Job::Link& owner, const WorkOrigin& origin, std::filesystem::path replaces);
     void show(const Status& status);
 
     std::filesystem::path path_;
-    Post post_;
     Listener statusChanged_;
     Status status_;
     std::uint64_t requests_ = 0;
-    bool keepsWork_ = false;
+    bool keepsWork_ = false, keepsResult_ = false;
     Document::Subscription subscription_;
-    /// Calls that were posted check this first.
-    std::shared_ptr<const bool> alive_ = std::make_shared<const bool>();
+    Job lifetime_;
 
     std::mutex mutex_;
     std::condition_variable changed_;

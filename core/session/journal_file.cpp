@@ -44,10 +44,11 @@ void removeIfAbandoned(const fs::path& journal) {
 JournalFile::JournalFile(fs::path journal, WorkOrigin origin)
     : journal_(std::move(journal)), header_{std::move(origin)} {}
 
-void JournalFile::write(const Work& work) {
+void JournalFile::write(const Work& work, const std::optional<LiveResult>& result) {
     try {
-        canAppend() ? append(encodeChange(*written_, work)) : rewrite(work);
+        canAppend() ? append(encodeChange(*written_, work, lastResult_, result)) : rewrite(work, result);
         written_ = work;
+        if (result) lastResult_ = result;
     } catch (...) {
         written_.reset();
         throw;
@@ -77,7 +78,8 @@ void JournalFile::append(const std::string& record) {
     bytes_ += record.size();
 }
 
-void JournalFile::rewrite(const Work& work) {
+void JournalFile::rewrite(const Work& work, const std::optional<LiveResult>& result) {
+    lastResult_.reset();
     std::error_code cause;
     const bool isNew = fs::create_directories(journal_, cause);
     check(journal_.parent_path(), cause);
@@ -85,7 +87,7 @@ void JournalFile::rewrite(const Work& work) {
         lock_.emplace(journal_ / kLockName, FileLock::Wait::Yes);
         check(journal_, flushToDisk(journal_.parent_path()));
     }
-    const std::string bytes = encodeWork(header_, work);
+    const std::string bytes = encodeWork(header_, work, result);
     writeFileAtomically(journal_ / kWorkName, bytes);
     bytes_ = bytesWhenRewritten_ = bytes.size();
 }

@@ -15,20 +15,21 @@ public:
 
     /// Returns once the work would survive a power cut. Throws OutputError, and then the journal holds what
     /// it did before.
-    void write(const Work& work);
+    void write(const Work& work, const std::optional<LiveResult>& result = {});
     /// Throws OutputError.
     void remove();
 
 private:
     bool canAppend() const;
     void append(const std::string& record);
-    void rewrite(const Work& work);
+    void rewrite(const Work& work, const std::optional<LiveResult>& result);
 
     std::filesystem::path journal_;
     WorkHeader header_;
     std::optional<FileLock> lock_;
     /// What the file is known to hold.
     std::optional<Work> written_;
+    std::optional<LiveResult> lastResult_;
     std::uintmax_t bytes_ = 0, bytesWhenRewritten_ = 0;
 };
 

@@ -1,9 +1,18 @@
 #include "core/session/loaded_study.h"
 
+#include <format>
+#include <utility>
+
+#include "core/edit/layering.h"
+#include "core/io/case_images.h"
 #include "core/io/import_labels.h"
+#include "core/io/open_study.h"
+#include "core/io/text.h"
+#include "core/platform/free_memory.h"
 #include "core/session/checksum.h"
 
 namespace limn {
+namespace fs = std::filesystem;
 
 LoadedStudy LoadedStudy::of(Study study) {
     LoadedStudy loaded{std::move(study)};
@@ -14,21 +23,91 @@ LoadedStudy LoadedStudy::of(Study study) {
                      held.frame,
                      held.geometry(),
                      false,
-                     checksumOf(held.image->bytes())};
+                     checksumOf(held.image->bytes()),
+                     {},
+                     held.imageName};
     loaded.work = Work::blank(held.image->size());
     loaded.warnings = held.warnings;
     return loaded;
 }
 
-void LoadedStudy::addPrior(const std::filesystem::path& file, const Progress& progress) {
+void LoadedStudy::addImages(const std::vector<ImageSource>& sources, IfUnfit ifUnfit,
+                            const Progress& progress) {
+    const auto count = static_cast<double>(sources.size());
+    for (double done = 0; const ImageSource& source : sources) {
+        const Progress part = progress.part(done / count, (done + 1) / count);
+        ++done;
+        try {
+            requireRoomForImage(source.path, work.images.size() + 1);
+            work.images.push_back(readCaseImage(source, study, work.images, warnings, part));
+        } catch (const InputError& error) {
+            if (ifUnfit == IfUnfit::Throw) throw;
+            warnings.push_back(std::string("An image of the case is left out. ") + error.what());
+            if (ifUnfit == IfUnfit::WarnAndRemember) work.images.push_back({source});
+        }
+    }
+}
+
+bool LoadedStudy::has(const ImageSource& source) const {
+    return std::ranges::any_of(imagesOf(study, work),
+                               [&](const CaseImage& held) { return isSameImage(held.source, source); });
+}
+
+void LoadedStudy::addCompanions(std::vector<ImageSource> companions, const Progress& progress) {
+    std::erase_if(companions, [&](const ImageSource& source) { return has(source); });
+    const auto inMemory = static_cast<std::size_t>(
+        freeHostMemory() / 2 / (study.image->size().count() * std::int64_t{sizeof(float)}));
+    const std::size_t room =
+        std::min(inMemory, kMaxImages - 1 - std::min(work.images.size(), kMaxImages - 1));
+    if (companions.size() > room) {
+        warnings.push_back(std::format(
+            "{}: There is no room for {} that belong with it. Add those that you need one by one.",
+            study.name, counted(std::ssize(companions) - static_cast<std::int64_t>(room), "further image")));
+        companions.resize(room);
+    } else if (study.frameCount <= kMostFramesAsImages) {
+        std::erase_if(warnings, [&](const std::string& warning) {
+            return warning.ends_with(firstFrameWarning(study));
+        });
+    }
+    addImages(companions, IfUnfit::Warn, progress);
+}
+
+void LoadedStudy::resume(StoredWork stored, const fs::path& before, const fs::path& now,
+                         const Progress& progress) {
+    matchTo(stored.header.origin);
+    std::vector<ImageSource> sources;
+    for (CaseImage& image : std::exchange(stored.work.images, work.images)) {
+        image.source.path = rebased(image.source.path, before, now);
+        if (std::ranges::count(work.images, image.name(), &CaseImage::name) == 0)
+            sources.push_back(image.source);
+    }
+    work = std::move(stored.work);
+    result = std::move(stored.result);
+    addImages(sources, IfUnfit::WarnAndRemember, progress);
+}
+
+void LoadedStudy::checkEvidence() {
+    const std::vector<CaseImage> images = imagesOf(study, work);
+    for (const LabelInfo& label : work.labelSet) {
+        if (label.evidence.empty() || std::ranges::count(images, label.evidence, &CaseImage::name) > 0)
+            continue;
+        warnings.push_back(
+            std::format("{} is found in the image {}, which this case lacks. Until you add it, new strokes "
+                        "are refined on {}.",
+                        label.name, label.evidence, images.front().name()));
+    }
+}
+
+void LoadedStudy::addPrior(const fs::path& file, const Progress& progress, const Regions& regions) {
     ImportedPrior prior = importPrior(file, study, progress);
-    if (auto* labels = std::get_if<LabelVolume>(&prior.content)) {
-        work.labels = std::move(*labels);
+    if (auto* labels = std::get_if<LabelLayers>(&prior.content)) {
+        if (!regions.empty() && prior.names.empty())
+            *labels = expandRegions((*labels)[0], regions, work.labelSet);
+        takeLabels(work, *labels, prior.names);
     } else {
         prediction = std::make_shared<const ClassScores>(std::get<ClassScores>(std::move(prior.content)));
     }
-    shown.reset();
-    for (const LabelInfo& label : prior.names) work.labelSet.put(label);
+    result.reset();
     warnings.insert(warnings.end(), prior.warnings.begin(), prior.warnings.end());
 }
 
@@ -36,6 +115,10 @@ void LoadedStudy::setSpacing(const Spacing& spacing) {
     study = study.withSpacing(spacing);
     origin.geometry = study.geometry();
     origin.spacingSet = true;
+    for (CaseImage& image : work.images) {
+        if (image.voxels)
+            image.voxels = std::make_shared<const Image>(image.voxels->withGeometry(study.geometry()));
+    }
 }
 
 void LoadedStudy::matchTo(const WorkOrigin& stored) {
@@ -52,6 +135,26 @@ void LoadedStudy::matchTo(const WorkOrigin& stored) {
             (sameVoxels ? ": The study's position or spacing has" : ": The study's voxels have") +
             " changed since this work was stored. Check that the labels still fit.");
     }
+}
+
+std::vector<CaseImage> imagesOf(const Study& study, const Work& work) {
+    std::vector<CaseImage> images{firstImageOf(study)};
+    std::ranges::copy_if(work.images, std::back_inserter(images),
+                         [](const CaseImage& image) { return image.voxels != nullptr; });
+    return images;
+}
+
+Study guardedStudy(Study study, const Work& work) {
+    for (const CaseImage& image : work.images) study = study.guarding(image.source.path);
+    return study;
+}
+
+fs::path rebased(const fs::path& path, const fs::path& before, const fs::path& now) {
+    const fs::path inner = path.lexically_relative(before);
+    if (before.empty() || inner.empty() || *inner.begin() == "..") return path;
+    std::error_code absent;
+    const fs::path moved = inner == "." ? now : now / inner;
+    return fs::exists(moved, absent) ? moved : path;
 }
 
 }  // namespace limn

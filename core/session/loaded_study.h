@@ -2,8 +2,9 @@
 
 #include "core/base/progress.h"
 #include "core/edit/document.h"
+#include "core/io/regions.h"
 #include "core/io/study.h"
-#include "core/session/work_origin.h"
+#include "core/session/work_file.h"
 
 namespace limn {
 
@@ -12,8 +13,25 @@ struct LoadedStudy {
     /// With no work yet. Reads every voxel, for the checksum.
     static LoadedStudy of(Study study);
 
-    /// Takes labels or class scores from a file. Throws InputError and Cancelled.
-    void addPrior(const std::filesystem::path& file, const Progress& progress = {});
+    enum class IfUnfit : std::uint8_t { Throw, Warn, WarnAndRemember };
+    /// Reads further images. Throws Cancelled, and InputError if asked to.
+    void addImages(const std::vector<ImageSource>& sources, IfUnfit ifUnfit, const Progress& progress = {});
+    bool has(const ImageSource& source) const;
+    /// Adds those of companionsOf() that the case lacks, as far as the limit and the memory allow. Throws
+    /// Cancelled.
+    void addCompanions(std::vector<ImageSource> companions, const Progress& progress = {});
+
+    /// Takes work that was stored, and reads those of its images that are not here yet. Paths within `before`
+    /// are now within `now`, if they are found there. Throws as matchTo() does, and Cancelled.
+    void resume(StoredWork stored, const std::filesystem::path& before, const std::filesystem::path& now,
+                const Progress& progress = {});
+
+    /// Takes labels or class scores from a file. A file without names holds `regions`, if there are any.
+    /// Throws InputError and Cancelled.
+    void addPrior(const std::filesystem::path& file, const Progress& progress = {},
+                  const Regions& regions = {});
+    /// Warns of each label whose image the case lacks.
+    void checkEvidence();
 
     /// Throws InputError.
     void setSpacing(const Spacing& spacing);
@@ -26,7 +44,7 @@ struct LoadedStudy {
     WorkOrigin origin;
     Work work;
     /// The result of the work's strokes, if it was saved with them.
-    std::optional<LabelVolume> shown;
+    std::optional<LiveResult> result;
     /// The undo steps that the case was left with. They count only if its work is still the same.
     std::optional<Document::Past> past;
     /// A model's scores, which the session turns into labels.
@@ -38,5 +56,13 @@ struct LoadedStudy {
     /// The study's own warnings, and those about the work.
     Warnings warnings;
 };
+
+/// The study's own first. Those that could not be read are left out.
+std::vector<CaseImage> imagesOf(const Study& study, const Work& work);
+/// A study that counts the files of all the images as its own.
+Study guardedStudy(Study study, const Work& work);
+/// The same place within `now`, if the path lay within `before` and something is there; otherwise as it was.
+std::filesystem::path rebased(const std::filesystem::path& path, const std::filesystem::path& before,
+                              const std::filesystem::path& now);
 
 }  // namespace limn

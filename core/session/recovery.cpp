@@ -19,14 +19,23 @@ Study reopen(const WorkOrigin& origin, const std::filesystem::path& path, const 
 LoadedStudy recover(const Recoverable& found, const std::filesystem::path& movedTo,
                     const Progress& progress) {
     StoredWork stored = readJournal(found.journal);
-    const WorkOrigin& origin = stored.header.origin;
-    LoadedStudy loaded = LoadedStudy::of(reopen(origin, movedTo.empty() ? origin.study : movedTo, progress));
-    loaded.matchTo(origin);
+    const WorkOrigin origin = stored.header.origin;
+    Study study = reopen(origin, movedTo.empty() ? origin.study : movedTo, progress.part(0, 0.6));
+    study.imageName = origin.imageName;
+    if (study.path == origin.study) study.name = origin.name;
+    LoadedStudy loaded = LoadedStudy::of(std::move(study));
     if (loaded.origin.study == origin.study) loaded.origin.ticket = origin.ticket;
-    loaded.work = std::move(stored.work);
+    const bool torn = stored.torn;
+    // The study's other frames and series have moved with it, and the files beside it may have.
+    for (CaseImage& image : stored.work.images) {
+        if (image.source.path == origin.study) image.source.path = loaded.study.path;
+    }
+    loaded.resume(std::move(stored), origin.study.parent_path(), loaded.study.path.parent_path(),
+                  progress.part(0.6, 1));
+    loaded.checkEvidence();
     loaded.unsaved = true;
     loaded.recoveredFrom = found.journal;
-    if (stored.torn)
+    if (torn)
         loaded.warnings.emplace_back(
             "The last edit was cut off while it was being stored. All earlier ones are back.");
     return loaded;

@@ -5,7 +5,7 @@ namespace limn {
 Session::Session(LoadedStudy loaded, const Services& services, Listeners listeners)
     : study_(std::move(loaded.study)),
       origin_(std::move(loaded.origin)),
-      document_(study_.image, std::move(loaded.work), std::move(loaded.shown), loaded.unsaved,
+      document_(study_.image, std::move(loaded.work), std::move(loaded.result), loaded.unsaved,
                 std::move(loaded.past)),
       refinement_(document_, services.refiner, services.worker, services.post,
                   std::move(listeners.refinement)),

@@ -12,7 +12,7 @@ class Session {
 public:
     /// What outlives every session.
     struct Services {
-        Refiner& refiner;
+        CaseRefiner& refiner;
         Worker& worker;
         Post post;
         std::filesystem::path journalFolder;
@@ -30,6 +30,10 @@ public:
     Document& document() { return document_; }
     LiveRefinement& refinement() { return refinement_; }
     Journal& journal() { return journal_; }
+    /// The study's own first. Those that could not be read are left out.
+    std::vector<CaseImage> images() const { return imagesOf(study_, document_.work()); }
+    /// The study, for exports: none may replace a file of any of the images.
+    Study studyToExport() const { return guardedStudy(study_, document_.work()); }
 
     /// The same work on the study with another spacing, for a session to replace this one and take
     /// its journal over. Throws InputError.

@@ -15,11 +15,12 @@ static_assert(std::endian::native == std::endian::little, "numbers are stored as
 static_assert(LabelVolume::kBrickEdge == 32, "stored bricks have this edge for good");
 
 constexpr std::string_view kMagic = "LIMNWORK";
-constexpr std::uint32_t kVersion = 1;
+constexpr std::uint32_t kVersion = 2;
 constexpr int kCompressionLevel = 1;
 constexpr std::int64_t kMostVoxels = std::int64_t{1} << 36;
 
-enum class Layer : std::uint8_t { Scribbles, Labels, Result };
+/// In the order that a record has them. Version 1 has the first three.
+enum class Kind : std::uint8_t { Scribbles, Labels, Result, Doubt, PredictionDoubt };
 
 template <typename Number>
 void append(std::string& bytes, Number number) {
@@ -60,62 +61,111 @@ private:
     std::string_view rest_;
 };
 
-void appendBricks(std::string& payload, Layer layer, const LabelVolume& before, const LabelVolume& after) {
+void appendBricks(std::string& payload, Kind kind, int layer, const LabelVolume& before,
+                  const LabelVolume& after) {
+    const std::vector<std::int64_t> changed = after.bricksDifferingFrom(before);
+    if (changed.empty()) return;
     const std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> compressor(
         libdeflate_alloc_compressor(kCompressionLevel), libdeflate_free_compressor);
     if (!compressor) throw std::bad_alloc();
     std::string packed(
         libdeflate_deflate_compress_bound(compressor.get(), sizeof(LabelVolume::Brick::voxels)), 0);
-    for (const std::int64_t number : after.bricksDifferingFrom(before)) {
+    for (const std::int64_t number : changed) {
         std::size_t size = 0;
         if (after.brick(number)) {
             const std::vector<Label> voxels = after.read(after.brickBox(number));
             size = libdeflate_deflate_compress(compressor.get(), voxels.data(), voxels.size() * sizeof(Label),
                                                packed.data(), packed.size());
         }
-        append(payload, layer);
+        append(payload, kind);
+        append(payload, static_cast<std::uint8_t>(layer));
         append(payload, static_cast<std::uint32_t>(number));
         appendBlock(payload, std::string_view(packed).substr(0, size));
     }
 }
 
-std::string stateRecord(const Work& before, const Work& after, const std::optional<LabelVolume>& shown) {
+std::string stateRecord(const Work& before, const Work& after, const std::optional<LiveResult>& lastResult,
+                        const std::optional<LiveResult>& result) {
     std::string payload;
-    appendBlock(payload, formatState(after, shown.has_value()));
-    appendBricks(payload, Layer::Scribbles, before.scribbles, after.scribbles);
-    appendBricks(payload, Layer::Labels, before.labels, after.labels);
-    if (shown) appendBricks(payload, Layer::Result, after.labels, *shown);
+    const auto add = [&](Kind kind, const LabelLayers& from, const LabelLayers& to) {
+        for (int layer = 0; layer < std::max(from.count(), to.count()); ++layer)
+            appendBricks(payload, kind, layer, from[layer], to[layer]);
+    };
+    appendBlock(payload, formatState(after, result));
+    add(Kind::Scribbles, before.scribbles, after.scribbles);
+    add(Kind::Labels, before.labels, after.labels);
+    if (result) {
+        const LiveResult last = lastResult.value_or(LiveResult{after.labels});
+        add(Kind::Result, last.labels, result->labels);
+        add(Kind::Doubt, last.doubt.volume(), result->doubt.volume());
+    }
+    add(Kind::PredictionDoubt, before.predictionDoubt.volume(), after.predictionDoubt.volume());
     return recordOf(payload);
 }
 
-void applyState(std::string_view payload, StoredWork& stored) {
-    const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> decompressor(
-        libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
-    if (!decompressor) throw std::bad_alloc();
-    Cursor cursor(payload);
-    const bool hasResult = parseState(cursor.block(), stored.work);
-    stored.shown.reset();
-    const auto result = [&]() -> LabelVolume& {
-        return stored.shown ? *stored.shown : stored.shown.emplace(stored.work.labels);
-    };
-    while (!cursor.atEnd()) {
-        const auto layer = cursor.number<Layer>();
-        if (layer > Layer::Result) throw std::out_of_range("no such layer");
-        LabelVolume& volume = layer == Layer::Result   ? result()
-                              : layer == Layer::Labels ? stored.work.labels
-                                                       : stored.work.scribbles;
-        const Box box = volume.brickBox(cursor.number<std::uint32_t>());
-        const std::string_view packed = cursor.block();
+/// Applies a file's states in turn.
+class StateReader {
+public:
+    StateReader(const Size3& size, std::uint32_t version) : size_(size), version_(version) {
+        if (!decompressor_) throw std::bad_alloc();
+    }
+
+    void apply(std::string_view payload) {
+        Cursor cursor(payload);
+        extents_ = parseState(cursor.block(), work_);
+        while (!cursor.atEnd()) {
+            const auto kind = cursor.number<Kind>();
+            const int layer = version_ > 1 ? cursor.number<std::uint8_t>() : 0;
+            if (kind > Kind::PredictionDoubt || layer >= kMaxLayers)
+                throw std::out_of_range("no such volume");
+            if (kind == Kind::Result) startResult();
+            LabelVolume& volume = volumes_[kind].try_emplace(layer, size_).first->second;
+            const Box box = volume.brickBox(cursor.number<std::uint32_t>());
+            volume.write(box, unpacked(cursor.block(), box));
+        }
+        if (extents_) startResult();
+    }
+
+    void finish(StoredWork& stored) {
+        stored.work = std::move(work_);
+        stored.work.scribbles = layersOf(Kind::Scribbles);
+        stored.work.labels = layersOf(Kind::Labels);
+        stored.work.predictionDoubt = Doubt(layersOf(Kind::PredictionDoubt)[0]);
+        if (extents_)
+            stored.result = {layersOf(Kind::Result), Doubt(layersOf(Kind::Doubt)[0]), false, *extents_};
+    }
+
+private:
+    /// The first result is given as it differs from the labels of its record.
+    void startResult() {
+        if (!volumes_.contains(Kind::Result)) volumes_[Kind::Result] = volumes_[Kind::Labels];
+    }
+
+    std::vector<Label> unpacked(std::string_view packed, const Box& box) const {
         std::vector<Label> voxels(box.count());
         if (!packed.empty() &&
-            libdeflate_deflate_decompress(decompressor.get(), packed.data(), packed.size(), voxels.data(),
+            libdeflate_deflate_decompress(decompressor_.get(), packed.data(), packed.size(), voxels.data(),
                                           voxels.size() * sizeof(Label), nullptr) != LIBDEFLATE_SUCCESS) {
             throw std::out_of_range("a brick does not unpack");
         }
-        volume.write(box, voxels);
+        return voxels;
     }
-    if (hasResult) result();
-}
+
+    LabelLayers layersOf(Kind kind) {
+        LabelLayers layers(size_);
+        for (auto& [layer, volume] : volumes_[kind]) layers.set(layer, std::move(volume));
+        return layers;
+    }
+
+    Size3 size_;
+    std::uint32_t version_;
+    std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> decompressor_{
+        libdeflate_alloc_decompressor(), libdeflate_free_decompressor};
+    Work work_;
+    std::map<Kind, std::map<int, LabelVolume>> volumes_;
+    /// Nothing if the last state has no result.
+    std::optional<std::vector<InLayer<Extents>>> extents_;
+};
 
 class RecordReader {
 public:
@@ -128,11 +178,13 @@ public:
         if (take(kMagic.size()) != kMagic) throw damaged();
         const std::optional<std::string> version = take(sizeof(kVersion));
         if (!version) throw damaged();
-        if (Cursor(*version).number<std::uint32_t>() > kVersion) {
+        version_ = Cursor(*version).number<std::uint32_t>();
+        if (version_ > kVersion) {
             throw InputError(file, "A newer Limn stored this work", "Open it with that version");
         }
     }
 
+    std::uint32_t version() const { return version_; }
     bool atEnd() const { return left_ == 0; }
 
     /// Nothing if the record is cut off or damaged.
@@ -184,18 +236,21 @@ private:
     std::filesystem::path file_;
     std::ifstream stream_;
     std::uint64_t left_ = 0;
+    std::uint32_t version_ = 0;
 };
 
 }  // namespace
 
-std::string encodeWork(const WorkHeader& header, const Work& work, const std::optional<LabelVolume>& shown) {
+std::string encodeWork(const WorkHeader& header, const Work& work, const std::optional<LiveResult>& result) {
     std::string bytes(kMagic);
     append(bytes, kVersion);
-    return bytes + recordOf(formatHeader(header)) + stateRecord(Work::blank(work.labels.size()), work, shown);
+    return bytes + recordOf(formatHeader(header)) +
+           stateRecord(Work::blank(work.labels.size()), work, {}, result);
 }
 
-std::string encodeChange(const Work& before, const Work& after) {
-    return stateRecord(before, after, std::nullopt);
+std::string encodeChange(const Work& before, const Work& after, const std::optional<LiveResult>& lastResult,
+                         const std::optional<LiveResult>& result) {
+    return stateRecord(before, after, lastResult, result);
 }
 
 WorkHeader readWorkHeader(const std::filesystem::path& file) {
@@ -205,15 +260,14 @@ WorkHeader readWorkHeader(const std::filesystem::path& file) {
 StoredWork readWork(const std::filesystem::path& file) {
     RecordReader reader(file);
     StoredWork stored{reader.header()};
-    stored.work = Work::blank(stored.header.origin.geometry.size());
+    StateReader states(stored.header.origin.geometry.size(), reader.version());
     std::optional<std::string> payload = reader.next();
     if (!payload) throw reader.damaged();
-    while (payload) {
-        reader.parsing([&] { applyState(*payload, stored); });
-        if (reader.atEnd()) return stored;
-        payload = reader.next();
+    for (; payload; payload = reader.next()) {
+        reader.parsing([&] { states.apply(*payload); });
+        stored.torn = !reader.atEnd();
     }
-    stored.torn = true;
+    states.finish(stored);
     return stored;
 }
 

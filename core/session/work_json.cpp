@@ -7,7 +7,7 @@ namespace {
 
 using Json = nlohmann::json;
 
-constexpr int kFolderLabelsVersion = 1;
+constexpr int kFolderLabelsVersion = 2;
 
 std::string textOf(const Json& json, int indent = -1) {
     return json.dump(indent, ' ', false, Json::error_handler_t::replace);
@@ -28,7 +28,9 @@ Triple tripleOf(const Json& json) {
 Json jsonOfLabel(const LabelInfo& label) {
     return {{"id", label.id},
             {"name", label.name},
-            {"colour", {label.colour.red, label.colour.green, label.colour.blue}}};
+            {"colour", {label.colour.red, label.colour.green, label.colour.blue}},
+            {"layer", label.layer},
+            {"evidence", label.evidence}};
 }
 
 template <typename Whole>
@@ -36,6 +38,10 @@ Whole wholeOf(const Json& json) {
     const auto value = json.get<Whole>();
     if (json != value) throw std::out_of_range("the number " + json.dump() + " is out of range");
     return value;
+}
+
+int layerOf(const Json& entry) {
+    return wholeOf<std::uint8_t>(entry.value("layer", Json(0)));
 }
 
 LabelSet labelsOf(const Json& list) {
@@ -46,7 +52,9 @@ LabelSet labelsOf(const Json& list) {
                     entry.at("name"),
                     {channel(0), channel(1), channel(2)},
                     entry.value("visible", true),
-                    entry.value("locked", false)});
+                    entry.value("locked", false),
+                    layerOf(entry),
+                    entry.value("evidence", "")});
     }
     return labels;
 }
@@ -58,6 +66,7 @@ std::string formatHeader(const WorkHeader& header) {
     const Geometry::Steps& steps = origin.geometry.steps();
     return textOf({{"study", origin.study.string()},
                    {"name", origin.name},
+                   {"image_name", origin.imageName},
                    {"series", origin.series},
                    {"frame", origin.frame},
                    {"size", jsonOf(origin.geometry.size())},
@@ -87,19 +96,32 @@ WorkHeader parseHeader(std::string_view text) {
                             geometry,
                             json.at("spacing_set"),
                             json.at("checksum"),
-                            ticket};
+                            ticket,
+                            json.value("image_name", "")};
     return {origin, json.at("final_checksum"), json.at("final_is_ours")};
 }
 
-std::string formatState(const Work& work, bool hasResult) {
+std::string formatState(const Work& work, const std::optional<LiveResult>& result) {
     Json labels = Json::array();
     for (const LabelInfo& label : work.labelSet) {
         labels.push_back(jsonOfLabel(label));
         labels.back().update({{"visible", label.visible}, {"locked", label.locked}});
     }
     Json sizes = Json::array();
-    for (const SizeHint& hint : work.hints)
-        sizes.push_back({{"voxel", jsonOf(hint.voxel)}, {"voxels", hint.voxels}});
+    for (const auto& [hint, layer] : work.hints)
+        sizes.push_back({{"voxel", jsonOf(hint.voxel)}, {"voxels", hint.voxels}, {"layer", layer}});
+    Json images = Json::array(), choices = Json::array();
+    for (const CaseImage& image : work.images) {
+        const ImageSource& source = image.source;
+        images.push_back({{"name", source.name}, {"path", source.path.string()}, {"frame", source.frame}});
+        if (source.series) images.back()["series"] = *source.series;
+    }
+    for (const auto& [extents, layer] : result ? result->extents : std::vector<InLayer<Extents>>()) {
+        choices.push_back({{"voxel", jsonOf(extents.voxel)},
+                           {"sizes", extents.sizes},
+                           {"chosen", extents.chosen},
+                           {"layer", layer}});
+    }
     const RefineSettings& settings = work.settings;
     return textOf(
         {{"labels", labels},
@@ -111,10 +133,12 @@ std::string formatState(const Work& work, bool hasResult) {
           settings.region ? Json{jsonOf(settings.region->low), jsonOf(settings.region->high)} : Json()},
          {"coarse", work.labelsAreCoarse},
          {"sizes", sizes},
-         {"has_result", hasResult}});
+         {"images", images},
+         {"extents", choices},
+         {"has_result", result.has_value()}});
 }
 
-bool parseState(std::string_view text, Work& work) {
+std::optional<std::vector<InLayer<Extents>>> parseState(std::string_view text, Work& work) {
     const Json json = Json::parse(text);
     work.labelSet = labelsOf(json.at("labels"));
     work.settings = {json.at("smoothness"), json.at("edge_sensitivity"), json.at("reach"), json.at("crf")};
@@ -124,8 +148,23 @@ bool parseState(std::string_view text, Work& work) {
     work.labelsAreCoarse = json.at("coarse");
     work.hints.clear();
     for (const Json& hint : json.value("sizes", Json::array()))
-        work.hints.push_back({tripleOf<Index3>(hint.at("voxel")), hint.at("voxels")});
-    return json.at("has_result");
+        work.hints.push_back({{tripleOf<Index3>(hint.at("voxel")), hint.at("voxels")}, layerOf(hint)});
+    work.images.clear();
+    for (const Json& image : json.value("images", Json::array())) {
+        const auto series =
+            image.contains("series") ? std::optional(image.at("series").get<int>()) : std::nullopt;
+        work.images.push_back(
+            {{image.at("path").get<std::string>(), image.at("name"), series, image.at("frame")}});
+    }
+    if (!json.at("has_result").get<bool>()) return std::nullopt;
+    std::vector<InLayer<Extents>> choices;
+    for (const Json& entry : json.value("extents", Json::array())) {
+        const Extents extents{tripleOf<Index3>(entry.at("voxel")), entry.at("sizes"),
+                              wholeOf<std::uint8_t>(entry.at("chosen"))};
+        if (extents.chosen >= std::ssize(extents.sizes)) throw std::out_of_range("no such extent");
+        choices.push_back({extents, layerOf(entry)});
+    }
+    return choices;
 }
 
 std::string formatFolderLabels(const FolderLabels& folder) {
@@ -136,7 +175,8 @@ std::string formatFolderLabels(const FolderLabels& folder) {
 
 FolderLabels parseFolderLabels(std::string_view text) {
     const Json json = Json::parse(text);
-    if (json.at("version") != kFolderLabelsVersion) throw std::out_of_range("a newer Limn wrote it");
+    if (json.at("version") != 1 && json.at("version") != kFolderLabelsVersion)
+        throw std::out_of_range("a newer Limn wrote it");
     return {labelsOf(json.at("labels")), json.value("used", std::set<Label>())};
 }
 

@@ -24,10 +24,10 @@ struct WorkHeader {
 std::string formatHeader(const WorkHeader& header);
 WorkHeader parseHeader(std::string_view text);
 
-/// All of the work but its voxels, and whether its result is stored with it.
-std::string formatState(const Work& work, bool hasResult);
-/// Returns `hasResult`.
-bool parseState(std::string_view text, Work& work);
+/// All of the work and of its result but their voxels.
+std::string formatState(const Work& work, const std::optional<LiveResult>& result);
+/// Returns the result's extents, or nothing if no result is stored.
+std::optional<std::vector<InLayer<Extents>>> parseState(std::string_view text, Work& work);
 
 /// Which labels are hidden or locked belongs to each case, and is left out.
 std::string formatFolderLabels(const FolderLabels& folder);

@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/io/labels/label_canvas.h"
+#include "core/io/case_images.h"
 #include "core/io/open_study.h"
 #include "core/platform/free_memory.h"
+#include "core/volume/overlap.h"
 
 namespace limn {
 namespace {
@@ -26,22 +27,24 @@ CaseToSave withFolderIds(CaseToSave toSave, const EditorLabels& editor) {
     work.labelSet = editor.inFolder(work.labelSet);
     work.labels = renumbered(work.labels, editor.ids);
     work.scribbles = renumbered(work.scribbles, editor.ids);
-    if (toSave.shown) toSave.shown = renumbered(*toSave.shown, editor.ids);
+    if (toSave.result) toSave.result->labels = renumbered(toSave.result->labels, editor.ids);
     return toSave;
 }
 
 bool fitsInMemory(const CaseFiles& files, const Progress& progress) {
-    return std::ranges::all_of(listSeries(files.study, Thumbnails::No, progress),
-                               [](const SeriesSummary& series) {
-                                   return series.size.count() <= freeHostMemory() / kPreloadBytesPerVoxel;
-                               });
+    std::int64_t largest = 0, images = std::ssize(files.images);
+    for (const SeriesSummary& series : listSeries(files.study, Thumbnails::No, progress)) {
+        largest = std::max(largest, series.size.count());
+        images += series.frameCount <= kMostFramesAsImages ? series.frameCount : 1;
+    }
+    return largest * images <= freeHostMemory() / kPreloadBytesPerVoxel;
 }
 
 }  // namespace
 
 WorkList::WorkList(FolderLayout layout)
     : layout_(std::move(layout)),
-      store_(layout_.folder),
+      store_(layout_.folder, layout_.regions),
       marks_(store_.marksOf(layout_.cases)),
       problems_(size()) {
     folderLabels();
@@ -123,7 +126,7 @@ Warnings WorkList::save(const CaseToSave& edited, Finished finished, Overwrite o
     readMarks();
 
     std::ranges::move(folder.change(editor.known, work.labelSet), std::back_inserter(warnings));
-    for (const LabelVolume* volume : {&work.labels, &work.scribbles}) {
+    for (const LabelLayers* volume : {&work.labels, &work.scribbles}) {
         for (const auto& entry : volume->census()) folder.used.insert(entry.first);
     }
     folder.used.erase(kBackgroundStroke);

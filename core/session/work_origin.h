@@ -30,6 +30,8 @@ struct WorkOrigin {
     /// Of the stored voxels.
     std::uint32_t checksum = 0;
     CaseTicket ticket;
+    /// As in Study.
+    std::string imageName;
 };
 
 }  // namespace limn

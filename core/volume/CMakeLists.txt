@@ -1,1 +1,3 @@
-limn_library(volume SOURCES class_scores.cpp geometry.cpp image.cpp label_set.cpp label_volume.cpp PUBLIC limn_base)
+limn_library(volume
+    SOURCES class_scores.cpp geometry.cpp image.cpp label_layers.cpp label_set.cpp label_volume.cpp overlap.cpp
+    PUBLIC limn_base)

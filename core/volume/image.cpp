@@ -17,6 +17,12 @@ Image Image::withGeometry(const Geometry& geometry) const {
     return moved;
 }
 
+Image Image::scaledBy(double factor) const {
+    Image scaled = *this;
+    scaled.rescale_ = {rescale_.slope * factor, rescale_.intercept * factor};
+    return scaled;
+}
+
 double Image::valueAt(const Index3& voxel) const {
     if (!size().contains(voxel)) throw std::out_of_range("the voxel lies outside the image");
     return visit([&](auto stored) { return rescale_(stored[size().offsetOf(voxel)]); });

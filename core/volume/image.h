@@ -31,6 +31,9 @@ public:
     /// The same voxels, not copied, placed elsewhere. Throws std::invalid_argument for another size.
     Image withGeometry(const Geometry& geometry) const;
 
+    /// The same voxels, not copied, whose real-world values are so many times as large.
+    Image scaledBy(double factor) const;
+
     const Geometry& geometry() const { return geometry_; }
     const Size3& size() const { return geometry_.size(); }
     ScalarType type() const { return type_; }

@@ -53,6 +53,18 @@ std::set<Label> LabelSet::locked() const {
     return ids;
 }
 
+int LabelSet::layerCount() const {
+    return labels_.empty() ? 1 : std::ranges::max_element(labels_, {}, &LabelInfo::layer)->layer + 1;
+}
+
+int LabelSet::freeLayer() const {
+    for (int layer = 0; layer < kMaxLayers; ++layer) {
+        if (std::ranges::find(labels_, layer, &LabelInfo::layer) == labels_.end()) return layer;
+    }
+    throw InputError("All " + std::to_string(kMaxLayers) + " layers are in use",
+                     "Put labels that do not overlap into one layer");
+}
+
 Label LabelSet::freeId() const {
     std::vector<bool> taken(labels_.size() + 2);
     for (const LabelInfo& label : labels_) {
@@ -65,12 +77,22 @@ Label LabelSet::freeId() const {
 
 void LabelSet::put(LabelInfo label) {
     if (label.id == kNoLabel || label.id > kMaxLabel) throw std::invalid_argument("not a label's id");
+    if (label.layer < 0 || label.layer >= kMaxLayers) throw std::invalid_argument("not a layer's number");
     const auto found = std::ranges::find(labels_, label.id, &LabelInfo::id);
     if (found == labels_.end()) {
         labels_.push_back(std::move(label));
     } else {
         *found = std::move(label);
     }
+}
+
+void LabelSet::putName(LabelInfo label) {
+    if (const LabelInfo* held = find(label.id)) {
+        label.locked = held->locked;
+        label.layer = held->layer;
+        label.evidence = held->evidence;
+    }
+    put(std::move(label));
 }
 
 void LabelSet::ensure(Label id) {

@@ -18,6 +18,8 @@ struct Colour {
 /// Depends on the id alone. The first eight stay distinct with the common kinds of colour blindness.
 Colour defaultColour(Label id);
 
+inline constexpr int kMaxLayers = 64;
+
 struct LabelInfo {
     Label id = kNoLabel;
     /// UTF-8.
@@ -25,6 +27,10 @@ struct LabelInfo {
     Colour colour;
     bool visible = true;
     bool locked = false;
+    /// From 0. Labels of one layer share no voxel, and those of different layers may.
+    int layer = 0;
+    /// The name of the image that it is found in. Any other text stands for the case's first image.
+    std::string evidence;
 
     /// "Label 3", in its default colour.
     static LabelInfo standard(Label id);
@@ -47,12 +53,19 @@ public:
     LabelInfo describe(Label id) const;
     std::set<Label> locked() const;
 
+    /// One more than the highest layer that has a label; at least 1.
+    int layerCount() const;
+    /// The lowest layer that has no label. Throws InputError if there is none.
+    int freeLayer() const;
+
     /// The lowest id that is not in the set. Throws InputError if all are.
     Label freeId() const;
 
     /// Replaces the label of that id, or appends it. Throws std::invalid_argument unless the id is 1 to
-    /// kMaxLabel.
+    /// kMaxLabel, and the layer below kMaxLayers.
     void put(LabelInfo label);
+    /// The same, but a label of that id keeps its lock, its layer and its evidence.
+    void putName(LabelInfo label);
     /// Appends the standard label, unless the id is in the set.
     void ensure(Label id);
     void remove(Label id);

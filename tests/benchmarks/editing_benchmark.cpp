@@ -58,9 +58,9 @@ void run(std::int64_t slices) {
     for (Label label = 2; label <= kLabels; ++label) {
         const std::int64_t i = label;
         work.labels = withBall(
-            work.labels, {60 + i * 97 % 400, 60 + i * 173 % 400, i * slices / (kLabels + 1)}, 45, label);
+            work.labels[0], {60 + i * 97 % 400, 60 + i * 173 % 400, i * slices / (kLabels + 1)}, 45, label);
     }
-    work.labels = withBall(work.labels, middle, 85, kLiver);
+    work.labels = withBall(work.labels[0], middle, 85, kLiver);
     Document document(std::make_shared<const Image>(geometry, ScalarType::Int16), work);
     setLocked(document, 2, true);
     const ScratchFolder scratch;
@@ -87,7 +87,7 @@ void run(std::int64_t slices) {
     };
     for (int round = 0; round < 9; ++round) {
         draw("scribble moves (5 mm disc)", {Ink::Kind::Scribble, kLiver}, {5}, round % 3, round);
-        const LiveResult result{withBall(document.shown(), middle, 86 + round, kLiver),
+        const LiveResult result{withBall(document.shown()[0], middle, 86 + round, kLiver),
                                 Doubt(geometry.size())};
         gui.time("liver-sized result arrives", [&] { document.showResult(document.revision(), result); });
         gui.time("accept", [&] { document.accept(); });
@@ -100,7 +100,7 @@ void run(std::int64_t slices) {
         gui.time("lock or unlock", [&] { setLocked(document, kLiver, false); });
     }
 
-    const FinishingTarget liver{document.shown(), geometry, kLiver};
+    const FinishingTarget liver{document.shown()[0], geometry, kLiver};
     const auto finish = [&](const std::string& name, const std::function<LabelVolume()>& tool) {
         LabelVolume labels;
         background.time(name, [&] { labels = tool(); });

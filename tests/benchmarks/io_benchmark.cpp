@@ -37,7 +37,7 @@ void run(std::span<char*> arguments) {
               << static_cast<double>(peakBytes() - atStart) / static_cast<double>(study.image->bytes().size())
               << '\n';
     if (arguments.size() < 4) return;
-    const LabelVolume labels = importLabels(arguments[2], study).voxels;
+    const LabelLayers labels = importLabels(arguments[2], study).voxels;
     const std::filesystem::path folder = arguments[3];
     std::cout << "image " << secondsOf([&] { exportImage(folder / "limn_image.nii.gz", study); }) << '\n';
     std::cout << "labels "

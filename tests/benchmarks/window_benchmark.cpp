@@ -1,6 +1,6 @@
 // Shows that drawing and scrolling cost what the visible slices cost, and how long the GUI thread is
-// otherwise held, on a 512×512×600 CT with 20 labels. Times are the GUI thread's own CPU time, with
-// the time on the clock in brackets: that includes waiting for OpenGL. Usage:
+// otherwise held, on a 512×512×600 CT with 20 labels; and what further images and layers cost. Times are the
+// GUI thread's own CPU time, with the time on the clock in brackets: that includes waiting for OpenGL. Usage:
 // tests/widgets/with_display.sh build/bin/bench_window
 
 #include <QApplication>
@@ -10,6 +10,8 @@
 #include <iostream>
 
 #include "core/base/parallel.h"
+#include "core/volume/overlap.h"
+#include "tests/support/heap_use.h"
 #include "tests/widgets/window/window_driver.h"
 #include "widgets/common/theme.h"
 
@@ -112,10 +114,46 @@ void measure(WindowDriver& user, const std::string& title) {
     user.trigger("undo");
 }
 
+void measureImagesAndLayers(WindowDriver& user) {
+    constexpr int kSlices = 200, kMore = 3;
+    user.bench().cases().start(makeStudy(kSlices));
+    Document& document = user.document();
+    const auto growth = [&](const std::function<void()>& add) {
+        const std::int64_t before = heapBytesInUse();
+        add();
+        user.settle();
+        user.waitFor("the surfaces", [&] {
+            return user.find<SurfaceView>().surfaces().size() == document.shown().census().size();
+        });
+        return (heapBytesInUse() - before) / kMiB;
+    };
+    growth([] {});
+    std::cout << std::format("512x512x{}, MiB for each further image of {} MiB:", kSlices,
+                             std::ssize(document.image()->bytes()) / kMiB);
+    for (int number = 1; number <= kMore; ++number) {
+        std::cout << ' ' << growth([&] {
+            document.addImages({{{{}, std::to_string(number)}, makeStudy(kSlices).study.image}});
+        });
+    }
+    std::cout << "\nMiB for each further layer with one rod, and its surface:";
+    for (int layer = 1; layer <= kMore; ++layer) {
+        const auto rod = static_cast<Label>(layer), copy = static_cast<Label>(kLabels + layer);
+        std::cout << ' ' << growth([&] {
+            document.applyFinishing("Copy", renumbered(only(document.shown()[0], {rod}), {{rod, copy}}),
+                                    layer);
+        });
+    }
+    std::cout << "\nSwitching the image, four views: " << medianCost([&](int) { user.trigger("nextFrame"); })
+              << '\n';
+    measure(user, "Four images and four layers:");
+    user.trigger("fuse");
+    measure(user, "The same, fused:");
+}
+
 void run(TimedApplication& application) {
     WindowDriver user({1366, 768});
     for (const std::int64_t slices : {60, 600}) {
-        user.bench().start(makeStudy(slices));
+        user.bench().cases().start(makeStudy(slices));
         user.waitFor("the surfaces", [&] { return user.find<SurfaceView>().surfaces().size() == kLabels; });
         measure(user, std::format("512x512x{}, four views:", slices));
         user.press("M");
@@ -138,6 +176,7 @@ void run(TimedApplication& application) {
     std::cout << std::format(
         "Longest work besides drawing, over 39 edits with undo, accept and jumps: {:.1f} ms ({})\n",
         application.longest, application.longestName);
+    measureImagesAndLayers(user);
 }
 
 }  // namespace

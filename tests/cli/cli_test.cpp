@@ -51,7 +51,7 @@ struct Workplace {
         return std::stoi(readFile(folder / ".status"));
     }
 
-    LabelVolume labels(const char* name) const { return importLabels(folder / name, study).voxels; }
+    LabelLayers labels(const char* name) const { return importLabels(folder / name, study).voxels; }
 
     ScratchFolder folder;
     Study study;
@@ -100,6 +100,14 @@ TEST_CASE_FIXTURE(Workplace, "refine") {
         CHECK(labels("a.nii.gz").census()[3].box.size().z == 4);
         REQUIRE(run(refine + "--scribbles strokes.nii --background 3 --prior truth.nii --lock 3,255") == 0);
         CHECK(labels("a.nii.gz") == truth);
+    }
+    SUBCASE("finds each label in the image that it is given") {
+        exportImage(folder / "flat.nii", studyOf(study.geometry(), std::vector<float>(kSize.count(), 1)));
+        const std::string both =
+            "refine flat.nii --with scan.nii --scribbles strokes.nii --device cpu --out b.nii ";
+        REQUIRE(run(refine + "--scribbles strokes.nii") == 0);
+        CHECK((run(both + "--evidence 3=2") == 0 && labels("b.nii") == labels("a.nii.gz")));
+        CHECK((run(both) == 0 && labels("b.nii") != labels("a.nii.gz")));
     }
     SUBCASE("decides class scores") {
         std::vector<float> fractions;
@@ -151,6 +159,10 @@ TEST_CASE_FIXTURE(Workplace, "unusable input gives status 2 and one error, and c
                                   refine + "--smoothness 9",
                                   refine + "--reach nan",
                                   refine + "--background 0",
+                                  refine + "--with absent.nii",
+                                  refine + "--evidence 3=2",
+                                  refine + "--with truth.nii --evidence 3",
+                                  refine + "--with truth.nii --report truth.nii",
                                   refine + "--region 50,0,0,60,9,9",
                                   refine + "--report scan.nii",
                                   refine + "--report ./a.nii",
@@ -183,12 +195,17 @@ TEST_CASE_FIXTURE(Workplace, "crops saves pairs at their place, and reports what
     CHECK(last["start"] == Json{std::clamp<std::int64_t>(centre.x - 15, 0, 10),
                                 std::clamp<std::int64_t>(centre.y - 12, 0, 12), -1});
     CHECK(last["padded_voxels"] == Size3{30, 24, 3}.count());
-    const LabelVolume saved = labels("cut/a/crop_0002_labels.nii.gz");
+    const LabelLayers saved = labels("cut/a/crop_0002_labels.nii.gz");
     CHECK(last["label_voxels"] == Json{{"3", saved.census().at(3).voxels}});
     CHECK(truth.census().at(3).box.encloses(saved.census().at(3).box));
     const Study piece = openStudy(folder / "cut/a/crop_0002_image.nii.gz");
     CHECK(piece.image->valueAt(piece.geometry().voxelAt(study.geometry().centreOf(centre)).value()) ==
           study.image->valueAt(centre));
+
+    fs::copy(folder / "scan.nii", folder / "t2.nii");
+    REQUIRE(run(crops + "--with t2.nii --rotate 20 --out both") == 0);
+    CHECK(std::ranges::equal(openStudy(folder / "both/crop_0001_image_t2.nii.gz").image->bytes(),
+                             openStudy(folder / "both/crop_0001_image.nii.gz").image->bytes()));
 
     const std::string older = readFile(folder / "cut/a/crop_0000_image.nii.gz");
     for (const char* wrong : {"--pos -1", "--rotate nan", "--ratios 3", "--ratios 3:1,3:2", "--spacing 1,1",

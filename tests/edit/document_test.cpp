@@ -14,7 +14,7 @@ struct Edited {
     }
     /// As if refinement had spread a label over a box.
     LabelVolume refineTo(const Box& box, Label label, bool coarse = false) {
-        const LabelVolume labels = withBox(document.work().labels, box, label);
+        const LabelVolume labels = withBox(document.work().labels[0], box, label);
         REQUIRE(document.showResult(document.revision(),
                                     {labels, Doubt(withBox(LabelVolume(kSize), box, 9)), coarse}));
         return labels;
@@ -34,7 +34,7 @@ TEST_CASE_FIXTURE(Edited,
     CHECK_FALSE(document.accept());
 
     const LabelVolume result = refineTo(cube({2, 2, 2}, 8), 1);
-    CHECK(document.settled()->shown == result);
+    CHECK(document.settled()->shown() == result);
     CHECK(document.work().labels.allZero());
     CHECK(document.accept());
     CHECK(document.work().labels == result);
@@ -53,12 +53,12 @@ TEST_CASE_FIXTURE(Edited, "undo and redo bring back exactly the result that was 
 
     CHECK(document.undoName() == "Accept");
     document.undo();
-    CHECK(document.settled()->shown == second);
+    CHECK(document.settled()->shown() == second);
     document.undo();
-    CHECK(document.settled()->shown == first);
+    CHECK(document.settled()->shown() == first);
     CHECK(document.doubt().mostDoubtful(2) == Index3{2, 2, 2});
     document.redo();
-    CHECK(document.settled()->shown == second);
+    CHECK(document.settled()->shown() == second);
     paint(cube({0, 0, 0}, 1), Kind::Background);
     CHECK_FALSE(document.redoName());
 }
@@ -100,7 +100,7 @@ TEST_CASE_FIXTURE(Edited, "the result of one stroke shows while the next is bein
     document.endGesture();
     CHECK_FALSE(document.isSettled());
     document.undo();
-    CHECK(document.settled()->shown == result);
+    CHECK(document.settled()->shown() == result);
 }
 
 TEST_CASE_FIXTURE(Edited, "direct edits act on what is on screen") {
@@ -113,14 +113,14 @@ TEST_CASE_FIXTURE(Edited, "direct edits act on what is on screen") {
         CHECK(voxelsOf(document.work().labels, 1) == 512 - 8);
         CHECK(document.scribbles().allZero());
         document.undo();
-        CHECK(document.settled()->shown == result);
+        CHECK(document.settled()->shown() == result);
         CHECK(document.work().labels.allZero());
     }
     SUBCASE("but keep the strokes whose result has not arrived") {
         paint(cube({30, 2, 2}, 3), Kind::Paint, 2);
         CHECK(voxelsOf(document.scribbles(), 1) == 8);
         CHECK(voxelsOf(document.shown(), 2) == 27);
-        CHECK(voxelsOf(document.refineRequest().labels, 2) == 27);
+        CHECK(voxelsOf(document.refineRequest().work.labels, 2) == 27);
         CHECK_FALSE(document.isSettled());
     }
 }
@@ -137,7 +137,7 @@ TEST_CASE_FIXTURE(Edited, "a locked label stays as it was on screen, whatever is
     const Box held = cube({2, 2, 2}, 8);
     refineTo(held, 1);
     setLocked(document, 1, true);
-    CHECK(document.refineRequest().locked == std::set<Label>{1});
+    CHECK(document.refineRequest().work.labelSet.locked() == std::set<Label>{1});
 
     const Box around = cube({0, 0, 0}, 12);
     paint(around, Kind::Scribble, 2);
@@ -159,7 +159,7 @@ TEST_CASE_FIXTURE(Edited, "removing a label takes its voxels and strokes, and un
     LabelSet fewer = document.labelSet();
     fewer.remove(2);
     document.setLabelSet("Remove", fewer);
-    CHECK(document.settled()->shown.allZero());
+    CHECK(document.settled()->shown().allZero());
     CHECK(document.scribbles().allZero());
     document.undo();
     CHECK(document.work() == before);
@@ -182,9 +182,9 @@ TEST_CASE_FIXTURE(Edited, "labels from a file are listed and named, and the stro
 TEST_CASE_FIXTURE(Edited, "a coarse result stays marked after it is accepted") {
     paint(cube({4, 4, 4}, 2), Kind::Scribble, 1);
     refineTo(cube({2, 2, 2}, 8), 1, true);
-    CHECK(document.settled()->coarse);
+    CHECK(document.settled()->coarse());
     document.accept();
-    CHECK(document.settled()->coarse);
+    CHECK(document.settled()->coarse());
     document.undo();
     document.undo();
     CHECK_FALSE(document.isCoarse());

@@ -20,6 +20,15 @@ constexpr Size3 kSize{36, 20, 12};
 constexpr Box kInBall{{17, 9, 6}, {20, 11, 7}};
 using Kind = Ink::Kind;
 
+bool liesInItsLayers(const LabelLayers& voxels, const LabelSet& labels) {
+    for (int layer = 0; layer < voxels.count(); ++layer) {
+        for (const auto& [id, extent] : voxels[layer].census()) {
+            if (id != kBackgroundStroke && labels.describe(id).layer != layer) return false;
+        }
+    }
+    return true;
+}
+
 struct Live {
     Live() { open(); }
 
@@ -40,12 +49,14 @@ struct Live {
         events.runUntil([&] { return answered; });
         return answer;
     }
-    LabelVolume refinedAfresh() {
-        return Refiner(compute, tinyNetwork()).refine(document->refineRequest()).labels;
+    LabelLayers refinedAfresh() {
+        return CaseRefiner(compute, tinyNetwork()).refine(document->refineRequest()).live.labels;
     }
 
     std::int64_t below(std::int64_t limit) { return static_cast<std::int64_t>(random() % limit); }
     Label anyLabel() { return static_cast<Label>(1 + below(3)); }
+    int anyLayer() { return static_cast<int>(below(3)); }
+    std::string anyImage() { return std::array{"", "PET", "T2"}[below(3)]; }
     WorldPoint anyPoint(double z) {
         return {static_cast<double>(below(44) - 4), static_cast<double>(below(28) - 4), z};
     }
@@ -61,13 +72,15 @@ struct Live {
         if (below(10) == 0) document->cancelGesture();
     }
     void anyFinishing() {
-        const FinishingTarget target{document->shown(), document->geometry(), anyLabel()};
+        const Label id = anyLabel();
+        const int layer = document->labelSet().describe(id).layer;
+        const FinishingTarget target{document->shown()[layer], document->geometry(), id};
         const std::array<std::function<LabelVolume()>, 8> tools{
             [&] { return keepLargestIsland(target); }, [&] { return dropSmallIslands(target, 9); },
             [&] { return fillHoles(target); },         [&] { return fillBetweenSlices(target); },
             [&] { return grow(target, 1.5); },         [&] { return shrink(target, 1); },
             [&] { return smooth(target, 1); },         [&] { return merge(target, anyLabel()); }};
-        document->applyFinishing("Finish", tools[below(tools.size())]());
+        document->applyFinishing("Finish", tools[below(tools.size())](), layer);
     }
     void anyLabelEdit() {
         LabelSet labels = document->labelSet();
@@ -75,12 +88,31 @@ struct Live {
         if (below(4) == 0) {
             labels.remove(id);
         } else {
-            labels.put({id, std::to_string(below(9)), {}, below(2) == 0, below(3) == 0});
+            labels.put(
+                {id, std::to_string(below(9)), {}, below(2) == 0, below(3) == 0, anyLayer(), anyImage()});
         }
         document->setLabelSet("Labels", labels);
     }
+    void anyLayerMove() {
+        const Work before = document->work();
+        try {
+            document->moveToLayer(anyLabel(), anyLayer());
+        } catch (const InputError&) {
+            REQUIRE(document->work() == before);
+        }
+    }
+    void anyImageEdit() {
+        const std::string name = below(2) == 0 ? "PET" : "T2";
+        if (std::ranges::count(document->work().images, name, &CaseImage::name) == 0) {
+            document->addImages({furtherImage(name, document->geometry(), {8 + below(20), 10, 6})});
+        } else if (below(3) == 0) {
+            document->removeImage(name);
+        } else {
+            document->setEvidence(anyLabel(), name);
+        }
+    }
     void anyAction() {
-        switch (below(16)) {
+        switch (below(18)) {
             case 0:
                 return document->undo();
             case 1:
@@ -100,6 +132,10 @@ struct Live {
                 return document->paint(
                     lasso(document->geometry(), {0, 0, 1}, std::array{anyPoint(5), anyPoint(5), anyPoint(5)}),
                     {below(2) == 0 ? Kind::Paint : Kind::Erase, anyLabel(), IntensityRange{2, 103}});
+            case 8:
+                return anyLayerMove();
+            case 9:
+                return anyImageEdit();
             default:
                 return anyStroke(static_cast<Kind>(below(5)));
         }
@@ -109,7 +145,7 @@ struct Live {
     std::vector<LabelVolume> changes;
     EventQueue events;
     Compute compute;
-    Refiner refiner{compute, tinyNetwork()};
+    CaseRefiner refiner{compute, tinyNetwork()};
     Worker worker;
     std::optional<Document> document;
     std::optional<LiveRefinement> refinement;
@@ -118,10 +154,10 @@ struct Live {
 TEST_CASE_FIXTURE(Live, "a burst of strokes ends in the result of them all, and reports what changed") {
     for (int i = 0; i < 5; ++i) document->paint(Mask(cube({15 + i, 10, 6}, 1)), {Kind::Scribble, 1});
     CHECK(refinement->status().busy);
-    const LabelVolume shown = settle()->shown;
+    const LabelLayers shown = settle()->shown();
     CHECK(shown == refinedAfresh());
     CHECK(voxelsOf(shown, 1) >= 5);
-    CHECK(changes == std::vector{difference(LabelVolume(kSize), shown)});
+    CHECK(changes == std::vector{difference(LabelVolume(kSize), shown[0])});
     CHECK(refinement->status().report);
     CHECK_FALSE(refinement->status().busy);
 }
@@ -131,17 +167,17 @@ TEST_CASE_FIXTURE(Live, "a result that arrives after its stroke was undone is dr
     worker.waitUntilIdle(Worker::Lane::Refinement);
     document->undo();
     events.runPending();
-    CHECK(document->settled()->shown.allZero());
+    CHECK(document->settled()->shown().allZero());
     CHECK_FALSE(refinement->status().busy);
     document->redo();
-    CHECK(settle()->shown == refinedAfresh());
+    CHECK(settle()->shown() == refinedAfresh());
 }
 
 TEST_CASE_FIXTURE(Live, "a provisional result is drawn until the final one, and goes nowhere else") {
     document->beginGesture("Stroke");
     document->paint(Mask(kInBall), {Kind::Scribble, 1});
     events.runUntil([&] { return document->isProvisional(); });
-    const LabelVolume provisional = document->drawn();
+    const LabelLayers provisional = document->drawn();
     CHECK(voxelsOf(provisional, 1) > 5 * kInBall.count());
     CHECK((document->shown().allZero() && document->work().labels.allZero()));
     CHECK_FALSE(document->settled());
@@ -150,7 +186,7 @@ TEST_CASE_FIXTURE(Live, "a provisional result is drawn until the final one, and 
         document->endGesture();
         CHECK(document->drawn() == provisional);
         CHECK_FALSE(document->accept());
-        CHECK(settle()->shown == refinedAfresh());
+        CHECK(settle()->shown() == refinedAfresh());
         CHECK(document->drawn() == document->shown());
     }
     SUBCASE("the stroke is taken back") {
@@ -176,9 +212,9 @@ TEST_CASE_FIXTURE(Live, "a chosen extent can be undone, and goes with its stroke
     document->paint(Mask(kInBall), {Kind::Scribble, 1});
     document->chooseExtent({kInBall.low, 50});
     document->chooseExtent({kInBall.low, 900});
-    CHECK(document->refineRequest().hints == std::vector<SizeHint>{{kInBall.low, 900}});
+    CHECK(document->work().hints == std::vector<InLayer<SizeHint>>{{{kInBall.low, 900}}});
     document->undo();
-    CHECK(document->refineRequest().hints == std::vector<SizeHint>{{kInBall.low, 50}});
+    CHECK(document->work().hints == std::vector<InLayer<SizeHint>>{{{kInBall.low, 50}}});
     document->paint(Mask(kInBall), {Kind::EraseStrokes});
     CHECK(document->work().hints.empty());
 }
@@ -209,14 +245,14 @@ TEST_CASE_FIXTURE(Live, "a prediction becomes the labels, and strokes made meanw
         refinement->cancelPrediction();
         worker.waitUntilIdle(Worker::Lane::Refinement);
         events.runPending();
-        CHECK(settle()->shown.allZero());
+        CHECK(settle()->shown().allZero());
         return;
     }
     SUBCASE("in one undo step") {
         document->paint(Mask(cube({18, 10, 6}, 1)), {Kind::Background});
         const SettledWork settled = *settle();
         CHECK(settled.work.labels.at({18, 10, 6}) == 1);
-        CHECK(settled.shown.at({18, 10, 6}) == 0);
+        CHECK(settled.shown().at({18, 10, 6}) == 0);
         document->undo();
         CHECK(document->work().labels.allZero());
     }
@@ -236,9 +272,11 @@ TEST_CASE_FIXTURE(Live, "a callback may close the study") {
     CHECK(calls == 1);
 }
 
-TEST_CASE_FIXTURE(Live, "2,000 random actions never move a locked label, and undo leads back to the start") {
+TEST_CASE_FIXTURE(
+    Live, "2,000 random actions on images and layers never move a locked label, and can all be undone") {
     const Work start = document->work();
     std::map<std::uint64_t, Work> seen{{document->lastEdit(), start}};
+    int layered = 0;
     for (int action = 0; action < 2000; ++action) {
         const Work before = document->work();
         anyAction();
@@ -247,15 +285,20 @@ TEST_CASE_FIXTURE(Live, "2,000 random actions never move a locked label, and und
         if (!revisited)
             REQUIRE(keepLocked(before.labels, document->work().labels, before.labelSet.locked()) ==
                     document->work().labels);
-        if (action % 200 == 0) REQUIRE(settle()->shown == refinedAfresh());
+        REQUIRE(liesInItsLayers(document->work().labels, document->labelSet()));
+        REQUIRE(liesInItsLayers(document->scribbles(), document->labelSet()));
+        REQUIRE(liesInItsLayers(document->shown(), document->labelSet()));
+        layered += document->shown().count() > 1 && !document->work().images.empty() ? 1 : 0;
+        if (action % 200 == 0) REQUIRE(settle()->shown() == refinedAfresh());
     }
     CHECK(seen.size() > 500);
+    CHECK(layered > 200);
     while (document->undoName()) {
         document->undo();
         REQUIRE(document->work() == seen.at(document->lastEdit()));
     }
     CHECK(document->work() == start);
-    CHECK(document->settled()->shown.allZero());
+    CHECK(document->settled()->shown().allZero());
     CHECK_FALSE(document->hasUnsavedWork());
 }
 

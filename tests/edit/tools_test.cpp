@@ -78,7 +78,7 @@ TEST_CASE("a fast stroke of the smallest brush has no gaps, and stays in its sli
             stroke.moveTo(geometry.toWorld({4e5, 2e5, 7.4}));
         }
         CHECK(document.scribbles().census()[1].box == Box{{0, 0, 7}, {48, 25, 8}});
-        CHECK(keepLargestIsland({document.scribbles(), geometry, 1}) == document.scribbles());
+        CHECK(keepLargestIsland({document.scribbles()[0], geometry, 1}) == document.scribbles()[0]);
         document.undo();
         CHECK(document.scribbles().allZero());
     }

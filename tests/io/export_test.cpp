@@ -60,7 +60,7 @@ TEST_CASE("statistics skip NaN, and a name like a formula stays text") {
     LabelSet names;
     names.put({7, " =SUM(\"A1\",\n2)"});
     names.ensure(1);
-    exportLabels(folder / "a.csv", study, {{4, 1, 1}, std::vector<Label>{7, 7, 7, 0}}, names);
+    exportLabels(folder / "a.csv", study, LabelVolume({4, 1, 1}, std::vector<Label>{7, 7, 7, 0}), names);
     CHECK(readFile(folder / "a.csv") ==
           "id,name,voxels,volume_mm3,volume_ml,mean,sd,min,max\n1,\"Label 1\",0,0,0,,,,\n"
           "7,\"'=SUM(\"\"A1\"\", 2)\",3,1500,1.5,3,2,1,5\n");

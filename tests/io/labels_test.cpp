@@ -46,7 +46,8 @@ TEST_CASE("labels on other grids") {
     const auto placed = [&](const Geometry& grid, bool oriented = true) {
         Study own = countingStudy(grid);
         own.orientationKnown = oriented;
-        exportLabels(folder / "a.nii", own, {grid.size(), std::vector<Label>(grid.size().count(), 3)}, {});
+        exportLabels(folder / "a.nii", own,
+                     LabelVolume(grid.size(), std::vector<Label>(grid.size().count(), 3)), {});
         return importLabels(folder / "a.nii", study);
     };
     const Box part{{1, 2, 3}, {4, 4, 4}};
@@ -75,8 +76,8 @@ TEST_CASE("what counts as a label map, and as scores") {
 
     SUBCASE("nearly whole numbers round") {
         CHECK(refusalOf("-0.05 0.91 2.1 1000").empty());
-        CHECK(voxelsOf(importLabels(file, study).voxels) == std::vector<Label>{0, 1, 2, 1000});
-        CHECK(std::holds_alternative<LabelVolume>(importPrior(file, study).content));
+        CHECK(voxelsOf(importLabels(file, study).voxels[0]) == std::vector<Label>{0, 1, 2, 1000});
+        CHECK(std::holds_alternative<LabelLayers>(importPrior(file, study).content));
     }
     SUBCASE("other values are refused with their range") {
         CHECK(mentions(refusalOf("0 -1 2 3"), "not a label map: its values run from -1 to 3"));
@@ -104,7 +105,7 @@ TEST_CASE("what counts as a label map, and as scores") {
         CHECK(best(countingStudy({{5, 1, 1}, {4, 0, 0}, {{{-1, 0, 0}, {0, 1, 0}, {0, 0, 1}}}})) ==
               std::vector<Label>{0, 2, 2, 1, 0});
     }
-    SUBCASE("layers are renumbered and flattened, and the smaller segment survives") {
+    SUBCASE("layers stay whole, and a value that two of them use is renumbered") {
         writeFile(
             file,
             rowNrrd(
@@ -113,9 +114,9 @@ TEST_CASE("what counts as a label map, and as scores") {
                 "Segment1_Name:=organ: left\nSegment1_Layer:=1\nSegment1_LabelValue:=1\n",
                 "0 1  1 1  0 1  0 0"));
         const ImportedLabels read = importLabels(file, study);
-        CHECK(voxelsOf(read.voxels) == std::vector<Label>{2, 1, 2, 0});
-        CHECK(
-            (mentions(read.warnings, "1 of layer 1 → 2") && mentions(read.warnings, "overlap in 1 voxel.")));
+        CHECK(voxelsOf(read.voxels[0]) == std::vector<Label>{0, 1, 0, 0});
+        CHECK(voxelsOf(read.voxels[1]) == std::vector<Label>{2, 2, 2, 0});
+        CHECK(mentions(read.warnings, "1 of layer 1 → 2"));
         CHECK(read.names.describe(1) == LabelInfo{1, "lesion", {255, 0, 51}});
         CHECK(read.names.describe(2).name == "organ: left");
     }

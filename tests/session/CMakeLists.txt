@@ -8,5 +8,8 @@ target_compile_definitions(test_journal PRIVATE
     ENDLESS_EDITOR="$<TARGET_FILE:endless_editor>" FIXTURE_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
 
 if(NOT LIMN_COMPUTE_ONLY)
-    limn_test(work_list SOURCES work_list_test.cpp LIBRARIES limn_session)
+    limn_test(work_list
+        SOURCES cases_test.cpp migration_test.cpp work_list_test.cpp
+        LIBRARIES limn_cases nlohmann_json::nlohmann_json)
+    target_compile_definitions(test_work_list PRIVATE FIXTURE_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
 endif()

@@ -68,6 +68,20 @@ TEST_CASE_FIXTURE(Journalled, "unsaved work is offered back once its instance ha
     CHECK_FALSE(found.belongsTo(study));
 }
 
+TEST_CASE_FIXTURE(Journalled, "the live result is kept once it has arrived, and never a stale one") {
+    open();
+    for (const std::int64_t edge : {9, 5}) {
+        editSafely();
+        CHECK_FALSE(readWork(file()).result);
+        const Box box = cube({30, 30, 0}, edge);
+        LiveResult result{document.work().labels, Doubt(withBox(LabelVolume(editedGrid().size()), box, 80))};
+        result.labels.set(2, withBox(result.labels[2], box, 5));
+        result.extents.push_back({{box.low, {10, 200}, 1}, 2});
+        REQUIRE(document.showResult(document.revision(), result));
+        events.runUntil([&] { return readWork(file()).result == result; });
+    }
+}
+
 TEST_CASE_FIXTURE(Journalled, "saved or discarded work leaves nothing behind") {
     open();
     editSafely();
@@ -188,6 +202,7 @@ TEST_CASE_FIXTURE(Journalled, "killed 50 times at random moments, a program lose
         REQUIRE(work == document.work());
     }
     CHECK(reported >= 75);
+    CHECK(document.work().labels.count() > 1);
 }
 
 TEST_CASE("work stored in version 1 opens") {
@@ -204,7 +219,7 @@ TEST_CASE("work stored in version 1 opens") {
     CHECK(stored.work.labels == labels);
     CHECK(stored.work.scribbles ==
           withBox(withBox(none, {{3, 4, 2}, {9, 5, 3}}, 1), Box::ofVoxel({39, 33, 4}), kBackgroundStroke));
-    CHECK(stored.shown == withBox(labels, {{2, 2, 1}, {12, 8, 4}}, 1));
+    CHECK(stored.result.value().labels == withBox(labels, {{2, 2, 1}, {12, 8, 4}}, 1));
     CHECK_FALSE(stored.torn);
 }
 

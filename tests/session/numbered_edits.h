@@ -22,7 +22,8 @@ inline int editsMade(const Work& work) {
     return work.labelSet.contains(9) ? std::stoi(work.labelSet.find(9)->name) : 0;
 }
 
-/// A stroke, a dab of paint and a change of the label set, as one step.
+/// A stroke, a dab of paint and a change of the label set, as one step. Labels wander through the layers, and
+/// an image comes and goes.
 inline void makeNextEdit(Document& document) {
     const int number = editsMade(document.work()) + 1;
     std::mt19937 random(number);
@@ -36,7 +37,15 @@ inline void makeNextEdit(Document& document) {
     const Ink stroke{number % 3 == 0 ? Ink::Kind::EraseStrokes : Ink::Kind::Scribble, anyLabel()};
     document.paint(anyCube(), stroke);
     const Box dab = anyCube().runs().front().intersected(editedGrid().box());
-    document.replaceLabels("Edit", withBox(document.work().labels, dab, anyLabel()));
+    const Label painted = anyLabel();
+    const int layer = document.labelSet().describe(painted).layer;
+    LabelLayers voxels = document.work().labels;
+    voxels.set(layer, withBox(voxels[layer], dab, painted));
+    document.replaceLabels("Edit", voxels);
+    if (number % 4 == 0) document.moveToLayer(painted, document.labelSet().freeLayer());
+    if (number % 7 == 2) document.addImages({furtherImage("PET", editedGrid(), {})});
+    if (number % 7 == 3) document.setEvidence(painted, number % 2 == 0 ? "PET" : "");
+    if (number % 7 == 6) document.removeImage("PET");
     LabelSet labels = document.labelSet();
     labels.put({9, std::to_string(number)});
     document.setLabelSet("Edit", labels);

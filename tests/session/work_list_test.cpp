@@ -4,13 +4,13 @@
 
 #include <fstream>
 
+#include "core/cases/list_dataset.h"
+#include "core/cases/undo_shelf.h"
 #include "core/io/import_labels.h"
 #include "core/io/open_study.h"
 #include "core/session/checksum.h"
-#include "core/session/list_dataset.h"
 #include "core/session/recovery.h"
 #include "core/session/session.h"
-#include "core/session/undo_shelf.h"
 #include "tests/session/study_files.h"
 #include "tests/support/event_queue.h"
 #include "tests/support/scratch_folder.h"
@@ -30,9 +30,9 @@ Names namesIn(const FolderLayout& layout) {
 
 /// With a stroke of a label, and a result of it.
 CaseToSave scribbled(const LoadedStudy& loaded, Label label = 1, const std::string& name = "Liver") {
-    CaseToSave toSave{loaded.study, loaded.origin, loaded.work, cubeOf(label)};
+    CaseToSave toSave{loaded.study, loaded.origin, loaded.work, LiveResult{cubeOf(label)}};
     toSave.work.labelSet.put({label, name, {1, 2, 3}});
-    toSave.work.scribbles = withBox(toSave.work.scribbles, cube({3, 4, 5}, 1), label);
+    toSave.work.scribbles = withBox(toSave.work.scribbles[0], cube({3, 4, 5}, 1), label);
     return toSave;
 }
 
@@ -76,7 +76,7 @@ TEST_CASE_FIXTURE(Folder, "a case goes from new to in progress to done, and reop
     CHECK_FALSE(later.nextToDo(2));
     const LoadedStudy again = later.load(0);
     CHECK(again.work == toSave.work);
-    CHECK(again.shown == toSave.shown);
+    CHECK(again.result == toSave.result);
     CHECK(again.warnings.empty());
 }
 
@@ -121,7 +121,8 @@ TEST_CASE_FIXTURE(Folder,
 
     const LoadedStudy supplied = list.load(2);
     for (const Finished finished : {Finished::No, Finished::Yes}) {
-        list.save({supplied.study, supplied.origin, supplied.work, supplied.work.labels}, finished);
+        list.save({supplied.study, supplied.origin, supplied.work, LiveResult{supplied.work.labels}},
+                  finished);
         CHECK(WorkList(layout()).status(2).state == CaseState::Done);
     }
     const CaseToSave toSave = scribbled(list.load(2));
@@ -146,7 +147,7 @@ TEST_CASE_FIXTURE(Folder, "two instances never give different labels one id") {
     theirs.save(scribbled(theirs.load(1), 1, "Spleen"), Finished::Yes);
     CHECK(ours.save(mine, Finished::No).size() == 1);
     mine.work.labelSet.put({2, "Aorta", {}});
-    mine.shown = withBox(*mine.shown, cube({0, 0, 0}, 1), 2);
+    mine.result->labels = withBox(mine.result->labels[0], cube({0, 0, 0}, 1), 2);
     ours.save(mine, Finished::Yes);
     SUBCASE("in the window that opened the case") {
         ours.save(namesake, Finished::Yes);
@@ -185,7 +186,7 @@ TEST_CASE_FIXTURE(Folder, "a data set names the cases that are not done, or leav
     WorkList list(layout());
     for (const std::size_t index : {0, 2, 4}) list.save(scribbled(list.load(index)), Finished::Yes);
     const LoadedStudy empty = list.load(1);
-    list.save({empty.study, empty.origin, empty.work, empty.work.labels}, Finished::Yes);
+    list.save({empty.study, empty.origin, empty.work, LiveResult{empty.work.labels}}, Finished::Yes);
     list.setFlagged(2, true);
     for (const std::size_t index : {4, 5}) list.save(scribbled(list.load(index), 2, "Spleen"), Finished::No);
 
@@ -214,7 +215,7 @@ TEST_CASE_FIXTURE(Folder, "undo outlasts a visit to another case, unless the wor
     loaded.work.labelSet.ensure(1);
     Document left(loaded.study.image, loaded.work);
     left.paint(Mask(cube({3, 4, 5}, 2)), {Ink::Kind::Paint, 1});
-    list.save({loaded.study, loaded.origin, left.work(), left.shown()}, Finished::No);
+    list.save({loaded.study, loaded.origin, left.work(), LiveResult{left.shown()}}, Finished::No);
     shelf.put(loaded.origin, left.past());
     list.save(scribbled(list.load(1), 2, "Spleen"), Finished::No);
     CHECK_FALSE(shelf.take(list.load(1).origin));
@@ -230,7 +231,7 @@ TEST_CASE_FIXTURE(Folder, "undo outlasts a visit to another case, unless the wor
         writeStudy(folder / "case1.nii.gz", changedStudy());
     }
     loaded = list.load(0);
-    Document back(loaded.study.image, loaded.work, loaded.shown, false, shelf.take(loaded.origin));
+    Document back(loaded.study.image, loaded.work, loaded.result, false, shelf.take(loaded.origin));
     CHECK_FALSE(back.hasUnsavedWork());
     back.undo();
     CHECK(back.work().labels.allZero() == undoable);
@@ -308,7 +309,7 @@ TEST_CASE_FIXTURE(Folder, "a session's work is recovered, also if the study has 
     writeThreeCases();
     EventQueue events;
     Compute compute;
-    Refiner refiner(compute, tinyNetwork());
+    CaseRefiner refiner(compute, tinyNetwork());
     Worker worker;
     const Session::Services services{refiner, worker, events.post(), scratch / "journals"};
     WorkList list(layout());

@@ -5,7 +5,7 @@
 #include <mutex>
 #include <stdexcept>
 
-#include "core/edit/post.h"
+#include "core/base/job.h"
 
 namespace limn::test {
 

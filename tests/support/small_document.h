@@ -4,17 +4,27 @@
 
 namespace limn::test {
 
-/// A dark study with a bright ball in its middle, a quarter of its width across.
-inline std::shared_ptr<const Image> ballImage(const Geometry& geometry) {
+/// A dark study with a bright ball, a quarter of its width across.
+inline std::shared_ptr<const Image> ballImage(const Geometry& geometry, const Index3& centre) {
     const Size3& size = geometry.size();
     std::vector<std::int16_t> values;
     forEachVoxel(geometry.box(), [&](const Index3& voxel) {
-        const Index3 offset = voxel - Index3{size.x / 2, size.y / 2, size.z / 2};
+        const Index3 offset = voxel - centre;
         const bool inBall =
             offset.x * offset.x + offset.y * offset.y + offset.z * offset.z <= size.x * size.x / 64;
         values.push_back(static_cast<std::int16_t>((inBall ? 100 : 0) + std::ssize(values) % 7));
     });
     return std::make_shared<const Image>(Image::copyOf<std::int16_t>(geometry, values));
+}
+
+/// With the ball in its middle.
+inline std::shared_ptr<const Image> ballImage(const Geometry& geometry) {
+    const Size3& size = geometry.size();
+    return ballImage(geometry, {size.x / 2, size.y / 2, size.z / 2});
+}
+
+inline CaseImage furtherImage(const std::string& name, const Geometry& geometry, const Index3& ball) {
+    return {{"/studies/" + name + ".nii", name}, ballImage(geometry, ball)};
 }
 
 /// Labels 1 to 3, with no voxels.
@@ -33,7 +43,7 @@ inline LabelVolume withBox(LabelVolume volume, const Box& box, Label label) {
     return volume;
 }
 
-inline std::int64_t voxelsOf(const LabelVolume& volume, Label label) {
+inline std::int64_t voxelsOf(const LabelLayers& volume, Label label) {
     return volume.census()[label].voxels;
 }
 

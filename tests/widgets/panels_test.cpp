@@ -11,6 +11,7 @@
 #include <QVBoxLayout>
 #include <fstream>
 
+#include "core/cases/case_controller.h"
 #include "core/io/import_labels.h"
 #include "tests/session/study_files.h"
 #include "tests/support/scratch_folder.h"
@@ -32,29 +33,36 @@ struct Bench {
         column->addWidget(finishing);
         window.addActions(cases->listActions());
         window.show();
-        QObject::connect(cases, &WorkListPanel::caseLoaded, &window,
-                         [this](const auto& loaded) { open(*loaded); });
-        cases->setWorkList(std::make_shared<WorkList>(FolderLayout::read(folder)));
-        cases->openNextCase();
+        controller.open({folder});
     }
 
-    void open(LoadedStudy loaded) {
-        cases->setSession(nullptr);
-        finishing->setSession(nullptr);
-        for (Label id = 1; id <= 2; ++id) loaded.work.labelSet.ensure(id);
-        const Post post = [this](std::function<void()> call) {
-            QMetaObject::invokeMethod(&window, std::move(call), Qt::QueuedConnection);
+    CaseController::Listeners listeners() {
+        const auto ignore = [](auto&&...) {};
+        const auto label = [this](const Opening&) {
+            LabelSet labels = document().labelSet();
+            for (const Label id : {1, 2}) labels.ensure(id);
+            document().setLabelSet("Add label", labels);
+            document().markSaved(document().lastEdit());
+            finishing->setLabel(1);
         };
-        session.emplace(std::move(loaded), Session::Services{refiner, worker, post, scratch / "journals"});
-        cases->setSession(&*session);
-        finishing->setSession(&*session);
-        finishing->setLabel(1);
+        return {.sessionChanged = [this](Session* session) { finishing->setSession(session); },
+                .opened = label,
+                .unsavedWork = ignore,
+                .seriesNeeded = ignore,
+                .listChanged = [this] { cases->follow(); },
+                .noted = ignore,
+                .warned = [this](const std::string& warning) { warned.push_back(warning); },
+                .saveFailed = [this](const SaveTrouble& trouble) { cases->askHowToGoOn(trouble); }};
     }
     bool opens(const std::string& name) {
         return QTest::qWaitFor(
-            [&] { return session && session->origin().ticket.name == name && !tasks.busy(); }, 60000);
+            [&] {
+                return controller.session() && controller.session()->origin().ticket.name == name &&
+                       !tasks.busy();
+            },
+            60000);
     }
-    Document& document() { return session->document(); }
+    Document& document() { return controller.session()->document(); }
     void scribble() { document().paint(Mask(cube({17, 9, 6}, 2)), {Ink::Kind::Scribble, 1}); }
     template <typename Child>
     Child* child(const char* name) {
@@ -87,13 +95,14 @@ struct Bench {
     ScratchFolder scratch;
     std::filesystem::path folder = scratch / "cases";
     Compute compute;
-    Refiner refiner{compute, tinyNetwork()};
+    CaseRefiner refiner{compute, tinyNetwork()};
     Worker worker;
     TaskRunner tasks;
+    Warnings warned;
+    CaseController controller{{refiner, worker, tasks.post(), scratch / "journals"}, tasks, listeners()};
     QWidget window;
-    WorkListPanel* cases = new WorkListPanel(tasks);
+    WorkListPanel* cases = new WorkListPanel(controller.walker());
     FinishingPanel* finishing = new FinishingPanel(tasks);
-    std::optional<Session> session;
 };
 
 }  // namespace
@@ -105,24 +114,23 @@ private Q_SLOTS:
     void oneKeySavesTheResultAndMovesPastABrokenCase() {
         Bench bench;
         QVERIFY(bench.opens("a"));
-        const QSignalSpy warned(bench.cases, &WorkListPanel::warned);
         bench.window.activateWindow();
         QVERIFY(QTest::qWaitForWindowActive(&bench.window));
         bench.scribble();
-        const RefineRequest request = bench.document().refineRequest();
+        const CaseRequest request = bench.document().refineRequest();
         QTest::keyClick(&bench.window, Qt::Key_Return, Qt::ControlModifier);
         QVERIFY(bench.opens("c"));
 
-        const LabelVolume expected = Refiner(bench.compute, tinyNetwork()).refine(request).labels;
+        const LabelVolume expected = CaseRefiner(bench.compute, tinyNetwork()).refine(request).live.labels[0];
         QVERIFY(importLabels(bench.folder / "labels/final/a.nii.gz", caseStudy()).voxels == expected);
         QCOMPARE(bench.column(1), QStringList({"Done", "Will not open", "New", "Done"}));
         QCOMPARE(bench.child<QLabel>("summary")->text(), "2 of 4 done");
-        QCOMPARE(warned.size(), 1);
+        QCOMPARE(bench.warned.size(), 1);
 
         bench.clickRow(0);
         QVERIFY(bench.opens("a"));
-        QVERIFY(bench.document().scribbles() == request.scribbles);
-        QVERIFY(bench.document().settled()->shown == expected);
+        QVERIFY(bench.document().scribbles() == request.work.scribbles);
+        QVERIFY(bench.document().settled()->shown() == expected);
     }
 
     void switchingKeepsWorkEvenIfDrawnWhileLoading() {
@@ -142,9 +150,8 @@ private Q_SLOTS:
         QVERIFY(bench.opens("a"));
         bench.compute.setSettings({.ramBudget = MemoryLimit::bytes(1)});
         bench.scribble();
-        QSignalSpy warned(bench.cases, &WorkListPanel::warned);
         bench.child<QAction>("finishCase")->trigger();
-        QVERIFY(warned.wait(60000));
+        QTRY_VERIFY_WITH_TIMEOUT(!bench.warned.empty(), 60000);
         QCOMPARE(bench.column(1)[0], "In progress");
         bench.child<QAction>("saveCase")->trigger();
         QTRY_VERIFY(!bench.document().hasUnsavedWork());
@@ -228,9 +235,9 @@ private Q_SLOTS:
         Bench bench;
         QVERIFY(bench.opens("a"));
         bench.scribble();
-        const RefineRequest request = bench.document().refineRequest();
+        const CaseRequest request = bench.document().refineRequest();
         QVERIFY(bench.finish("Grow").contains("went from"));
-        const LabelVolume refined = Refiner(bench.compute, tinyNetwork()).refine(request).labels;
+        const LabelVolume refined = CaseRefiner(bench.compute, tinyNetwork()).refine(request).live.labels[0];
         QVERIFY(bench.document().work().labels == grow({refined, caseStudy().geometry(), 1}, 2));
 
         QVERIFY(bench.finish("Shrink", [&] { bench.scribble(); }).contains("not applied"));

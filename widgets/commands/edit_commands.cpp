@@ -215,8 +215,20 @@ LabelActions addLabelCommands(const Actions& actions, QMenu& menu, Toolbox& tool
     });
     made.lock = actions.add(menu, {"lockLabel", tr("&Lock or Unlock"), {"Ctrl+L"}, "unlock"},
                             [&] { toggleLock(bench, chosen); });
+    made.separate = actions.add(menu,
+                                {"separateLabel",
+                                 tr("Move to Another La&yer"),
+                                 {"Shift+L"},
+                                 {},
+                                 tr("So that it may overlap the labels of this one")},
+                                [&] {
+                                    bench.whenSettled([&bench, id = chosen](const SettledWork&) {
+                                        bench.document().moveToLayer(id, bench.document().roomFor(id));
+                                    });
+                                });
     made.jump = actions.add(menu, {"jumpToLabel", tr("&Jump to Label"), {"F"}, "jump"}, [&] {
-        if (const std::optional<Index3> voxel = centreOfLabel(bench.document().shown(), chosen)) {
+        const int layer = bench.document().labelSet().describe(chosen).layer;
+        if (const std::optional<Index3> voxel = centreOfLabel(bench.document().shown()[layer], chosen)) {
             bench.scene().setCrosshair(*voxel);
         } else {
             bench.tell({Notice::Kind::Info, tr("That label has no voxels yet.")});
@@ -225,7 +237,8 @@ LabelActions addLabelCommands(const Actions& actions, QMenu& menu, Toolbox& tool
     made.remove = actions.add(menu, {"removeLabel", tr("Re&move Label"), {}, "remove"},
                               [&] { removeLabel(bench, chosen); });
     keepUpdated(bench, &menu, [=, &bench] {
-        for (QAction* action : {made.rename, made.recolour, made.hide, made.lock, made.jump, made.remove}) {
+        for (QAction* action :
+             {made.rename, made.recolour, made.hide, made.lock, made.separate, made.jump, made.remove}) {
             action->setEnabled(bench.session() && !bench.document().labelSet().empty());
         }
     });

@@ -1,6 +1,8 @@
 #include "widgets/commands/export_commands.h"
 
-#include "core/io/study_folder.h"
+#include <QTextDocument>
+
+#include "core/volume/overlap.h"
 #include "widgets/common/text.h"
 #include "widgets/dialogs/file_dialogs.h"
 #include "widgets/dialogs/form_dialogs.h"
@@ -17,11 +19,6 @@ QString tr(const char* text) {
 
 QString writingTitle(const Path& file) {
     return tr("Writing %1").arg(toText(file.filename()));
-}
-
-/// Surfaces, statistics and tables cannot give the labels back.
-bool keepsVoxels(const Path& file) {
-    return hasVolumeExtension(file) || toText(file).endsWith(".dcm", Qt::CaseInsensitive);
 }
 
 }  // namespace
@@ -43,8 +40,11 @@ ExportCommands::ExportCommands(const Actions& actions, QMenu& menu)
             const Session* session = bench_.session();
             const bool listed = session && !session->origin().ticket.folder.empty();
             chooseDataset(actions_.window, listed ? session->origin().ticket.folder : actions_.folder(),
+                          session && !listed && !session->study().path.empty(),
                           [this](const DatasetRequest& request, OnlyDone onlyDone) {
-                              exportDataset(request, onlyDone);
+                              if (!request.folder.empty())
+                                  return bench_.cases().exportDataset(request, onlyDone);
+                              if (bench_.session()) bench_.cases().exportOpenCase(request);
                           });
         });
 }
@@ -62,91 +62,74 @@ void ExportCommands::report(const Path& file, const Warnings& warnings) const {
 }
 
 void ExportCommands::exportLabels(const std::function<void()>& then) const {
+    const Study& study = bench_.session()->study();
     std::vector<FileKind> kinds;
-    std::ranges::copy_if(labelExportKinds(), std::back_inserter(kinds), [this](const FileKind& kind) {
-        return kind.extension != ".dcm" || bench_.session()->study().isDicom();
+    std::ranges::copy_if(labelExportKinds(), std::back_inserter(kinds), [&](const FileKind& kind) {
+        return kind.extension != ".dcm" || study.isDicom() || study.orientationKnown;
     });
+    if (bench_.document().shown().count() > 1)
+        std::ranges::stable_partition(kinds,
+                                      [](const FileKind& kind) { return kind.extension == ".seg.nrrd"; });
     const auto write = bench_.forSession([this, then](Session&, const Path& file) {
         bench_.whenSettled([this, then, file](const SettledWork& settled) {
-            if (!settled.coarse) {
-                writeLabels(file, settled, then);
-                return;
-            }
-            ask(actions_.window, tr("Export a coarse result?"),
-                tr("Memory was short, so some of these labels were refined at a lower resolution, and their "
-                   "edges are "
-                   "less exact. Raise the budget under Edit > Device and Memory to refine the strokes "
-                   "fully."),
-                {{tr("Export Coarse Labels"), bench_.forSession([this, file, settled, then](Session&) {
-                      writeLabels(file, settled, then);
-                  })}});
+            const auto go =
+                bench_.forSession([=, this](Session&) { bench_.cases().exportLabels(file, settled, then); });
+            confirmCoarse(settled,
+                          bench_.forSession([=, this](Session&) { confirmFlattening(file, settled, go); }));
         });
     });
     chooseFileToSave(actions_.window, tr("Export Labels"), suggestion("_labels"), kinds, write);
 }
 
-void ExportCommands::writeLabels(const Path& file, const SettledWork& settled,
-                                 const std::function<void()>& then) const {
-    auto finish = bench_.forSession([file, edit = settled.edit, then](Session& session) {
-        // A work list's case is saved by its list.
-        if (keepsVoxels(file) && session.origin().ticket.folder.empty()) session.document().markSaved(edit);
-        if (then) then();
-    });
-    bench_.tasks().run(
-        writingTitle(file),
-        [file, settled, study = bench_.session()->study()](const Progress& progress) {
-            Warnings warnings =
-                limn::exportLabels(file, study, settled.shown, settled.work.labelSet, progress);
-            if (settled.coarse) warnings.push_back(file.filename().string() + " holds a coarse result.");
-            return warnings;
-        },
-        [this, file, finish](const Warnings& warnings) mutable {
-            report(file, warnings);
-            finish();
-        });
+void ExportCommands::confirmCoarse(const SettledWork& settled, const std::function<void()>& then) const {
+    if (!settled.coarse()) return then();
+    ask(actions_.window, tr("Export a coarse result?"),
+        tr("Memory was short, so some of these labels were refined at a lower resolution, and their edges "
+           "are "
+           "less exact. Raise the budget under Edit > Device and Memory to refine the strokes fully."),
+        {{tr("Export Coarse Labels"), then}});
+}
+
+void ExportCommands::confirmFlattening(const Path& file, const SettledWork& settled,
+                                       const std::function<void()>& then) const {
+    const std::string loss =
+        flattensLabels(file) ? Flattened(settled.shown()).explanation(settled.work.labelSet) : "";
+    if (loss.empty()) return then();
+    ask(actions_.window, tr("This format holds one label a voxel."),
+        Qt::convertFromPlainText(QString::fromStdString(loss) + "\n\n" +
+                                     tr("A Slicer segmentation or a DICOM SEG keeps them all whole."),
+                                 Qt::WhiteSpaceNormal),
+        {{tr("Export Flattened"), then}});
 }
 
 void ExportCommands::exportScribbles() const {
-    chooseFileToSave(
-        actions_.window, tr("Export Scribbles"), suggestion("_scribbles"), volumeExportKinds(),
-        bench_.forSession([this](Session& session, const Path& file) {
-            bench_.tasks().run(
-                writingTitle(file),
-                [file, study = session.study(), work = session.document().work()](const Progress& progress) {
-                    return limn::exportScribbles(file, study, work.scribbles, work.labelSet, progress);
-                },
-                [this, file](const Warnings& warnings) { report(file, warnings); });
-        }));
-}
-
-void ExportCommands::exportImage() const {
-    chooseFileToSave(actions_.window, tr("Export the Image"), suggestion("_image"), volumeExportKinds(),
+    std::vector<FileKind> kinds(volumeExportKinds().begin(), volumeExportKinds().end());
+    if (bench_.document().scribbles().count() > 1)
+        std::erase_if(kinds, [](const FileKind& kind) { return kind.extension != ".nrrd"; });
+    chooseFileToSave(actions_.window, tr("Export Scribbles"), suggestion("_scribbles"), kinds,
                      bench_.forSession([this](Session& session, const Path& file) {
                          bench_.tasks().run(
                              writingTitle(file),
-                             [file, study = session.study()](const Progress& progress) {
-                                 limn::exportImage(file, study, progress);
+                             [file, study = session.studyToExport(),
+                              work = session.document().work()](const Progress& progress) {
+                                 return limn::exportScribbles(file, study, work.scribbles, work.labelSet,
+                                                              progress);
                              },
-                             [this, file] { report(file, {}); });
+                             [this, file](const Warnings& warnings) { report(file, warnings); });
                      }));
 }
 
-void ExportCommands::exportDataset(const DatasetRequest& request, OnlyDone onlyDone) const {
-    bench_.tasks().run(
-        writingTitle(request.out),
-        [wanted = request, onlyDone](const Progress& progress) mutable {
-            const Warnings listing = takeListedCases(wanted, onlyDone, {progress.stop});
-            DatasetSummary summary = limn::exportDataset(wanted, progress);
-            summary.warnings.insert(summary.warnings.end(), listing.begin(), listing.end());
-            return summary;
-        },
-        [this, out = request.out](const DatasetSummary& summary) {
-            bench_.tell({Notice::Kind::Info, tr("Exported %1 training and %2 test cases to %3")
-                                                 .arg(summary.trainingCases)
-                                                 .arg(summary.testCases)
-                                                 .arg(toText(out))});
-            bench_.warn(summary.warnings);
-        });
+void ExportCommands::exportImage() const {
+    chooseFileToSave(
+        actions_.window, tr("Export the Image"), suggestion("_image"), volumeExportKinds(),
+        bench_.forSession([this](Session& session, const Path& file) {
+            Study study = session.studyToExport();
+            study.image = session.images().at(bench_.scene().shownImage()).voxels;
+            bench_.tasks().run(
+                writingTitle(file),
+                [file, study](const Progress& progress) { limn::exportImage(file, study, progress); },
+                [this, file] { report(file, {}); });
+        }));
 }
 
 }  // namespace limn

@@ -1,12 +1,11 @@
 #pragma once
 
-#include "core/session/list_dataset.h"
 #include "widgets/commands/actions.h"
 
 namespace limn {
 
-/// Writes what is on screen, the scribbles, or a whole data set. A coarse result is written only after
-/// asking.
+/// Writes what is on screen, the scribbles, or a whole data set. A coarse result, or overlaps that a format
+/// cannot hold, are written only after asking.
 class ExportCommands {
 public:
     ExportCommands(const Actions& actions, QMenu& menu);
@@ -16,11 +15,11 @@ public:
     void exportLabels(const std::function<void()>& then = {}) const;
 
 private:
-    void writeLabels(const std::filesystem::path& file, const SettledWork& settled,
-                     const std::function<void()>& then) const;
+    void confirmCoarse(const SettledWork& settled, const std::function<void()>& then) const;
+    void confirmFlattening(const std::filesystem::path& file, const SettledWork& settled,
+                           const std::function<void()>& then) const;
     void exportScribbles() const;
     void exportImage() const;
-    void exportDataset(const DatasetRequest& request, OnlyDone onlyDone) const;
     std::filesystem::path suggestion(const std::string& suffix) const;
     void report(const std::filesystem::path& file, const Warnings& warnings) const;
 

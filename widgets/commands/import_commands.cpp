@@ -21,7 +21,8 @@ QString readingTitle(const std::filesystem::path& file) {
 void adoptScribbles(Document& document, const ImportedLabels& read) {
     LabelSet labels = document.labelSet();
     for (const LabelInfo& named : read.names) {
-        if (labels.describe(named.id) == LabelInfo::standard(named.id)) labels.put(named);
+        const LabelInfo held = labels.describe(named.id), standard = LabelInfo::standard(named.id);
+        if (held.name == standard.name && held.colour == standard.colour) labels.putName(named);
     }
     document.beginGesture("Open scribbles");
     document.setLabelSet("Open scribbles", labels);
@@ -92,7 +93,7 @@ void ImportCommands::openPrediction(const std::filesystem::path& file) const {
                                   Document&) { bench_.openPrediction(held); });
             } else {
                 replaceLabels(
-                    [labels = std::get<LabelVolume>(read.content), names = read.names](Document& document) {
+                    [labels = std::get<LabelLayers>(read.content), names = read.names](Document& document) {
                         document.replaceLabels("Open labels", labels, names);
                     });
             }
@@ -117,10 +118,7 @@ void ImportCommands::openLabelTable(const std::filesystem::path& file) const {
         readingTitle(file), [file](const Progress&) { return readLabelTable(file); },
         bench_.forSession([](Session& session, const LabelSet& table) {
             LabelSet labels = session.document().labelSet();
-            for (LabelInfo label : table) {
-                label.locked = labels.describe(label.id).locked;
-                labels.put(label);
-            }
+            for (const LabelInfo& label : table) labels.putName(label);
             session.document().setLabelSet("Open label table", labels);
         }));
 }

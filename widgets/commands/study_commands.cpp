@@ -4,7 +4,6 @@
 #include <QLocale>
 #include <ranges>
 
-#include "core/io/import_labels.h"
 #include "core/sample/sample_study.h"
 #include "widgets/common/text.h"
 #include "widgets/dialogs/file_dialogs.h"
@@ -16,44 +15,11 @@ namespace {
 
 using Path = std::filesystem::path;
 
-/// A study, or a work list, or neither if a series must be chosen first.
-struct Opened {
+struct Recovered {
     std::shared_ptr<LoadedStudy> study;
+    /// Null unless it is a case of one.
     std::shared_ptr<WorkList> list;
 };
-
-void addScribbles(LoadedStudy& loaded, const OpenRequest& request, const Progress& progress) {
-    ImportedLabels read = importScribbles(request.scribbles, loaded.study, request.background, progress);
-    loaded.work.scribbles = std::move(read.voxels);
-    for (const LabelInfo& label : read.names) {
-        if (!loaded.work.labelSet.contains(label.id)) loaded.work.labelSet.put(label);
-    }
-    loaded.warnings.insert(loaded.warnings.end(), read.warnings.begin(), read.warnings.end());
-}
-
-Opened read(const OpenRequest& request, const Progress& progress) {
-    const bool withWork = !request.labels.empty() || !request.scribbles.empty();
-    const bool forOneStudy = withWork || request.choice.frame;
-    if (std::error_code ignored;
-        std::filesystem::is_directory(request.path, ignored) && !request.choice.series) {
-        if (FolderLayout layout = FolderLayout::read(request.path, progress.part(0, 0.05));
-            layout.isWorkList() && (!forOneStudy || layout.cases.size() > 1 || layout.isDataSet)) {
-            if (withWork)
-                layout.warnings.emplace_back(
-                    "--labels and --scribbles are for one study, and were not used.");
-            return {.list = std::make_shared<WorkList>(std::move(layout))};
-        }
-    }
-    try {
-        auto loaded = std::make_shared<LoadedStudy>(LoadedStudy::of(
-            openStudy(request.path, request.choice, progress.part(0.05, withWork ? 0.6 : 1))));
-        if (!request.labels.empty()) loaded->addPrior(request.labels, progress.part(0.6, 0.85));
-        if (!request.scribbles.empty()) addScribbles(*loaded, request, progress.part(0.85, 1));
-        return {.study = loaded};
-    } catch (const SeriesChoiceNeeded&) {
-        return {};
-    }
-}
 
 QString topicOf(const Recoverable& found) {
     return toText(found.journal);
@@ -61,8 +27,9 @@ QString topicOf(const Recoverable& found) {
 
 }  // namespace
 
-StudyCommands::StudyCommands(const Actions& actions, QMenu& menu, Leave leave)
-    : actions_(actions), bench_(actions.bench), leave_(std::move(leave)) {
+StudyCommands::StudyCommands(const Actions& actions, QMenu& menu) : actions_(actions), bench_(actions.bench) {
+    connect(&bench_, &Workbench::opened, this, &StudyCommands::greet);
+    connect(&bench_, &Workbench::seriesNeeded, this, &StudyCommands::askForSeries);
     const auto openPath = [this](const Path& path) { open({path}); };
     waysToStart_ << actions.add(
         menu,
@@ -102,48 +69,22 @@ void StudyCommands::addStudyCommands(QMenu& menu) {
                             [this] { editSpacing(); });
     QAction* series = actions_.add(menu, {"chooseSeries", tr("Choose Another Series…")},
                                    [this] { askForSeries({bench_.session()->study().path}); });
-    QAction* next = actions_.add(menu, {"nextFrame", tr("Next Frame"), {"]"}},
-                                 [this] { showFrame(bench_.session()->study().frame + 1); });
-    QAction* previous = actions_.add(menu, {"previousFrame", tr("Previous Frame"), {"["}},
-                                     [this] { showFrame(bench_.session()->study().frame - 1); });
-    connect(&bench_, &Workbench::sessionChanged, this, [=](const Session* session) {
+    connect(&bench_, &Workbench::sessionChanged, this, [series](const Session* session) {
         series->setEnabled(session && session->study().seriesCount > 1);
-        next->setEnabled(session && session->study().frame < session->study().frameCount);
-        previous->setEnabled(session && session->study().frame > 1);
     });
     actions_.add(menu, {"closeStudy", tr("&Close the Study"), {"Ctrl+W"}},
-                 [this] { leave_([this] { bench_.close(); }); });
-}
-
-/// The newest request wins.
-template <typename Work, typename Done>
-void StudyCommands::load(const QString& title, Work work, Done done) {
-    bench_.tasks().abandon(loading_);
-    loading_ = bench_.tasks().run(title, std::move(work), std::move(done));
+                 [this] { bench_.cases().leave([this] { bench_.cases().close(); }); });
 }
 
 void StudyCommands::open(const OpenRequest& request) {
-    load(
-        tr("Opening %1").arg(toText(request.path.filename())),
-        [request](const Progress& progress) { return read(request, progress); },
-        [this, request](const Opened& result) {
-            if (result.study) {
-                start(result.study);
-            } else if (result.list) {
-                leave_([this, list = result.list] {
-                    bench_.close();
-                    Q_EMIT workListOpened(list, true);
-                });
-            } else {
-                askForSeries(request);
-            }
-            Q_EMIT opened(toText(std::filesystem::absolute(request.path).lexically_normal()));
-        });
+    bench_.cases().open(request, [this, path = request.path] {
+        Q_EMIT opened(toText(std::filesystem::absolute(path).lexically_normal()));
+    });
 }
 
 void StudyCommands::askForSeries(const OpenRequest& request) {
-    load(
-        tr("Listing the series"),
+    bench_.cases().load(
+        "Listing the series",
         [path = request.path](const Progress& progress) {
             return listSeries(path, Thumbnails::Yes, progress);
         },
@@ -156,74 +97,36 @@ void StudyCommands::askForSeries(const OpenRequest& request) {
 }
 
 void StudyCommands::openSample() {
-    load(
-        tr("Making the sample study"),
+    bench_.cases().load(
+        "Making the sample study",
         [](const Progress& progress) {
             auto loaded = std::make_shared<LoadedStudy>(LoadedStudy::of(
                 Study::of(makeSampleStudy(progress).image, std::string(SampleStudy::kName), "CT")));
             loaded->work.labelSet.put({SampleStudy::kLiver, "Liver", defaultColour(SampleStudy::kLiver)});
             return loaded;
         },
-        [this](const std::shared_ptr<LoadedStudy>& loaded) { start(loaded); });
+        [this](const std::shared_ptr<LoadedStudy>& loaded) { bench_.cases().switchTo(loaded); });
 }
 
-void StudyCommands::start(const std::shared_ptr<LoadedStudy>& loaded) {
-    leave_([this, loaded] {
-        const bool recovered = !loaded->recoveredFrom.empty();
-        bench_.start(std::move(*loaded));
-        const Session& session = *bench_.session();
-        if (!session.study().spacingKnown) {
-            bench_.tell({Notice::Kind::Warning,
-                         tr("The voxels' size is unknown, so lengths and volumes are in voxels."),
-                         {},
-                         {{tr("Set the Spacing…"), [this] { details_->trigger(); }}}});
-        }
-        if (recovered) return;
-        if (session.study().path.empty()) {
-            bench_.tell({Notice::Kind::Hint, QString::fromUtf8(SampleStudy::kHint)});
-        }
-        offerRecovery(session.origin());
-    });
-}
-
-/// For the same work on another frame or spacing of the study.
-void StudyCommands::restartWith(LoadedStudy loaded) {
-    loaded.warnings.clear();
-    bench_.start(std::move(loaded));
-}
-
-void StudyCommands::showFrame(int frame) {
-    if (!bench_.session() || frame == bench_.session()->study().frame) return;
-    load(
-        tr("Opening frame %1").arg(frame),
-        [frame, now = bench_.session()->study()](const Progress& progress) {
-            Study next = openStudy(now.path, {now.series, frame}, progress);
-            const bool spacingWasSet =
-                now.spacingKnown != next.spacingKnown || !next.geometry().matches(now.geometry());
-            if (spacingWasSet) next = next.withSpacing(now.geometry().spacing());
-            if (!next.geometry().matches(now.geometry())) {
-                throw InputError(now.path, "That frame lies on another grid",
-                                 "Open it by itself, with --frame");
-            }
-            return LoadedStudy::of(std::move(next));
-        },
-        bench_.forSession([this](Session&, LoadedStudy read) {
-            // The labels stay as they are on screen until the next stroke, which is refined on the new frame.
-            bench_.whenSettled([this, loaded = std::move(read)](const SettledWork& settled) mutable {
-                loaded.work = settled.work;
-                if (!settled.coarse) loaded.shown = settled.shown;
-                loaded.unsaved = bench_.document().hasUnsavedWork();
-                loaded.origin.ticket = bench_.session()->origin().ticket;
-                loaded.recoveredFrom = bench_.session()->journal().path();
-                restartWith(std::move(loaded));
-            });
-        }));
+void StudyCommands::greet(const Opening& opening) {
+    if (opening.restarted) return;
+    const Session& session = *bench_.session();
+    if (!session.study().spacingKnown) {
+        bench_.tell({Notice::Kind::Warning,
+                     tr("The voxels' size is unknown, so lengths and volumes are in voxels."),
+                     {},
+                     {{tr("Set the Spacing…"), [this] { details_->trigger(); }}}});
+    }
+    if (opening.recovered) return;
+    if (session.study().path.empty())
+        bench_.tell({Notice::Kind::Hint, QString::fromUtf8(SampleStudy::kHint)});
+    offerRecovery(session.origin());
 }
 
 void StudyCommands::editSpacing() {
     showStudyDetails(actions_.window, bench_.session()->study(),
                      bench_.forSession([this](const Session& session, const Spacing& spacing) {
-                         restartWith(session.withSpacing(spacing));
+                         bench_.cases().start(session.withSpacing(spacing), true);
                      }));
 }
 
@@ -259,9 +162,9 @@ void StudyCommands::offerRecovery(const std::optional<WorkOrigin>& of, bool sayI
 }
 
 void StudyCommands::recoverWork(const Recoverable& found, const Path& movedTo) {
-    const auto work = [found, movedTo](const Progress& progress) -> std::variant<Opened, QString> {
+    const auto work = [found, movedTo](const Progress& progress) -> std::variant<Recovered, QString> {
         try {
-            Opened result{std::make_shared<LoadedStudy>(recover(found, movedTo, progress))};
+            Recovered result{std::make_shared<LoadedStudy>(recover(found, movedTo, progress))};
             const Path& folder = result.study->origin.ticket.folder;
             if (std::error_code ignored; std::filesystem::is_directory(folder, ignored)) {
                 result.list = std::make_shared<WorkList>(FolderLayout::read(folder, {progress.stop}));
@@ -271,29 +174,24 @@ void StudyCommands::recoverWork(const Recoverable& found, const Path& movedTo) {
             return QString::fromUtf8(moved.what());
         }
     };
-    load(tr("Recovering %1").arg(QString::fromStdString(found.origin.name)), work,
-         [this, found](const auto& outcome) {
-             if (const auto* result = std::get_if<Opened>(&outcome)) {
-                 leave_([this, recovered = *result] {
-                     bench_.close();
-                     if (recovered.list) Q_EMIT workListOpened(recovered.list, false);
-                     start(recovered.study);
-                 });
-                 return;
-             }
-             const auto retry = [this, found](const Path& path) { recoverWork(found, path); };
-             bench_.tell({Notice::Kind::Warning,
-                          std::get<QString>(outcome),
-                          topicOf(found),
-                          {{tr("Find the File…"),
-                            [this, retry] {
-                                chooseFileToOpen(actions_.window, tr("Find the Study"), actions_.folder(), {},
-                                                 retry);
-                            }},
-                           {tr("Find the Folder…"), [this, retry] {
-                                chooseFolder(actions_.window, tr("Find the Study"), actions_.folder(), retry);
-                            }}}});
-         });
+    bench_.cases().load("Recovering " + found.origin.name, work, [this, found](const auto& outcome) {
+        if (const auto* result = std::get_if<Recovered>(&outcome)) {
+            bench_.cases().switchTo(result->study, result->list);
+            return;
+        }
+        const auto retry = [this, found](const Path& path) { recoverWork(found, path); };
+        bench_.tell({Notice::Kind::Warning,
+                     std::get<QString>(outcome),
+                     topicOf(found),
+                     {{tr("Find the File…"),
+                       [this, retry] {
+                           chooseFileToOpen(actions_.window, tr("Find the Study"), actions_.folder(), {},
+                                            retry);
+                       }},
+                      {tr("Find the Folder…"), [this, retry] {
+                           chooseFolder(actions_.window, tr("Find the Study"), actions_.folder(), retry);
+                       }}}});
+    });
 }
 
 }  // namespace limn

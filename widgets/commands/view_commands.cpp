@@ -29,13 +29,13 @@ QAction* addToggle(const Actions& actions, QMenu& menu, const Command& command, 
 QList<QAction*> addWindows(const Actions& actions, QMenu& menu) {
     Scene& scene = actions.bench.scene();
     QList<QAction*> windows{actions.add(menu, {"automaticWindow", tr("Automatic"), {"Ctrl+J"}}, [&scene] {
-        scene.adjust(&Appearance::window, automaticWindow(*scene.study().image));
+        scene.adjust(&ImageLook::window, automaticWindow(*scene.image().voxels));
     })};
     menu.addSection(tr("CT"));
     for (const WindowPreset& preset : kCtPresets) {
         const QString name = QString::fromUtf8(preset.name);
         windows << actions.add(menu, {"window" + name, name, {QString("Ctrl+%1").arg(windows.size())}},
-                               [&scene, preset] { scene.adjust(&Appearance::window, preset.window); });
+                               [&scene, preset] { scene.adjust(&ImageLook::window, preset.window); });
     }
     return windows;
 }

@@ -7,13 +7,13 @@
 #include <QTextDocument>
 #include <QWheelEvent>
 
-#include "core/display/intensity_window.h"
 #include "widgets/common/theme.h"
 
 namespace limn {
 namespace {
 
 constexpr int kEdge = 96, kMargin = 3, kCachedSlices = 256;
+constexpr int kImageNames = Qt::UserRole + 1;
 constexpr int kFillPercent = 35, kStripeWidth = 4;
 constexpr QRgb kPaddingStripe = 0xff5c4a24, kPaddingGround = 0xff2a2416;
 
@@ -47,25 +47,42 @@ QImage pictureOf(const CropSlice& slice, const IntensityWindow& window, const La
     return picture;
 }
 
+int imageCount(const QModelIndex& index) {
+    return std::max(1, static_cast<int>(index.data(kImageNames).toStringList().size()));
+}
+
 class ThumbnailDelegate : public QStyledItemDelegate {
 public:
     using QStyledItemDelegate::QStyledItemDelegate;
 
-    QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& /*index*/) const override {
-        return {kEdge + 2 * kMargin, kEdge + 2 * kMargin + option.fontMetrics.height()};
+    QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+        return {kEdge * imageCount(index) + 2 * kMargin, kEdge + 2 * kMargin + option.fontMetrics.height()};
     }
 
     void paint(QPainter* painter, const QStyleOptionViewItem& option,
                const QModelIndex& index) const override {
         const bool selected = option.state.testFlag(QStyle::State_Selected);
-        const QRect frame(option.rect.topLeft() + QPoint(kMargin, kMargin), QSize(kEdge, kEdge));
+        const QRect frame(option.rect.topLeft() + QPoint(kMargin, kMargin),
+                          QSize(kEdge * imageCount(index), kEdge));
         if (selected) painter->fillRect(frame.adjusted(-2, -2, 2, 2), colours::kAccent);
         painter->fillRect(frame, colours::kViewport);
         const auto picture = index.data(Qt::DecorationRole).value<QImage>();
         painter->drawImage(
-            frame.topLeft() + QPoint((kEdge - picture.width()) / 2, (kEdge - picture.height()) / 2), picture);
+            frame.topLeft() + QPoint((frame.width() - picture.width()) / 2, (kEdge - picture.height()) / 2),
+            picture);
+        const QStringList names = index.data(kImageNames).toStringList();
+        for (int i = 0; names.size() > 1 && i < names.size(); ++i) {
+            const QString name = option.fontMetrics.elidedText(names[i], Qt::ElideRight, kEdge - 2 * kMargin);
+            const QRect patch(frame.left() + i * kEdge, frame.top(),
+                              option.fontMetrics.horizontalAdvance(name) + 2 * kMargin,
+                              option.fontMetrics.height());
+            painter->fillRect(patch, QColor(12, 14, 18, 170));
+            painter->setPen(colours::kText);
+            painter->drawText(patch, Qt::AlignCenter, name);
+        }
 
-        const QRect caption(frame.left(), frame.bottom() + kMargin, kEdge, option.fontMetrics.height());
+        const QRect caption(frame.left(), frame.bottom() + kMargin, frame.width(),
+                            option.fontMetrics.height());
         painter->setPen(selected ? colours::kText : colours::kQuietText);
         painter->drawText(caption, Qt::AlignLeft, index.data().toString());
         if (selected) painter->drawText(caption, Qt::AlignRight, index.data(Qt::UserRole).toString());
@@ -98,7 +115,12 @@ public:
             case Qt::UserRole:
                 return QStringLiteral("%1/%2").arg(shown.slice + 1).arg(shown.slicer->sliceCount());
             case Qt::DecorationRole:
-                return pictureOf(sliceOf(index.row()), window, names);
+                return stripOf(index.row());
+            case kImageNames: {
+                QStringList list;
+                for (const ImageLook& image : images_) list << QString::fromStdString(image.name);
+                return list;
+            }
             case Qt::AccessibleTextRole:
                 return describe(shown);
             case Qt::ToolTipRole:
@@ -127,16 +149,40 @@ public:
         endRemoveRows();
     }
 
-    IntensityWindow window;
+    void setImages(const std::vector<ImageLook>& images) {
+        const bool same = std::ranges::equal(images, images_, {}, &ImageLook::voxels, &ImageLook::voxels);
+        images_ = images;
+        if (same) return;
+        slices_.clear();
+        Q_EMIT layoutChanged();
+    }
+
     LabelSet names;
 
 private:
-    const CropSlice& sliceOf(int row) const {
+    const std::vector<CropSlice>& slicesOf(int row) const {
         if (!slices_.contains(row)) {
             const Item& shown = item(row);
-            slices_.insert(row, new CropSlice(shown.slicer->slice(shown.crop, shown.slice, kEdge)));
+            auto slices = std::make_unique<std::vector<CropSlice>>();
+            for (const ImageLook& image : images_)
+                slices->push_back(shown.slicer->slice(*image.voxels, shown.crop, shown.slice, kEdge));
+            slices_.insert(row, slices.release());
         }
         return *slices_.object(row);
+    }
+
+    QImage stripOf(int row) const {
+        const std::vector<CropSlice>& slices = slicesOf(row);
+        if (slices.empty()) return {};
+        QImage strip(kEdge * static_cast<int>(slices.size() - 1) + slices[0].width, slices[0].height,
+                     QImage::Format_RGB32);
+        strip.fill(colours::kViewport);
+        QPainter painter(&strip);
+        for (std::size_t i = 0; i < slices.size(); ++i)
+            painter.drawImage(kEdge * static_cast<int>(i), 0,
+                              pictureOf(slices[i], images_[i].shadedWindow(), names));
+        painter.end();
+        return strip;
     }
 
     QString describe(const Item& shown) const {
@@ -157,7 +203,8 @@ private:
     }
 
     std::vector<Item> items_;
-    mutable QCache<int, CropSlice> slices_{kCachedSlices};
+    std::vector<ImageLook> images_;
+    mutable QCache<int, std::vector<CropSlice>> slices_{kCachedSlices};
 };
 
 CropGallery::CropGallery(QWidget* parent) : QListView(parent), model_(new Model(this)) {
@@ -198,8 +245,8 @@ void CropGallery::setLabelSet(const LabelSet& names) {
     viewport()->update();
 }
 
-void CropGallery::setWindow(const IntensityWindow& window) {
-    model_->window = window;
+void CropGallery::setImages(const std::vector<ImageLook>& images) {
+    model_->setImages(images);
     viewport()->update();
 }
 

@@ -4,10 +4,9 @@
 
 #include "core/crops/crop_slice.h"
 #include "core/crops/crop_statistics.h"
+#include "core/display/image_look.h"
 
 namespace limn {
-
-struct IntensityWindow;
 
 /// The crops' thumbnails. Only those on screen are drawn, so a long gallery costs no more memory for
 /// pictures. Over the chosen crop, the wheel and Page Up and Page Down go through its slices.
@@ -23,7 +22,8 @@ public:
     /// Drops all but the first `count` crops.
     void truncate(int count);
     void setLabelSet(const LabelSet& names);
-    void setWindow(const IntensityWindow& window);
+    /// A thumbnail shows each of them, side by side.
+    void setImages(const std::vector<ImageLook>& images);
 
 Q_SIGNALS:
     void cropChosen(const limn::Geometry& crop, const limn::WorldPoint& focus);

@@ -1,12 +1,13 @@
 #include "widgets/crops/crop_runner.h"
 
 #include "core/crops/crop_export.h"
+#include "widgets/common/task_runner.h"
 
 namespace limn {
 
 /// Only the worker's thread touches this.
 struct CropRunner::Run {
-    std::int64_t id;
+    Job::Link owner;
     CropRequest request;
     std::optional<Destination> destination;
     std::optional<CropSampler> sampler;
@@ -20,11 +21,12 @@ CropRunner::~CropRunner() {
 }
 
 void CropRunner::start(CropRequest request, std::optional<Destination> destination) {
-    const auto run = std::make_shared<Run>(++current_, std::move(request), std::move(destination));
+    job_ = Job(postTo(*this), [this] { worker_.cancel(Worker::Lane::Preview); });
+    const auto run = std::make_shared<Run>(job_.link(), std::move(request), std::move(destination));
     worker_.submit(Worker::Lane::Preview, [this, run](const std::stop_token& stop) {
         const auto fail = [&](const QString& message) {
             run->files.reset();
-            post(*run, [this, message] { Q_EMIT failed(message); });
+            run->owner.send([this, message] { Q_EMIT failed(message); });
         };
         try {
             work(*run, stop);
@@ -39,21 +41,21 @@ void CropRunner::start(CropRequest request, std::optional<Destination> destinati
 }
 
 void CropRunner::cancel() {
-    ++current_;
-    worker_.cancel(Worker::Lane::Preview);
+    job_.cancel();
 }
 
 void CropRunner::work(Run& run, const std::stop_token& stop) {
     if (!run.sampler) run.sampler.emplace(run.request, stop);
     if (run.destination && !run.files) {
-        run.files.emplace(run.destination->folder, run.destination->study, run.destination->names);
+        run.files.emplace(run.destination->folder, run.destination->study, run.destination->names,
+                          run.destination->further, run.request.settings.padValue);
     }
     const auto take = [&](const Crop& crop) {
         if (run.files) run.files->add(crop);
-        post(run, [this, placement = crop.placement,
-                   contents = CropContents::of(crop, run.request.labels.size())] {
-            Q_EMIT arrived(placement, contents);
-        });
+        run.owner.send(
+            [this, placement = crop.placement, contents = CropContents::of(crop, run.request.labels.size())] {
+                Q_EMIT arrived(placement, contents);
+            });
         ++run.next;
     };
     const RunReport report = streamCrops(compute_, *run.sampler, take, stop, run.next);
@@ -61,16 +63,7 @@ void CropRunner::work(Run& run, const std::stop_token& stop) {
     Warnings warnings = run.sampler->warnings();
     if (run.files) std::ranges::move(run.files->commit(), std::back_inserter(warnings));
     run.files.reset();
-    post(run, [this, report, warnings = std::move(warnings)] { Q_EMIT finished(report, warnings); });
-}
-
-void CropRunner::post(const Run& run, std::function<void()> announce) {
-    QMetaObject::invokeMethod(
-        this,
-        [this, id = run.id, announce = std::move(announce)] {
-            if (id == current_) announce();
-        },
-        Qt::QueuedConnection);
+    run.owner.send([this, report, warnings = std::move(warnings)] { Q_EMIT finished(report, warnings); });
 }
 
 }  // namespace limn

@@ -3,9 +3,11 @@
 #include <QObject>
 #include <filesystem>
 
+#include "core/base/job.h"
 #include "core/compute/worker.h"
 #include "core/crops/crop_statistics.h"
 #include "core/io/study.h"
+#include "core/volume/case_image.h"
 
 namespace limn {
 
@@ -19,6 +21,7 @@ public:
         std::filesystem::path folder;
         Study study;
         LabelSet names;
+        std::vector<CaseImage> further;
     };
 
     CropRunner(Compute& compute, Worker& worker) : compute_(compute), worker_(worker) {}
@@ -38,11 +41,10 @@ private:
     struct Run;
 
     void work(Run& run, const std::stop_token& stop);
-    void post(const Run& run, std::function<void()> announce);
 
     Compute& compute_;
     Worker& worker_;
-    std::int64_t current_ = 0;
+    Job job_;
 };
 
 }  // namespace limn

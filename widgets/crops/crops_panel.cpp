@@ -10,7 +10,8 @@
 #include <QTimer>
 
 #include "core/crops/monai_transform.h"
-#include "core/display/intensity_window.h"
+#include "core/io/case_images.h"
+#include "core/volume/overlap.h"
 #include "widgets/common/text.h"
 #include "widgets/common/theme.h"
 #include "widgets/crops/crop_form.h"
@@ -72,17 +73,17 @@ public:
         study_ = std::move(study);
         labels_ = study_ ? LabelVolume(study_->image->size()) : LabelVolume();
         coarse_ = false;
-        if (study_) {
-            form_->suggestSpacing(study_->geometry().spacing());
-            gallery_->setWindow(initialWindow(*study_->image));
-        }
+        further_.clear();
         forgetCrops();
+        if (study_) form_->suggestSpacing(study_->geometry().spacing());
+        gallery_->setImages(study_ ? std::vector{ImageLook::of(firstImageOf(*study_), 0)}
+                                   : std::vector<ImageLook>());
         if (!exportFolder_) status_->setText(study_ ? QString() : tr("Open a study to see its crops."));
         enableButtons();
         invalidate();
     }
 
-    void setLabels(const LabelVolume& labels, const LabelSet& names, bool coarse) {
+    void setLabels(const LabelLayers& labels, const LabelSet& names, bool coarse) {
         if (labels != labels_) invalidate();
         labels_ = labels;
         coarse_ = coarse;
@@ -95,7 +96,8 @@ public:
         if (!stale_) showStatistics();
     }
 
-    void setWindow(const IntensityWindow& window) { gallery_->setWindow(window); }
+    void setFurtherImages(std::vector<CaseImage> images) { further_ = std::move(images); }
+    void setLooks(const std::vector<ImageLook>& looks) { gallery_->setImages(looks); }
 
     void resume() {
         if (stale_ && panel_.isVisible()) settle_.start();
@@ -137,7 +139,12 @@ private:
         all->addWidget(scrolling(findings, kFindingsWidth));
     }
 
-    CropRequest request() const { return {study_->image, labels_, form_->settings()}; }
+    /// Crops have one label a voxel.
+    CropRequest request() {
+        Flattened flat(labels_);
+        overlap_ = flat.explanation(names_);
+        return {study_->image, std::move(flat.labels), form_->settings()};
+    }
 
     void enableButtons() {
         export_->setText(exportFolder_ ? tr("Cancel export") : tr("Export…"));
@@ -157,6 +164,7 @@ private:
         slicer_.reset();
         statistics_ = {};
         runWarnings_.clear();
+        overlap_.clear();
         showStatistics();
     }
 
@@ -169,7 +177,7 @@ private:
         previewed_ = fresh.settings;
         total_ = fresh.settings.count;
         slicer_ = std::make_shared<CropSlicer>(fresh);
-        statistics_ = CropStatistics(labels_.census());
+        statistics_ = CropStatistics(fresh.labels.census());
         runWarnings_.clear();
         gallery_->truncate(static_cast<int>(total_));
         runner_.start(std::move(fresh));
@@ -213,6 +221,7 @@ private:
         if (previewing_) return;
         QStringList lines;
         if (coarse_) lines << tr("These labels hold a coarse result, which is less exact");
+        if (!overlap_.empty()) lines << QString::fromStdString(overlap_);
         for (const Warnings& some : {runWarnings_, statistics_.warnings(names_)}) {
             for (const std::string& warning : some) lines << QString::fromStdString(warning);
         }
@@ -236,7 +245,9 @@ private:
         exportFolder_ = folder;
         total_ = form_->settings().count;
         enableButtons();
-        runner_.start(request(), {{toPath(folder), *study_, names_}});
+        Study guarded = *study_;
+        for (const CaseImage& image : further_) guarded = guarded.guarding(image.source.path);
+        runner_.start(request(), {{toPath(folder), guarded, names_, further_}});
     }
 
     void cancelExport() {
@@ -272,7 +283,9 @@ private:
     CropRunner runner_;
 
     std::optional<Study> study_;
-    LabelVolume labels_;
+    std::vector<CaseImage> further_;
+    LabelLayers labels_;
+    std::string overlap_;
     LabelSet names_;
     bool coarse_ = false;
 
@@ -297,12 +310,16 @@ void CropsPanel::setStudy(std::optional<Study> study) {
     parts_->setStudy(std::move(study));
 }
 
-void CropsPanel::setLabels(const LabelVolume& labels, const LabelSet& names, bool coarse) {
+void CropsPanel::setLabels(const LabelLayers& labels, const LabelSet& names, bool coarse) {
     parts_->setLabels(labels, names, coarse);
 }
 
-void CropsPanel::setWindow(double black, double white) {
-    parts_->setWindow({(black + white) / 2, white - black});
+void CropsPanel::setFurtherImages(std::vector<CaseImage> images) {
+    parts_->setFurtherImages(std::move(images));
+}
+
+void CropsPanel::setLooks(const std::vector<ImageLook>& looks) {
+    parts_->setLooks(looks);
 }
 
 void CropsPanel::showEvent(QShowEvent* /*event*/) {

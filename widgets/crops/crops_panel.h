@@ -4,9 +4,10 @@
 #include <memory>
 #include <optional>
 
+#include "core/display/image_look.h"
 #include "core/io/study.h"
+#include "core/volume/label_layers.h"
 #include "core/volume/label_set.h"
-#include "core/volume/label_volume.h"
 
 namespace limn {
 
@@ -26,9 +27,11 @@ public:
     /// Starts with no labels. With no study, the panel lets go of the last one.
     void setStudy(std::optional<Study> study);
     /// Cheap enough to call at every change. `coarse` says that the labels hold a coarse result.
-    void setLabels(const LabelVolume& labels, const LabelSet& names, bool coarse = false);
-    /// The real-world values that show as black and as white.
-    void setWindow(double black, double white);
+    void setLabels(const LabelLayers& labels, const LabelSet& names, bool coarse = false);
+    /// The case's images after the study's, for export.
+    void setFurtherImages(std::vector<CaseImage> images);
+    /// All of the case's images, as they are to be shown.
+    void setLooks(const std::vector<ImageLook>& looks);
 
 Q_SIGNALS:
     /// The user chose a crop, or scrolled through it: outline its grid, and show `focus`.

@@ -204,10 +204,13 @@ void chooseCompute(QWidget& window, const ComputeChoice& now,
     });
 }
 
-void chooseDataset(QWidget& window, const std::filesystem::path& folder,
+void chooseDataset(QWidget& window, const std::filesystem::path& folder, bool offerOpenCase,
                    const std::function<void(const DatasetRequest&, OnlyDone)>& chosen) {
     auto* dialog = new FormDialog(window, QDialog::tr("Export a Data Set"));
     dialog->setMinimumWidth(560);
+    auto* scope = dialog->addField(QDialog::tr("Cases"), new QComboBox);
+    scope->addItems({QDialog::tr("The open case, as it is on screen"), QDialog::tr("All of a folder")});
+    dialog->rows->setRowVisible(scope, offerOpenCase);
     auto* from = addFolderField(*dialog, QDialog::tr("Folder of studies"), folder);
     auto* format = dialog->addField(QDialog::tr("Layout"), new QComboBox);
     format->addItems({"nnU-Net v2", "Medical Segmentation Decathlon"});
@@ -219,11 +222,19 @@ void chooseDataset(QWidget& window, const std::filesystem::path& folder,
     dialog->addNote(
         QDialog::tr("Cases with labels in labels/final/ are for training, and the others for testing. "
                     "Every case is checked before anything is written."));
+    const auto showScope = [rows = dialog->rows](int index) {
+        for (const int row : {1, 5, 6})
+            rows->setRowVisible(row, index == 1);  // the folder, its check box and the note
+    };
+    QObject::connect(scope, &QComboBox::currentIndexChanged, dialog, showScope);
+    scope->setCurrentIndex(offerOpenCase ? 0 : 1);
+    showScope(scope->currentIndex());
     dialog->offer(QDialog::tr("Export"), [=] {
-        if (from->text().isEmpty() || parent->text().isEmpty() || name->text().isEmpty()) {
+        if ((from->isVisible() && from->text().isEmpty()) || parent->text().isEmpty() ||
+            name->text().isEmpty()) {
             throw InputError("A field is empty", "Give both folders and a name");
         }
-        chosen({.folder = toPath(from->text()),
+        chosen({.folder = scope->currentIndex() == 1 ? toPath(from->text()) : std::filesystem::path(),
                 .out = toPath(parent->text()) / toPath(name->text()),
                 .format = format->currentIndex() == 0 ? DatasetFormat::NnUnet : DatasetFormat::Decathlon},
                OnlyDone{!unfinished->isChecked()});

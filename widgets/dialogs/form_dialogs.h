@@ -2,8 +2,8 @@
 
 #include <functional>
 
+#include "core/cases/list_dataset.h"
 #include "core/io/open_study.h"
-#include "core/session/list_dataset.h"
 #include "widgets/workbench/preferences.h"
 
 class QWidget;
@@ -23,8 +23,8 @@ void showStudyDetails(QWidget& window, const Study& study, const std::function<v
 void chooseCompute(QWidget& window, const ComputeChoice& now,
                    const std::function<void(const ComputeChoice&)>& chosen);
 
-/// The request has no cases and no labels.
-void chooseDataset(QWidget& window, const std::filesystem::path& folder,
+/// The request has no cases and no labels. It has no folder if the user chose the open case alone.
+void chooseDataset(QWidget& window, const std::filesystem::path& folder, bool offerOpenCase,
                    const std::function<void(const DatasetRequest&, OnlyDone)>& chosen);
 
 }  // namespace limn

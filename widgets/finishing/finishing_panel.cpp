@@ -5,7 +5,6 @@
 #include <QDoubleSpinBox>
 #include <QGridLayout>
 #include <QLabel>
-#include <QPointer>
 #include <QPushButton>
 #include <algorithm>
 
@@ -50,24 +49,24 @@ FinishingPanel::FinishingPanel(TaskRunner& tasks, QWidget* parent)
         };
     };
     const auto byDistance = [=, this](auto tool) {
-        return [=, this] { return given(tool, distance_->value() * lengthUnit_); };
+        return [=, this](Aim&) { return given(tool, distance_->value() * lengthUnit_); };
     };
     auto* grid = new QGridLayout(this);
     grid->addWidget(subject_, 0, 0, 1, 2);
     grid->addWidget(addTool("fillBetweenSlices", tr("Fill between slices"),
                             tr("Blend the label through the empty slices between those you painted"),
-                            [] { return fillBetweenSlices; }),
+                            [](Aim&) { return fillBetweenSlices; }),
                     1, 0);
     grid->addWidget(addTool("fillHoles", tr("Fill holes"), tr("Fill the cavities that the label encloses"),
-                            [] { return fillHoles; }),
+                            [](Aim&) { return fillHoles; }),
                     1, 1);
-    grid->addWidget(
-        addTool("keepLargestIsland", tr("Keep largest island"),
-                tr("Remove all but the label's largest connected part"), [] { return keepLargestIsland; }),
-        2, 0, 1, 2);
+    grid->addWidget(addTool("keepLargestIsland", tr("Keep largest island"),
+                            tr("Remove all but the label's largest connected part"),
+                            [](Aim&) { return keepLargestIsland; }),
+                    2, 0, 1, 2);
     grid->addWidget(addTool("dropSmallIslands", tr("Drop small islands"),
                             tr("Remove the parts that are smaller than the size given"),
-                            [=, this] { return given(dropSmallIslands, islandSize_->value()); }),
+                            [=, this](Aim&) { return given(dropSmallIslands, islandSize_->value()); }),
                     3, 0);
     grid->addWidget(islandSize_, 3, 1);
 
@@ -80,6 +79,10 @@ FinishingPanel::FinishingPanel(TaskRunner& tasks, QWidget* parent)
     byDistanceRow->addWidget(addTool("smooth", tr("Smooth"),
                                      tr("Round off bumps and dents of about the distance given"),
                                      byDistance(smooth)));
+    byDistanceRow->addWidget(
+        addTool("margin", tr("Margin"),
+                tr("Make a new label in a layer of its own: this one, grown by the distance given"),
+                [this](Aim& aim) { return aimAtMargin(aim); }));
     grid->addLayout(byDistanceRow, 4, 0, 1, 2);
     auto* by = new QLabel(tr("by a distance of"), this);
     by->setBuddy(distance_);
@@ -87,8 +90,9 @@ FinishingPanel::FinishingPanel(TaskRunner& tasks, QWidget* parent)
     grid->addWidget(distance_, 5, 1);
 
     grid->addWidget(
-        addTool("merge", tr("Merge into"), tr("Give all of the label's voxels to the other label"),
-                [=, this] { return given(merge, static_cast<Label>(mergeInto_->currentData().toInt())); }),
+        addTool(
+            "merge", tr("Merge into"), tr("Give all of the label's voxels to another label of its layer"),
+            [=, this](Aim&) { return given(merge, static_cast<Label>(mergeInto_->currentData().toInt())); }),
         6, 0);
     merge_ = actions_.back();
     grid->addWidget(mergeInto_, 6, 1);
@@ -99,13 +103,14 @@ FinishingPanel::FinishingPanel(TaskRunner& tasks, QWidget* parent)
     connect(mergeInto_, &QComboBox::currentIndexChanged, this, &FinishingPanel::enableTools);
     // A task that is cancelled or fails says no more than this.
     connect(&tasks_, &TaskRunner::idle, this, [this] {
-        if (task_) setBusy(false);
+        if (started_) setBusy(false);
     });
     enableTools();
 }
 
 void FinishingPanel::setSession(Session* session) {
-    if (task_) tasks_.abandon(*task_);
+    task_.cancel();
+    visit_ = Job(tasks_.post());
     session_ = session;
     subscription_.reset();
     if (session) {
@@ -124,11 +129,17 @@ void FinishingPanel::setLabel(Label label) {
 }
 
 QWidget* FinishingPanel::addTool(const QString& name, const QString& text, const QString& help,
-                                 const std::function<Tool()>& makeTool) {
+                                 const std::function<Tool(Aim&)>& makeTool) {
     auto* action = new QAction(text, this);
     action->setObjectName(name);
     action->setToolTip(help);
-    connect(action, &QAction::triggered, this, [=, this] { run(action->text(), makeTool()); });
+    connect(action, &QAction::triggered, this, [=, this] {
+        tasks_.attempt([&] {
+            Aim aim{action->text(), label_};
+            const Tool tool = makeTool(aim);
+            run(aim, tool);
+        });
+    });
     actions_.append(action);
 
     auto* button = new QPushButton(text, this);
@@ -139,44 +150,78 @@ QWidget* FinishingPanel::addTool(const QString& name, const QString& text, const
     return button;
 }
 
-void FinishingPanel::run(const QString& title, const Tool& tool) {
+FinishingPanel::Tool FinishingPanel::aimAtMargin(Aim& aim) const {
+    const LabelSet& labels = session_->document().labelSet();
+    LabelInfo& made = aim.made.emplace(LabelInfo::standard(labels.freeId()));
+    made.name = tr("%1 + %2")
+                    .arg(QString::fromStdString(labels.describe(aim.label).name),
+                         QString::number(distance_->value()) + distance_->suffix())
+                    .toStdString();
+    made.evidence = labels.describe(aim.label).evidence;
+    // In a work list, an earlier case has given the folder that label already.
+    const auto namesake = std::ranges::find(labels, made.name, &LabelInfo::name);
+    const bool reuses = namesake != labels.end() && !namesake->locked &&
+                        std::ranges::count(labels, namesake->layer, &LabelInfo::layer) == 1;
+    if (reuses) made = *namesake;
+    if (!reuses) made.layer = labels.freeLayer();
+    return [id = made.id, distance = distance_->value() * lengthUnit_](const FinishingTarget& target,
+                                                                       const Progress& progress) {
+        return margin(target, distance, id, progress);
+    };
+}
+
+void FinishingPanel::run(const Aim& aim, const Tool& tool) {
     setBusy(true);
-    session_->refinement().whenSettled([self = QPointer(this), session = session_, title, tool,
-                                        label = label_](const std::optional<SettledWork>& settled) {
-        if (!self || self->session_ != session) return;
-        if (settled) {
-            self->start(title, tool, label, *settled);
-        } else {
-            self->setBusy(false);
-            Q_EMIT self->noted(tr("%1 needs the strokes' result, and refinement failed.").arg(title));
+    session_->refinement().whenSettled(visit_.guard([=, this](const std::optional<SettledWork>& settled) {
+        if (!settled) {
+            setBusy(false);
+            Q_EMIT noted(tr("%1 needs the strokes' result, and refinement failed.").arg(aim.title));
+            return;
         }
-    });
+        const FinishingTarget target{settled->shown()[settled->work.labelSet.describe(aim.label).layer],
+                                     session_->document().geometry(), aim.label};
+        started_ = true;
+        task_ = tasks_.start(
+            aim.title, [=](const Progress& progress) { return tool(target, progress); },
+            [this, aim, edit = settled->edit](const LabelVolume& labels) { apply(aim, edit, labels); });
+    }));
 }
 
-void FinishingPanel::start(const QString& title, const Tool& tool, Label label, const SettledWork& settled) {
-    task_ = tasks_.run(
-        title,
-        [tool, target = FinishingTarget{settled.shown, session_->document().geometry(), label}](
-            const Progress& progress) { return tool(target, progress); },
-        [self = QPointer(this), title, label, edit = settled.edit](const LabelVolume& labels) {
-            if (self) self->apply(title, label, edit, labels);
-        });
+void FinishingPanel::addMargin(const Aim& aim, const LabelVolume& labels) {
+    Document& document = session_->document();
+    LabelSet names = document.labelSet();
+    const QString name = QString::fromStdString(names.describe(aim.label).name);
+    if (labels.allZero()) {
+        Q_EMIT noted(tr("%1 has no voxels yet.").arg(name));
+        return;
+    }
+    names.put(*aim.made);
+    document.beginGesture(aim.title.toStdString());
+    document.setLabelSet({}, names);
+    document.applyFinishing({}, labels, aim.made->layer);
+    document.endGesture();
+    Q_EMIT noted(
+        tr("%1 is in layer %2, and %3 stays whole.")
+            .arg(QString::fromStdString(aim.made->name), QString::number(aim.made->layer + 1), name));
 }
 
-void FinishingPanel::apply(const QString& title, Label label, std::uint64_t edit, const LabelVolume& labels) {
+void FinishingPanel::apply(const Aim& aim, std::uint64_t edit, const LabelVolume& labels) {
     setBusy(false);
+    const auto& [title, label, made] = aim;
     Document& document = session_->document();
     const std::optional<SettledWork> before = document.settled();
     if (!before || before->edit != edit) {
         Q_EMIT noted(tr("%1 was not applied, as you edited the labels meanwhile. Run it again.").arg(title));
         return;
     }
-    document.applyFinishing(title.toStdString(), labels);
+    if (made) return addMargin(aim, labels);
+    document.applyFinishing(title.toStdString(), labels, document.labelSet().describe(label).layer);
     const QString name = QString::fromStdString(document.labelSet().describe(label).name);
-    const qlonglong had = before->shown.census()[label].voxels, has = document.shown().census()[label].voxels;
+    const qlonglong had = before->shown().census()[label].voxels,
+                    has = document.shown().census()[label].voxels;
     if (had == 0) {
         Q_EMIT noted(tr("%1 has no voxels yet.").arg(name));
-    } else if (document.shown() == before->shown) {
+    } else if (document.shown() == before->shown()) {
         Q_EMIT noted(tr("%1 found nothing to change in %2.").arg(title, name));
     } else {
         Q_EMIT noted(tr("%1: %2 went from %3 to %4 voxels.")
@@ -203,7 +248,8 @@ void FinishingPanel::listOtherLabels() {
     const QVariant chosen = mergeInto_->currentData();
     mergeInto_->clear();
     for (const LabelInfo& other : session_ ? session_->document().labelSet() : LabelSet()) {
-        if (other.id != label_ && !other.locked)
+        if (other.id != label_ && !other.locked &&
+            other.layer == session_->document().labelSet().describe(label_).layer)
             mergeInto_->addItem(QString::fromStdString(other.name), int{other.id});
     }
     mergeInto_->setCurrentIndex(std::max(mergeInto_->findData(chosen), 0));
@@ -212,7 +258,7 @@ void FinishingPanel::listOtherLabels() {
 
 void FinishingPanel::setBusy(bool busy) {
     busy_ = busy;
-    task_.reset();
+    started_ = false;
     enableTools();
 }
 

@@ -33,12 +33,19 @@ Q_SIGNALS:
 
 private:
     using Tool = std::function<LabelVolume(const FinishingTarget&, const Progress&)>;
+    /// What the tool's outcome is for: the label's own layer, or a layer with a new label.
+    struct Aim {
+        QString title;
+        Label label = kNoLabel;
+        std::optional<LabelInfo> made;
+    };
 
     QWidget* addTool(const QString& name, const QString& text, const QString& help,
-                     const std::function<Tool()>& makeTool);
-    void run(const QString& title, const Tool& tool);
-    void start(const QString& title, const Tool& tool, Label label, const SettledWork& settled);
-    void apply(const QString& title, Label label, std::uint64_t edit, const LabelVolume& labels);
+                     const std::function<Tool(Aim&)>& makeTool);
+    Tool aimAtMargin(Aim& aim) const;
+    void run(const Aim& aim, const Tool& tool);
+    void apply(const Aim& aim, std::uint64_t edit, const LabelVolume& labels);
+    void addMargin(const Aim& aim, const LabelVolume& labels);
     void fitDistanceTo(const Study& study);
     void listOtherLabels();
     void setBusy(bool busy);
@@ -49,7 +56,10 @@ private:
     Document::Subscription subscription_;
     Label label_ = kNoLabel;
     bool busy_ = false;
-    std::optional<TaskRunner::Id> task_;
+    /// Lasts as long as the session.
+    Job visit_;
+    Job task_;
+    bool started_ = false;
     /// The unit of `distance_`, in millimetres.
     double lengthUnit_ = 1;
 

@@ -16,13 +16,14 @@ LabelList::LabelList(Workbench& bench, Toolbox& toolbox, const LabelActions& com
     setMinimumHeight(96);
     setStyleSheet("QTreeView::item { padding: 3px 0; }");
     setContextMenuPolicy(Qt::ActionsContextMenu);
-    addActions(
-        {commands.rename, commands.recolour, commands.hide, commands.lock, commands.jump, commands.remove});
+    addActions({commands.rename, commands.recolour, commands.hide, commands.lock, commands.separate,
+                commands.jump, commands.remove});
     header()->hide();
     header()->setStretchLastSection(false);
     header()->setMinimumSectionSize(0);
     header()->setDefaultSectionSize(24);
     header()->setSectionResizeMode(LabelModel::Name, QHeaderView::Stretch);
+    header()->setSectionResizeMode(LabelModel::Place, QHeaderView::ResizeToContents);
     header()->setSectionResizeMode(LabelModel::Volume, QHeaderView::ResizeToContents);
 
     connect(&toolbox, &Toolbox::changed, this, &LabelList::followToolbox);

@@ -26,7 +26,7 @@ LabelModel::LabelModel(Workbench& bench, QObject* parent) : QAbstractTableModel(
         recount();
     });
     connect(&bench, &Workbench::documentChanged, this, [this](const Change& change) {
-        if (change.labelSet) followLabels();
+        if (change.labelSet || change.images) followLabels();
         if (!change.shown.empty() && !recountTimer_.isActive()) recountTimer_.start(kRecountDelay);
     });
 }
@@ -61,6 +61,18 @@ int LabelModel::columnCount(const QModelIndex& parent) const {
     return parent.isValid() ? 0 : ColumnCount;
 }
 
+QString LabelModel::placeOf(const LabelInfo& label) const {
+    constexpr qsizetype kLongest = 6;
+    const Scene& scene = bench_.scene();
+    QStringList parts;
+    if (!scene.empty() && scene.images().size() > 1) {
+        const QString name = QString::fromStdString(scene.images()[scene.numberOf(label.evidence)].name);
+        parts << (name.size() > kLongest ? "…" + name.last(kLongest - 1) : name);
+    }
+    if (label.layer > 0) parts << tr("L%1").arg(label.layer + 1);
+    return parts.join(' ');
+}
+
 QString LabelModel::describe(const LabelInfo& label, int column) const {
     switch (column) {
         case Swatch:
@@ -69,6 +81,8 @@ QString LabelModel::describe(const LabelInfo& label, int column) const {
             return tr("%1 (id %2). Double-click to rename.")
                 .arg(QString::fromStdString(label.name))
                 .arg(label.id);
+        case Place:
+            return tr("The image that it is found in, and its layer");
         case Volume:
             return tr("Volume. Double-click to jump to the label.");
         case Visible:
@@ -89,7 +103,8 @@ QVariant LabelModel::data(const QModelIndex& index, int role) const {
     }
     if (column == Name && (role == Qt::DisplayRole || role == Qt::EditRole))
         return QString::fromStdString(label.name);
-    if (column != Volume) return {};
+    if (column == Place && role == Qt::DisplayRole) return placeOf(label);
+    if (column != Volume && column != Place) return {};
     if (role == Qt::TextAlignmentRole) return QVariant::fromValue(Qt::AlignRight | Qt::AlignVCenter);
     if (role == Qt::ForegroundRole) return colours::kQuietText;
     if (role != Qt::DisplayRole || !census_.contains(label.id) || !bench_.session()) return {};

@@ -10,7 +10,7 @@ namespace limn {
 /// The document's labels as a table, with their live volumes. Only the name can be edited through it.
 class LabelModel : public QAbstractTableModel {
 public:
-    enum Column : std::uint8_t { Swatch, Name, Volume, Visible, Locked, ColumnCount };
+    enum Column : std::uint8_t { Swatch, Name, Place, Volume, Visible, Locked, ColumnCount };
 
     explicit LabelModel(Workbench& bench, QObject* parent = nullptr);
 
@@ -27,6 +27,8 @@ public:
 private:
     void followLabels();
     void recount();
+    /// Its image and its layer, where the case has several.
+    QString placeOf(const LabelInfo& label) const;
     QString describe(const LabelInfo& label, int column) const;
 
     Workbench& bench_;

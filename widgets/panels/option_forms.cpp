@@ -1,81 +1,11 @@
 #include "widgets/panels/option_forms.h"
 
-#include <QAction>
-#include <QCheckBox>
-#include <QComboBox>
-#include <QFormLayout>
 #include <QPushButton>
-#include <QSlider>
-#include <QSpinBox>
+
+#include "widgets/panels/form_parts.h"
 
 namespace limn {
 namespace {
-
-constexpr int kSliderSteps = 100;
-constexpr double kLargestValue = 1e30;
-
-/// Shows at least three significant digits, at any magnitude.
-class NumberBox : public QDoubleSpinBox {
-public:
-    explicit NumberBox(const QString& name) {
-        setAccessibleName(name);
-        setToolTip(name);
-        setDecimals(20);
-        setRange(-kLargestValue, kLargestValue);
-        setStepType(AdaptiveDecimalStepType);
-        setKeyboardTracking(false);
-        setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-    }
-
-    void display(double number) {
-        const QSignalBlocker blocker(this);
-        setValue(number);
-    }
-
-    QString textFromValue(double number) const override {
-        const int decimals = number == 0 ? 0 : 2 - static_cast<int>(std::floor(std::log10(std::abs(number))));
-        QLocale plain = locale();
-        plain.setNumberOptions(QLocale::OmitGroupSeparator);
-        return plain.toString(number, 'f', std::clamp(decimals, 0, 20));
-    }
-};
-
-class Form : public QWidget {
-public:
-    Form() : rows(new QFormLayout(this)) {
-        rows->setContentsMargins(0, 0, 0, 2);
-        rows->setVerticalSpacing(5);
-    }
-
-    /// The slider reports only what the user does to it.
-    QSlider* slider(const QString& name, const QString& tip, std::function<void(double)> moved) {
-        auto* slider = new QSlider(Qt::Horizontal);
-        slider->setAccessibleName(name);
-        slider->setToolTip(tip);
-        slider->setRange(0, kSliderSteps);
-        connect(slider, &QSlider::actionTriggered, this, [slider, moved = std::move(moved)] {
-            moved(slider->sliderPosition() / double{kSliderSteps});
-        });
-        return slider;
-    }
-
-    QCheckBox* checkBox(const QString& text, const QString& tip, std::function<void(bool)> clicked) {
-        auto* box = new QCheckBox(text);
-        box->setToolTip(tip);
-        connect(box, &QCheckBox::clicked, this, std::move(clicked));
-        return box;
-    }
-
-    QFormLayout* rows;
-};
-
-QHBoxLayout* sideBySide(QWidget* left, QWidget* right) {
-    auto* row = new QHBoxLayout;
-    row->setSpacing(6);
-    row->addWidget(left, 1);
-    row->addWidget(right, 1);
-    return row;
-}
 
 /// The share of the way from `least` to `most`, on a logarithmic scale; and back.
 double shareOf(double value, double least, double most) {
@@ -83,9 +13,6 @@ double shareOf(double value, double least, double most) {
 }
 double atShare(double share, double least, double most) {
     return least * std::pow(most / least, share);
-}
-void display(QSlider* slider, double share) {
-    if (!slider->isSliderDown()) slider->setValue(static_cast<int>(std::lround(share * kSliderSteps)));
 }
 
 }  // namespace
@@ -107,8 +34,9 @@ QWidget* makeBrushForm(Workbench& bench, Toolbox& toolbox) {
                                                  on ? Brush::Shape::Sphere : Brush::Shape::Disc});
         });
     auto* limited = form->checkBox(
-        Form::tr("Intensity range"), Form::tr("Paint only voxels whose values lie in a range"), [&](bool on) {
-            const IntensityWindow& window = bench.scene().appearance().window;
+        Form::tr("Intensity range"),
+        Form::tr("Paint only voxels whose values lie in a range, in the image now on show"), [&](bool on) {
+            const IntensityWindow& window = bench.scene().image().window;
             toolbox.choose(&ToolOptions::range,
                            on ? std::optional(IntensityRange{window.low(), window.high()}) : std::nullopt);
         });
@@ -152,57 +80,42 @@ QWidget* makeBrushForm(Workbench& bench, Toolbox& toolbox) {
     return form;
 }
 
-QWidget* makeDisplayForm(Workbench& bench, const QList<QAction*>& windows,
-                         const std::function<void(int)>& showFrame) {
-    Scene& scene = bench.scene();
+QWidget* makeLabelForm(Workbench& bench, Toolbox& toolbox) {
     auto* form = new Form;
-    auto* frame = new QSpinBox;
-    frame->setAccessibleName(Form::tr("Frame"));
-    frame->setToolTip(Form::tr("The time point or channel ([ and ])"));
-    frame->setKeyboardTracking(false);
-    auto* preset = new QComboBox;
-    preset->setAccessibleName(Form::tr("Window preset"));
-    preset->setPlaceholderText(Form::tr("Choose…"));
-    for (const QAction* action : windows) preset->addItem(action->iconText());
-    auto* level = new NumberBox(Form::tr("Window level"));
-    auto* width = new NumberBox(Form::tr("Window width"));
-    level->setPrefix("L  ");
-    width->setPrefix("W  ");
-    auto* fill = form->slider(Form::tr("Fill opacity"), Form::tr("The opacity of the labels' fill (A and D)"),
-                              [&scene](double share) { scene.adjust(&Appearance::fillOpacity, share); });
-    form->rows->addRow(Form::tr("Frame"), frame);
-    form->rows->addRow(Form::tr("Window"), preset);
-    form->rows->addRow(sideBySide(level, width));
-    form->rows->addRow(Form::tr("Fill"), fill);
-
-    QObject::connect(frame, &QSpinBox::valueChanged, form, showFrame);
-    QObject::connect(preset, &QComboBox::activated, form, [windows, preset](int index) {
-        windows[index]->trigger();
-        preset->setCurrentIndex(index);
-    });
-    for (const NumberBox* box : {level, width}) {
-        QObject::connect(box, &NumberBox::valueChanged, form, [=, &scene] {
-            if (width->value() <= 0) width->display(scene.appearance().window.width);
-            scene.adjust(&Appearance::window, {level->value(), width->value()});
+    const Label& chosen = toolbox.options().label;
+    Scene& scene = bench.scene();
+    auto* evidence = form->comboBox(
+        Form::tr("Evidence"), Form::tr("The image that the chosen label is found in, whichever is on show"),
+        [&](int number) {
+            bench.document().setEvidence(chosen, number == 0 ? std::string() : scene.images()[number].name);
         });
-    }
-    QObject::connect(&scene, &Scene::appearanceChanged, form, [=, &scene] {
-        const IntensityWindow& window = scene.appearance().window;
-        level->display(window.level);
-        width->display(window.width);
-        display(fill, scene.appearance().fillOpacity);
-        const auto* found = std::ranges::find(kCtPresets, window, &WindowPreset::window);
-        preset->setCurrentIndex(found == kCtPresets.end() ? -1
-                                                          : preset->findText(QString::fromUtf8(found->name)));
-    });
-    QObject::connect(&scene, &Scene::studyChanged, form, [=, &scene] {
-        if (scene.empty()) return;
-        const QSignalBlocker blocker(frame);
-        frame->setRange(1, scene.study().frameCount);
-        frame->setValue(scene.study().frame);
-        frame->setSuffix(Form::tr(" of %1").arg(scene.study().frameCount));
-        form->rows->setRowVisible(frame, scene.study().frameCount > 1);
-    });
+    auto* layer = form->comboBox(Form::tr("Layer"), Form::tr("Labels in different layers may overlap"),
+                                 [&](int number) {
+                                     bench.whenSettled([&bench, number, id = chosen](const SettledWork&) {
+                                         bench.document().moveToLayer(id, number);
+                                     });
+                                 });
+    form->rows->addRow(Form::tr("Found in"), evidence);
+    form->rows->addRow(Form::tr("Layer"), layer);
+
+    const auto follow = [=, &bench, &scene, &chosen] {
+        if (!bench.session()) return;
+        const LabelSet& labels = bench.document().labelSet();
+        const LabelInfo label = labels.describe(chosen);
+        QStringList images, layers;
+        for (const ImageLook& image : scene.images()) images << QString::fromStdString(image.name);
+        for (int number = 1; number <= labels.layerCount(); ++number) layers << QString::number(number);
+        layers << Form::tr("A new layer");
+        display(evidence, images, scene.numberOf(label.evidence));
+        display(layer, layers, label.layer);
+        form->rows->setRowVisible(evidence, images.size() > 1);
+        form->rows->setRowVisible(layer, labels.size() > 1 || labels.layerCount() > 1);
+        form->setEnabled(labels.contains(chosen) && !label.locked);
+    };
+    QObject::connect(&toolbox, &Toolbox::changed, form, follow);
+    QObject::connect(&scene, &Scene::imagesChanged, form, follow);
+    // A move that is refused leaves the label where it was.
+    QObject::connect(layer, &QComboBox::activated, form, follow, Qt::QueuedConnection);
     return form;
 }
 

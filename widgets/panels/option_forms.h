@@ -11,9 +11,11 @@ namespace limn {
 
 QWidget* makeBrushForm(Workbench& bench, Toolbox& toolbox);
 
-/// `windows` are the automatic window and the presets. `showFrame` is passed a frame's number, from 1.
-QWidget* makeDisplayForm(Workbench& bench, const QList<QAction*>& windows,
-                         const std::function<void(int)>& showFrame);
+/// The chosen label's image and layer.
+QWidget* makeLabelForm(Workbench& bench, Toolbox& toolbox);
+
+/// `windows` are the automatic window and the presets.
+QWidget* makeDisplayForm(Workbench& bench, const QList<QAction*>& windows, QAction* addImage);
 
 QWidget* makeRefinementForm(Workbench& bench);
 

@@ -20,7 +20,7 @@ SidePanel::SidePanel(QWidget* parent) : QScrollArea(parent) {
     setMinimumWidth(250);
 }
 
-void SidePanel::addList(QWidget* list, const QList<QAction*>& buttons) {
+void SidePanel::addList(QWidget* list, const QList<QAction*>& buttons, QWidget* details) {
     auto* row = new QHBoxLayout;
     for (QAction* action : buttons) {
         auto* button = new QToolButton;
@@ -32,6 +32,7 @@ void SidePanel::addList(QWidget* list, const QList<QAction*>& buttons) {
     }
     column_->addWidget(list, 1);
     column_->addLayout(row);
+    column_->addWidget(details);
 }
 
 void SidePanel::addSection(const QString& title, QWidget* content, Start start) {

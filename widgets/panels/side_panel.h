@@ -14,7 +14,7 @@ public:
     explicit SidePanel(QWidget* parent = nullptr);
 
     /// Takes the spare height, and has a row of buttons beneath.
-    void addList(QWidget* list, const QList<QAction*>& buttons);
+    void addList(QWidget* list, const QList<QAction*>& buttons, QWidget* details);
     void addSection(const QString& title, QWidget* content, Start start = Start::Open);
 
     QSize sizeHint() const override { return {264, 400}; }

@@ -67,6 +67,7 @@ StatusBar::StatusBar(Workbench& bench, QAction* cancel, QWidget* parent) : QStat
     connect(&bench, &Workbench::documentChanged, this, &StatusBar::showStatus);
     connect(&bench, &Workbench::sessionChanged, this, [this] { probe({}); });
     connect(&bench.scene(), &Scene::crosshairMoved, this, &StatusBar::showProbe);
+    connect(&bench.scene(), &Scene::appearanceChanged, this, &StatusBar::showProbe);
     connect(&bench.scene(), &Scene::labelsChanged, this, &StatusBar::showProbe);
     connect(&bench.tasks(), &TaskRunner::progressed, this, &StatusBar::showProgress);
     connect(&bench.tasks(), &TaskRunner::idle, taskGroup_, &QWidget::hide);
@@ -96,10 +97,16 @@ void StatusBar::showProbe() {
     const Study& study = scene.study();
     QStringList parts{tr("Voxel %1, %2, %3").arg(voxel.x).arg(voxel.y).arg(voxel.z)};
     if (study.spacingKnown) parts << describePosition(study, voxel);
-    const QString value = QString::number(study.image->valueAt(voxel), 'g', 6);
-    parts << (study.modality == "CT" ? tr("%1 HU") : tr("Value %1")).arg(value);
-    if (const Label label = scene.document().shown().at(voxel); label != kNoLabel) {
-        parts << QString::fromStdString(scene.document().labelSet().describe(label).name);
+    const bool fused = scene.appearance().arrangement != Arrangement::One;
+    for (const ImageLook& image : scene.images()) {
+        if (&image != &scene.image() && !(fused && scene.images().size() == 2)) continue;
+        const QString value = QString::number(image.voxels->valueAt(voxel), 'g', image.unit == "SUV" ? 3 : 6);
+        const QString name = scene.images().size() > 1 ? QString::fromStdString(image.name) : tr("Value");
+        parts << (image.unit.empty() ? name + ' ' + value : value + ' ' + QString::fromUtf8(image.unit));
+    }
+    for (const LabelVolume& layer : scene.document().shown()) {
+        if (const Label label = layer.at(voxel); label != kNoLabel)
+            parts << QString::fromStdString(scene.document().labelSet().describe(label).name);
     }
     probe_->setText(parts.join("   ·   "));
 }

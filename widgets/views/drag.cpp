@@ -10,15 +10,15 @@ Drag crosshairDrag(Scene& scene) {
 
 Drag contrastDrag(Scene& scene, const Pointer& start) {
     constexpr double kPixelsToDouble = 150, kPixelsPerWidth = 300;
-    const IntensityWindow before = scene.appearance().window;
+    const IntensityWindow before = scene.image().window;
     return {.move =
                 [&scene, before, from = start.pixel](const Pointer& pointer) {
                     const QPointF moved = pointer.pixel - from;
-                    scene.adjust(&Appearance::window,
+                    scene.adjust(&ImageLook::window,
                                  {before.level + before.width * moved.y() / kPixelsPerWidth,
                                   before.width * std::exp2(moved.x() / kPixelsToDouble)});
                 },
-            .cancel = [&scene, before] { scene.adjust(&Appearance::window, before); }};
+            .cancel = [&scene, before] { scene.adjust(&ImageLook::window, before); }};
 }
 
 }  // namespace limn

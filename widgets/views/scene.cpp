@@ -1,6 +1,7 @@
 #include "widgets/views/scene.h"
 
 #include "core/display/label_centre.h"
+#include "core/io/case_images.h"
 
 namespace limn {
 namespace {
@@ -10,9 +11,9 @@ constexpr int kFlashMilliseconds = 450;
 
 /// At the work, if there is any: elsewhere it would seem to be lost.
 Index3 firstPlaceToLook(const Document& document) {
-    for (const LabelVolume* volume : {&document.scribbles(), &document.shown()}) {
-        const Census census = volume->census();
-        if (!census.empty()) return centreOfLabel(*volume, census.begin()->first).value();
+    for (const LabelLayers* layers : {&document.scribbles(), &document.shown()}) {
+        const std::map<Label, int> held = layers->layerOfEach();
+        if (!held.empty()) return centreOfLabel((*layers)[held.begin()->second], held.begin()->first).value();
     }
     const Size3& size = document.geometry().size();
     return {size.x / 2, size.y / 2, size.z / 2};
@@ -33,13 +34,14 @@ void Scene::show(const Study& study, Document& document) {
     if (study.path != study_.path || study.series != study_.series || size != lastSize_) {
         crosshair_ = firstPlaceToLook(document);
     }
-    appearance_.window = initialWindow(*study.image);
     study_ = study;
     lastSize_ = size;
     document_ = &document;
     subscription_ = document.subscribe([this](const Change& change) { follow(change); });
     repaintPalette();
+    listImages();
     Q_EMIT studyChanged();
+    Q_EMIT imagesChanged();
     Q_EMIT appearanceChanged();
 }
 
@@ -47,9 +49,40 @@ void Scene::clear() {
     subscription_.reset();
     document_ = nullptr;
     study_.image.reset();
+    for (ImageLook& look : images_) look.voxels.reset();
     highlight_.reset();
     outlined_.reset();
     Q_EMIT studyChanged();
+}
+
+int Scene::numberOf(const std::string& name) const {
+    const auto found = std::ranges::find(images_, name, &ImageLook::name);
+    return found == images_.end() ? 0 : static_cast<int>(found - images_.begin());
+}
+
+void Scene::showImage(int number) {
+    if (number < 0 || number >= std::ssize(images_) || std::exchange(shownImage_, number) == number) return;
+    Q_EMIT appearanceChanged();
+}
+
+void Scene::listImages() {
+    std::vector<CaseImage> held = document_->work().images;
+    std::erase_if(held, [](const CaseImage& image) { return !image.voxels; });
+    held.insert(held.begin(), firstImageOf(study_));
+    const std::vector<ImageLook> before = std::exchange(images_, {});
+    std::string shown = before.empty() ? std::string() : before[shownImage_].name;
+    for (const CaseImage& image : held) {
+        ImageLook& look = images_.emplace_back(ImageLook::of(image, static_cast<int>(images_.size())));
+        const auto known = std::ranges::find(before, look.name, &ImageLook::name);
+        if (known == before.end()) {
+            if (!before.empty() && before.front().voxels) shown = look.name;  // it has just been added
+            continue;
+        }
+        look.map = known->map;
+        look.opacity = known->opacity;
+        if (known->voxels) look.window = known->window;
+    }
+    shownImage_ = numberOf(shown);
 }
 
 void Scene::setCrosshair(Index3 voxel) {
@@ -85,6 +118,11 @@ std::optional<Corners> Scene::region() const {
 }
 
 void Scene::follow(const Change& change) {
+    if (change.images) {
+        listImages();
+        Q_EMIT imagesChanged();
+        Q_EMIT appearanceChanged();
+    }
     if (change.labelSet) {
         repaintPalette();
         Q_EMIT appearanceChanged();

@@ -4,7 +4,7 @@
 #include <QTimer>
 #include <optional>
 
-#include "core/display/slice_picture.h"
+#include "core/display/image_look.h"
 #include "core/display/units.h"
 #include "core/display/view_plane.h"
 #include "core/edit/document.h"
@@ -12,9 +12,14 @@
 
 namespace limn {
 
+/// How a case's images share the views.
+enum class Arrangement : std::uint8_t { One, Fused, SideBySide };
+
 /// How the views draw. None of it changes the work.
 struct Appearance {
-    IntensityWindow window;
+    Arrangement arrangement = Arrangement::One;
+    /// The strokes of other layers than this are faint.
+    int layer = 0;
     double fillOpacity = 0.25;
     bool overlay = true;
     bool doubt = false;
@@ -53,15 +58,27 @@ public:
     void setCrosshair(const WorldPoint& at);
 
     const Appearance& appearance() const { return appearance_; }
-    /// The window from black to white, which runs backwards in a study that is meant to look inverted.
-    IntensityWindow shadedWindow() const {
-        return study_.inverted ? appearance_.window.inverted() : appearance_.window;
-    }
     /// Sets one member, as in adjust(&Appearance::doubt, true).
     template <typename T>
     void adjust(T Appearance::* member, const std::type_identity_t<T>& value) {
         if (appearance_.*member == value) return;
         appearance_.*member = value;
+        Q_EMIT appearanceChanged();
+    }
+
+    // These need a scene that is not empty, too.
+    const std::vector<ImageLook>& images() const { return images_; }
+    /// The image that is on show or, where several are, the one whose window is being set. From 0.
+    int shownImage() const { return shownImage_; }
+    const ImageLook& image() const { return images_[shownImage_]; }
+    /// 0 if there is no image of that name.
+    int numberOf(const std::string& name) const;
+    void showImage(int number);
+    /// Sets one member of the shown image's look.
+    template <typename T>
+    void adjust(T ImageLook::* member, const std::type_identity_t<T>& value) {
+        if (empty() || image().*member == value) return;
+        images_[shownImage_].*member = value;
         Q_EMIT appearanceChanged();
     }
 
@@ -78,7 +95,9 @@ public:
 Q_SIGNALS:
     void studyChanged();
     void crosshairMoved();
-    /// The appearance, or the labels' colours.
+    /// Which images there are.
+    void imagesChanged();
+    /// The appearance, the images' looks, or the labels' colours.
     void appearanceChanged();
     /// Something that is drawn over the image has changed within the box.
     void overlayChanged(const limn::Box& box);
@@ -89,6 +108,7 @@ Q_SIGNALS:
 private:
     void follow(const Change& change);
     void repaintPalette();
+    void listImages();
 
     Study study_;
     Document* document_ = nullptr;
@@ -97,6 +117,9 @@ private:
     Index3 crosshair_;
     Size3 lastSize_;
     Appearance appearance_;
+    /// Between studies they have no voxels, and pass their colours on to the next images of their names.
+    std::vector<ImageLook> images_;
+    int shownImage_ = 0;
     std::optional<LabelVolume> highlight_;
     Box highlightBox_;
     QTimer highlightTimer_;

@@ -44,6 +44,19 @@ void drawScaleBar(QPainter& painter, const Scene& scene, const Viewport& viewpor
                 QString::fromStdString(formatLength(millimetres, scene.unit())), kCaption);
 }
 
+void drawImageNames(QPainter& painter, const Scene& scene, std::span<const ImageLook> images,
+                    const QRectF& frame) {
+    QStringList names;
+    for (const ImageLook& image : images) {
+        if (names.isEmpty() || image.opacity > 0) names << QString::fromStdString(image.name);
+    }
+    const bool chosen = images.size() > 1 || images.front().name == scene.image().name;
+    drawCaption(painter, frame, Qt::AlignLeft | Qt::AlignBottom,
+                painter.fontMetrics().elidedText(names.join(" + "), Qt::ElideRight,
+                                                 static_cast<int>(frame.width() * 0.44)),
+                chosen ? colours::kAccent : kCaption);
+}
+
 void drawLetters(QPainter& painter, const ViewPlane& plane, const QRectF& frame) {
     const auto letter = [&](const WorldVector& direction, Qt::Alignment place) {
         drawCaption(painter, frame, place, QString::fromStdString(directionLetters(direction)),
@@ -64,7 +77,8 @@ QString viewName(Orientation orientation, bool orientationKnown) {
     return names[static_cast<int>(orientation)];
 }
 
-void annotateSlice(QPainter& painter, const Scene& scene, const Viewport& viewport, Orientation orientation) {
+void annotateSlice(QPainter& painter, const Scene& scene, const Viewport& viewport, Orientation orientation,
+                   std::span<const ImageLook> images) {
     if (scene.appearance().crosshair) drawCrosshair(painter, scene, viewport);
     drawBox(painter, viewport, scene.region(), QPen(colours::kText, 1.2, Qt::DashLine));
     drawBox(painter, viewport, scene.outlined(), QPen(colours::kWarning, 1.5));
@@ -84,6 +98,7 @@ void annotateSlice(QPainter& painter, const Scene& scene, const Viewport& viewpo
     if (!study.spacingKnown) title += QObject::tr("\nSpacing unknown");
     drawCaption(painter, frame, Qt::AlignLeft | Qt::AlignTop, title, kCaption);
     drawScaleBar(painter, scene, viewport, frame);
+    if (scene.images().size() > 1) drawImageNames(painter, scene, images, frame);
 
     QFont bold = painter.font();
     bold.setBold(true);

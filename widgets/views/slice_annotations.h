@@ -11,6 +11,7 @@ namespace limn {
 QString viewName(Orientation orientation, bool orientationKnown);
 
 /// Draws the crosshair, the boxes, the view's title, its orientation letters and its scale.
-void annotateSlice(QPainter& painter, const Scene& scene, const Viewport& viewport, Orientation orientation);
+void annotateSlice(QPainter& painter, const Scene& scene, const Viewport& viewport, Orientation orientation,
+                   std::span<const ImageLook> images);
 
 }  // namespace limn

@@ -161,8 +161,11 @@ OverlayLayers sampleLayers(const Scene& scene, const SliceWindow& part) {
     const Document& document = scene.document();
     OverlayLayers layers;
     if (scene.appearance().overlay) {
-        layers.labels = sampleSlice(document.drawn(), part);
-        layers.scribbles = sampleSlice(document.scribbles(), part);
+        for (const LabelVolume& labels : document.drawn()) layers.labels.push_back(sampleSlice(labels, part));
+        for (int layer = 0; const LabelVolume& strokes : document.scribbles()) {
+            (layer++ == scene.appearance().layer ? layers.scribbles : layers.otherScribbles.emplace_back()) =
+                sampleSlice(strokes, part);
+        }
         if (scene.highlight()) layers.highlight = sampleSlice(*scene.highlight(), part);
     }
     if (scene.appearance().doubt) layers.doubt = sampleSlice(document.doubt().volume(), part);
@@ -176,7 +179,8 @@ struct SliceCanvas::Parts {
     PictureActor image, overlay;
     vtkNew<vtkPolyDataMapper2D> outlineMapper;
     vtkNew<vtkActor2D> outlines;
-    std::optional<std::pair<SliceWindow, IntensityWindow>> sampled;
+    std::optional<SliceWindow> sampled;
+    std::vector<ImageLook> sampledImages;
 };
 
 SliceCanvas::SliceCanvas(QWidget* parent) : parts_(std::make_unique<Parts>()) {
@@ -204,9 +208,10 @@ QWidget& SliceCanvas::widget() const {
 
 void SliceCanvas::forgetImage() {
     parts_->sampled.reset();
+    parts_->sampledImages.clear();
 }
 
-void SliceCanvas::draw(const Scene& scene, const Viewport& viewport) {
+void SliceCanvas::draw(const Scene& scene, const Viewport& viewport, std::span<const ImageLook> images) {
     const double density = parts_->widget->devicePixelRatioF();
     const SliceWindow part = visiblePart(viewport, density);
     parts_->image.actor->VisibilityOff();
@@ -216,10 +221,10 @@ void SliceCanvas::draw(const Scene& scene, const Viewport& viewport) {
     if (!part.box.empty()) {
         const Appearance& appearance = scene.appearance();
         const Placement placement(viewport, part, density);
-        const IntensityWindow window = scene.shadedWindow();
-        if (parts_->sampled != std::pair(part, window)) {
-            parts_->image.setPicture(greyPicture(*scene.study().image, part, window), part);
-            parts_->sampled = {part, window};
+        if (parts_->sampled != part || !std::ranges::equal(parts_->sampledImages, images)) {
+            parts_->image.setPicture(pictureOf(images, part), part);
+            parts_->sampled = part;
+            parts_->sampledImages.assign(images.begin(), images.end());
         }
         parts_->image.place(placement, part, appearance.interpolate);
 
@@ -230,8 +235,10 @@ void SliceCanvas::draw(const Scene& scene, const Viewport& viewport) {
             parts_->overlay.setPicture(overlay, part);
             parts_->overlay.place(placement, part, false);
         }
-        const auto shape = outlineShape(outlinesOf(layers.labels, part), scene.palette(), placement,
-                                        std::round(1.4 * density));
+        std::vector<OutlineSegment> outlines;
+        for (const std::vector<Label>& labels : layers.labels)
+            std::ranges::copy(outlinesOf(labels, part), std::back_inserter(outlines));
+        const auto shape = outlineShape(outlines, scene.palette(), placement, std::round(1.4 * density));
         parts_->outlineMapper->SetInputData(shape);
         parts_->outlines->SetVisibility(shape->GetNumberOfPoints() > 0);
     }

@@ -19,8 +19,9 @@ public:
     /// Takes no input.
     QWidget& widget() const;
 
-    /// Samples the scene, and renders it. The image is sampled again only if its picture would differ.
-    void draw(const Scene& scene, const Viewport& viewport);
+    /// Samples the scene with these images, fused, and renders it. They are sampled again only if their
+    /// picture would differ.
+    void draw(const Scene& scene, const Viewport& viewport, std::span<const ImageLook> images);
     /// Call when the scene has another study.
     void forgetImage();
 

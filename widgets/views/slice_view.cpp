@@ -26,11 +26,13 @@ QRectF extentOf(const ViewPlane& plane) {
 
 }  // namespace
 
-SliceView::SliceView(Scene& scene, SliceTool& tool, Orientation orientation, QWidget* parent)
+SliceView::SliceView(Scene& scene, SliceTool& tool, Orientation orientation, QWidget* parent,
+                     std::optional<int> image)
     : QWidget(parent),
       scene_(scene),
       tool_(tool),
       orientation_(orientation),
+      image_(image),
       canvas_(this),
       layer_(new PaintedLayer([this](QPainter& painter) { paintLayer(painter); }, this)),
       scrollBar_(new QScrollBar(Qt::Vertical, this)) {
@@ -57,6 +59,22 @@ SliceView::SliceView(Scene& scene, SliceTool& tool, Orientation orientation, QWi
         const int axis = viewport_->plane.axis();
         if (box.low[axis] <= viewport_->slice && viewport_->slice < box.high[axis]) redrawSoon();
     });
+    followStudy();
+}
+
+std::span<const ImageLook> SliceView::images() const {
+    const std::span all(scene_.images());
+    if (image_ && *image_ < std::ssize(all)) return all.subspan(*image_, 1);
+    return scene_.appearance().arrangement == Arrangement::Fused ? all : all.subspan(scene_.shownImage(), 1);
+}
+
+void SliceView::lookAs(const SliceView& other) {
+    if (!viewport_ || !other.viewport_) return;
+    if (other.fitted_) return fit();
+    viewport_->centre = other.viewport_->centre;
+    viewport_->millimetresPerPixel = other.viewport_->millimetresPerPixel;
+    fitted_ = false;
+    redrawSoon();
 }
 
 void SliceView::followStudy() {
@@ -112,6 +130,7 @@ void SliceView::zoom(double factor, const QPointF& pixel) {
     viewport_->centre = {viewport_->centre.x + shift.x(), viewport_->centre.y + shift.y()};
     fitted_ = false;
     redrawSoon();
+    Q_EMIT reframed();
 }
 
 void SliceView::scroll(std::int64_t slices) {
@@ -138,7 +157,7 @@ void SliceView::redrawSoon() {
 void SliceView::redraw() {
     redrawTimer_.stop();
     if (!viewport_ || !isVisible()) return;
-    canvas_.draw(scene_, *viewport_);
+    canvas_.draw(scene_, *viewport_, images());
     if (hover_) hover(QPointF(*hover_));  // another voxel may now lie under the pointer
     layer_->update();
 }
@@ -149,7 +168,7 @@ void SliceView::showTool() {
 
 void SliceView::paintLayer(QPainter& painter) const {
     if (!viewport_) return;
-    annotateSlice(painter, scene_, *viewport_, orientation_);
+    annotateSlice(painter, scene_, *viewport_, orientation_, images());
     if (hasFocus()) {
         painter.setPen(QColor(0x3f, 0x7b, 0xa3, 170));
         painter.drawRect(QRectF(rect()).adjusted(0.5, 0.5, -0.5, -0.5));
@@ -198,6 +217,7 @@ Drag SliceView::dragFor(const QSinglePointEvent& event, const Pointer& start) {
             viewport_->centre = {centre.x - moved.x(), centre.y - moved.y()};
             fitted_ = false;
             redrawSoon();
+            Q_EMIT reframed();
         }};
     }
     if (event.button() != Qt::LeftButton) return {};
@@ -269,6 +289,7 @@ void SliceView::showEvent(QShowEvent*) {
 void SliceView::mousePressEvent(QMouseEvent* event) {
     if (drag_ && event->button() == dragButton_) endDrag();  // its release went to another window
     if (!viewport_ || drag_) return;
+    if (image_ && event->button() == Qt::LeftButton) scene_.showImage(*image_);
     const Pointer start = pointerAt(event->position());
     beginDrag(dragFor(*event, start), event->button(), start);
 }

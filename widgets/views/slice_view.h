@@ -16,8 +16,11 @@ class SliceView : public QWidget {
     Q_OBJECT
 
 public:
-    SliceView(Scene& scene, SliceTool& tool, Orientation orientation, QWidget* parent = nullptr);
+    /// With `image`, it shows that image of the case, whichever the scene has on show.
+    SliceView(Scene& scene, SliceTool& tool, Orientation orientation, QWidget* parent = nullptr,
+              std::optional<int> image = {});
 
+    Orientation orientation() const { return orientation_; }
     /// Nothing while the scene is empty.
     const std::optional<Viewport>& viewport() const { return viewport_; }
 
@@ -25,6 +28,8 @@ public:
     void fit();
     /// Keeps `pixel` in place.
     void zoom(double factor, const QPointF& pixel);
+    /// Takes the zoom and pan of a view with the same orientation.
+    void lookAs(const SliceView& other);
     /// Call when the tool looks different.
     void showTool();
 
@@ -32,6 +37,8 @@ Q_SIGNALS:
     /// The voxel under the pointer, if any.
     void hovered(const std::optional<limn::Index3>& voxel);
     void maximiseRequested();
+    /// It has been zoomed or panned.
+    void reframed();
 
 protected:
     void resizeEvent(QResizeEvent* event) override;
@@ -50,6 +57,7 @@ protected:
     void focusOutEvent(QFocusEvent* event) override;
 
 private:
+    std::span<const ImageLook> images() const;
     void followStudy();
     void followCrosshair();
     void scroll(std::int64_t slices);
@@ -70,6 +78,7 @@ private:
     Scene& scene_;
     SliceTool& tool_;
     Orientation orientation_;
+    std::optional<int> image_;
     SliceCanvas canvas_;
     QWidget* layer_;
     QScrollBar* scrollBar_;

@@ -101,7 +101,7 @@ SurfaceMesher::SurfaceMesher(const Geometry& geometry, Listener listener)
       listener_(std::move(listener)),
       seen_(geometry.size()) {}
 
-void SurfaceMesher::follow(const LabelVolume& labels) {
+void SurfaceMesher::follow(const LabelLayers& labels) {
     worker_.submit(Worker::Lane::Preview, [this, labels](const std::stop_token& stop) {
         try {
             mesh(labels, stop);
@@ -111,23 +111,27 @@ void SurfaceMesher::follow(const LabelVolume& labels) {
     });
 }
 
-void SurfaceMesher::mesh(const LabelVolume& labels, const std::stop_token& stop) {
-    for (const std::int64_t number : labels.bricksDifferingFrom(seen_)) {
-        for (const LabelVolume::BrickPtr& brick : {labels.brick(number), seen_.brick(number)}) {
-            if (!brick) continue;
-            for (const auto& [label, extent] : brick->census) outdated_.insert(label);
+void SurfaceMesher::mesh(const LabelLayers& labels, const std::stop_token& stop) {
+    for (int layer = 0; layer < std::max(labels.count(), seen_.count()); ++layer) {
+        for (const std::int64_t number : labels[layer].bricksDifferingFrom(seen_[layer])) {
+            for (const LabelVolume::BrickPtr& brick :
+                 {labels[layer].brick(number), seen_[layer].brick(number)}) {
+                if (!brick) continue;
+                for (const auto& [label, extent] : brick->census) outdated_.insert(label);
+            }
         }
     }
     seen_ = labels;
 
     const Census census = labels.census();
+    const std::map<Label, int> layers = labels.layerOfEach();
     while (!outdated_.empty()) {
         const Label label = *outdated_.begin();
         vtkSmartPointer<vtkPolyData> surface;
         if (const auto found = census.find(label); found != census.end()) {
             const Box& box = found->second.box;
             const Size3 cell = cellSize(box.size(), spacing_, cellBudget(census.size()));
-            surface = surfaceOf(occupancy(labels, label, box, cell, stop), mirrored_);
+            surface = surfaceOf(occupancy(labels[layers.at(label)], label, box, cell, stop), mirrored_);
         }
         outdated_.erase(label);
         QMetaObject::invokeMethod(this, [this, label, surface] { listener_(label, surface); });

@@ -7,7 +7,7 @@
 
 #include "core/compute/worker.h"
 #include "core/volume/geometry.h"
-#include "core/volume/label_volume.h"
+#include "core/volume/label_layers.h"
 
 class vtkPolyData;
 
@@ -23,16 +23,16 @@ public:
     SurfaceMesher(const Geometry& geometry, Listener listener);
 
     /// Never waits. The newest labels win.
-    void follow(const LabelVolume& labels);
+    void follow(const LabelLayers& labels);
 
 private:
-    void mesh(const LabelVolume& labels, const std::stop_token& stop);
+    void mesh(const LabelLayers& labels, const std::stop_token& stop);
 
     Spacing spacing_;
     bool mirrored_;
     Listener listener_;
     // These two belong to the worker's thread.
-    LabelVolume seen_;
+    LabelLayers seen_;
     std::set<Label> outdated_;
     Worker worker_;
 };

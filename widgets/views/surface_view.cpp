@@ -81,6 +81,22 @@ vtkSmartPointer<vtkActor> boxActor(const Corners& corners, const Space& space, c
     return actor;
 }
 
+/// Those that would hide a label of another layer.
+std::set<Label> enclosingLabels(const LabelLayers& labels) {
+    std::set<Label> found;
+    if (labels.count() == 1) return found;
+    const Census census = labels.census();
+    const std::map<Label, int> layers = labels.layerOfEach();
+    for (const auto& [label, extent] : census) {
+        const auto hides = [&](const auto& other) {
+            return other.second.voxels < extent.voxels && extent.box.encloses(other.second.box) &&
+                   layers.at(other.first) != layers.at(label);
+        };
+        if (std::ranges::any_of(census, hides)) found.insert(label);
+    }
+    return found;
+}
+
 }  // namespace
 
 struct SurfaceView::Parts {
@@ -165,7 +181,7 @@ void SurfaceView::followStudy() {
     parts_->renderer->RemoveAllViewProps();
     parts_->surfaces.clear();
     parts_->volume = nullptr;
-    volumeBuilder_.abandon(volumeTask_);
+    volumeTask_.cancel();
     volumeWindow_.reset();
     if (scene_.empty()) return;
 
@@ -182,17 +198,21 @@ void SurfaceView::followStudy() {
 
 void SurfaceView::followAppearance() {
     if (scene_.empty()) return;
+    const std::set<Label> enclosing = enclosingLabels(scene_.document().shown());
     for (const auto& [label, actor] : parts_->surfaces) {
         const vtkMTimeType before = actor->GetMTime();
         const Rgba& colour = scene_.palette()[label];
         actor->GetProperty()->SetAmbientColor(colour.red / 255.0, colour.green / 255.0, colour.blue / 255.0);
         actor->GetProperty()->SetDiffuseColor(actor->GetProperty()->GetAmbientColor());
-        actor->GetProperty()->SetOpacity(scene_.appearance().seeThrough ? kSeeThroughOpacity : 1);
+        actor->GetProperty()->SetOpacity(
+            scene_.appearance().seeThrough || enclosing.contains(label) ? kSeeThroughOpacity : 1);
         actor->SetVisibility(colour.alpha > 0);
         if (actor->GetMTime() != before) redrawSoon();
     }
     const Appearance& appearance = scene_.appearance();
-    const auto wanted = appearance.volumeRendering ? std::optional(scene_.shadedWindow()) : std::nullopt;
+    const auto wanted = appearance.volumeRendering
+                            ? std::optional(std::pair(scene_.image().voxels, scene_.image().shadedWindow()))
+                            : std::nullopt;
     if (std::exchange(volumeWindow_, wanted) != wanted) volumeTimer_.start(kVolumeDelay);
 }
 
@@ -205,15 +225,14 @@ void SurfaceView::rebuildVolume() {
         }
         redrawSoon();
     };
-    volumeBuilder_.abandon(volumeTask_);
+    volumeTask_.cancel();
     if (!volumeWindow_) {
         replace(nullptr);
         return;
     }
-    const IntensityWindow window = *volumeWindow_;
-    volumeTask_ = volumeBuilder_.run(
+    volumeTask_ = volumeBuilder_.start(
         {},
-        [image = scene_.study().image, window](const Progress&) {
+        [image = volumeWindow_->first, window = volumeWindow_->second](const Progress&) {
             return makeVolumeRendering(*image, window);
         },
         replace);

@@ -57,9 +57,9 @@ private:
     bool followsLabels_ = true;
     QPointF pressedAt_, lastAt_;
     TaskRunner volumeBuilder_;
-    TaskRunner::Id volumeTask_ = 0;
-    /// The window that the volume rendering is, or is being, made with.
-    std::optional<IntensityWindow> volumeWindow_;
+    Job volumeTask_;
+    /// The image and window that the volume rendering is, or is being, made with.
+    std::optional<std::pair<std::shared_ptr<const Image>, IntensityWindow>> volumeWindow_;
 };
 
 }  // namespace limn

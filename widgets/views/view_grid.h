@@ -5,7 +5,8 @@
 
 namespace limn {
 
-/// The three slice views and the 3D view, side by side or one at a time.
+/// The three slice views and the 3D view, together or one at a time. In their place it can show each of the
+/// case's images side by side, in the plane of the slice view that was last used.
 class ViewGrid : public QWidget {
     Q_OBJECT
 
@@ -23,11 +24,24 @@ public:
     void fit();
     /// Gives the whole grid to the view that last had the keyboard, or brings all four back.
     void toggleMaximised();
+    /// Call when the tool looks different.
+    void showTool();
+
+Q_SIGNALS:
+    /// The voxel under the pointer, if any.
+    void hovered(const std::optional<limn::Index3>& voxel);
 
 private:
+    SliceView* makeSlice(Orientation orientation, std::optional<int> image);
+    void arrange();
+    /// Those that share the grid, unless one is maximised.
+    std::vector<QWidget*> views() const;
     void toggleMaximised(const QWidget* view);
 
+    Scene& scene_;
+    SliceTool& tool_;
     std::array<SliceView*, 3> slices_{};
+    std::vector<SliceView*> tiles_;
     SurfaceView* surfaces_;
     SliceView* activeSlice_;
     QWidget* active_;

@@ -32,7 +32,7 @@ QWidget* scrollable(QWidget* panel) {
 
 Docks::Docks(QMainWindow& window, Workbench& bench, Toolbox& toolbox)
     : window_(window),
-      workList_(new WorkListPanel(bench.tasks())),
+      workList_(new WorkListPanel(bench.cases().walker())),
       finishing_(new FinishingPanel(bench.tasks())) {
     window.setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
     side_ = addDock("labels", tr("Labels"), {}, "F5", Qt::LeftDockWidgetArea, nullptr);
@@ -52,16 +52,13 @@ Docks::Docks(QMainWindow& window, Workbench& bench, Toolbox& toolbox)
     for (QDockWidget* dock : all_) dock->setVisible(dock == side_);
     firstLayout_ = window.saveState(Preferences::kVersion);
 
-    QObject::connect(&bench, &Workbench::sessionChanged, workList_, &WorkListPanel::setSession);
+    QObject::connect(&bench, &Workbench::listChanged, workList_, &WorkListPanel::follow);
+    QObject::connect(&bench, &Workbench::saveFailed, workList_, &WorkListPanel::askHowToGoOn);
     QObject::connect(&bench, &Workbench::sessionChanged, finishing_, &FinishingPanel::setSession);
     QObject::connect(&toolbox, &Toolbox::changed, finishing_,
                      [this, &toolbox] { finishing_->setLabel(toolbox.options().label); });
-    const auto note = [&bench](const QString& text) { bench.tell({Notice::Kind::Info, text}); };
-    QObject::connect(finishing_, &FinishingPanel::noted, &bench, note);
-    QObject::connect(workList_, &WorkListPanel::noted, &bench, note);
-    QObject::connect(workList_, &WorkListPanel::warned, &bench, [&bench](const QString& text) {
-        bench.tell({.kind = Notice::Kind::Warning, .text = text, .outlastsStudy = true});
-    });
+    QObject::connect(finishing_, &FinishingPanel::noted, &bench,
+                     [&bench](const QString& text) { bench.tell({Notice::Kind::Info, text}); });
 }
 
 QDockWidget* Docks::addDock(const QString& id, const QString& title, const QString& iconName,
@@ -89,16 +86,23 @@ void Docks::addCrops(Workbench& bench) {
         const Document& document = bench.document();
         crops->setLabels(document.shown(), document.labelSet(), document.isCoarse());
     };
+    const auto passImages = [crops, &bench] {
+        const std::vector<CaseImage> images = bench.session()->images();
+        crops->setFurtherImages({images.begin() + 1, images.end()});
+        crops->setLooks(bench.scene().images());
+    };
     QObject::connect(&bench, &Workbench::sessionChanged, crops, [=](const Session* session) {
         crops->setStudy(session ? std::optional(session->study()) : std::nullopt);
-        if (session) passLabels();
+        if (!session) return;
+        passLabels();
+        passImages();
     });
     QObject::connect(&bench, &Workbench::documentChanged, crops, [=](const Change& change) {
         if (!change.shown.empty() || change.labelSet) passLabels();
+        if (change.images) passImages();
     });
     QObject::connect(&scene, &Scene::appearanceChanged, crops, [crops, &scene] {
-        const IntensityWindow window = scene.shadedWindow();
-        crops->setWindow(window.low(), window.high());
+        if (!scene.empty()) crops->setLooks(scene.images());
     });
     QObject::connect(crops, &CropsPanel::cropChosen, &scene,
                      [&scene](const Geometry& crop, const WorldPoint& focus) {

@@ -1,25 +1,16 @@
 #include "widgets/window/leave_guard.h"
 
 #include "widgets/dialogs/question.h"
-#include "widgets/worklist/work_list_panel.h"
 
 namespace limn {
 
-void LeaveGuard::leave(const std::function<void()>& then) {
-    Workbench& bench = actions_.bench;
-    if (bench.session()) bench.document().endGesture();
-    if (!bench.session() || !bench.document().hasUnsavedWork()) {
-        then();
-        return;
-    }
-    if (workList_.holdsSession()) {
-        workList_.saveThen(then);
-        return;
-    }
-    const auto again = [this, then] { leave(then); };
-
-    std::vector<Notice::Choice> choices{
-        {QMenu::tr("Export…"), bench.forSession([this, again](Session&) { exports_.exportLabels(again); })}};
+void askAboutUnsavedWork(const Actions& actions, const ExportCommands& exports,
+                         const std::function<void()>& then) {
+    Workbench& bench = actions.bench;
+    const auto again = [&bench, then] { bench.cases().leave(then); };
+    std::vector<Notice::Choice> choices{{QMenu::tr("Export…"), bench.forSession([&exports, again](Session&) {
+                                             exports.exportLabels(again);
+                                         })}};
     QString detail = QMenu::tr("Export the labels, or they will be lost.");
     if (bench.session()->journal().status().failure.empty()) {
         detail = QMenu::tr("If you keep it, Limn offers it back the next time, with its strokes.");
@@ -29,7 +20,7 @@ void LeaveGuard::leave(const std::function<void()>& then) {
                            session.journal().discard();
                            then();
                        })});
-    ask(actions_.window,
+    ask(actions.window,
         QMenu::tr("There is unsaved work on %1.").arg(QString::fromStdString(bench.session()->study().name)),
         detail, choices);
 }

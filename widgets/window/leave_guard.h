@@ -4,22 +4,8 @@
 
 namespace limn {
 
-class WorkListPanel;
-
-/// Stands between unsaved work and whatever would end its session.
-class LeaveGuard {
-public:
-    LeaveGuard(const Actions& actions, const ExportCommands& exports, WorkListPanel& workList)
-        : actions_(actions), exports_(exports), workList_(workList) {}
-
-    /// Calls back once the session may go: at once if nothing is unsaved. A work list's case is saved without
-    /// a question.
-    void leave(const std::function<void()>& then);
-
-private:
-    const Actions& actions_;
-    const ExportCommands& exports_;
-    WorkListPanel& workList_;
-};
+/// Asks what is to become of work that no list will save. Calls back if the session may then go.
+void askAboutUnsavedWork(const Actions& actions, const ExportCommands& exports,
+                         const std::function<void()>& then);
 
 }  // namespace limn

@@ -11,6 +11,7 @@
 #include <QToolButton>
 
 #include "widgets/commands/edit_commands.h"
+#include "widgets/commands/image_commands.h"
 #include "widgets/commands/import_commands.h"
 #include "widgets/commands/view_commands.h"
 #include "widgets/common/text.h"
@@ -49,12 +50,11 @@ struct MainWindow::Parts {
     std::optional<StudyCommands> studies;
     std::optional<ImportCommands> imports;
     std::optional<ExportCommands> exports;
-    std::optional<LeaveGuard> guard;
     EditActions edit{};
     QList<QList<QAction*>> tools;
     LabelActions labels{};
     ViewActions view{};
-    QAction* cancel = nullptr;
+    QAction *cancel = nullptr, *addImage = nullptr;
 
     QStackedWidget* pages = nullptr;
     StartScreen* start = nullptr;
@@ -62,7 +62,7 @@ struct MainWindow::Parts {
     NoticeStack* notices = nullptr;
     QToolBar* toolBar = nullptr;
     QMenu* recent = nullptr;
-    bool hasWorkList = false;
+    std::weak_ptr<const WorkList> list;
 };
 
 MainWindow::MainWindow(Workbench& bench, Preferences& preferences, const ComputeChoice& compute)
@@ -89,11 +89,8 @@ MainWindow::MainWindow(Workbench& bench, Preferences& preferences, const Compute
 
     auto* status = new StatusBar(bench, parts.cancel);
     setStatusBar(status);
-    for (const Orientation orientation : kOrientations) {
-        SliceView* view = &parts.views->slice(orientation);
-        connect(view, &SliceView::hovered, status, &StatusBar::probe);
-        connect(&parts.toolbox, &Toolbox::changed, view, &SliceView::showTool);
-    }
+    connect(parts.views, &ViewGrid::hovered, status, &StatusBar::probe);
+    connect(&parts.toolbox, &Toolbox::changed, parts.views, &ViewGrid::showTool);
     // Queued, so that the start screen does not flash between two studies.
     connect(&bench, &Workbench::sessionChanged, this, &MainWindow::showSession, Qt::QueuedConnection);
     connect(&bench, &Workbench::documentChanged, this,
@@ -110,7 +107,7 @@ MainWindow::MainWindow(Workbench& bench, Preferences& preferences, const Compute
 }
 
 MainWindow::~MainWindow() {
-    bench_.close();
+    bench_.cases().close();
 }
 
 void MainWindow::open(const OpenRequest& request) {
@@ -124,8 +121,7 @@ void MainWindow::offerRecovery() {
 void MainWindow::addFileMenu() {
     Parts& parts = *parts_;
     QMenu& file = *menuBar()->addMenu(tr("&File"));
-    parts.studies.emplace(parts.actions, file,
-                          [&parts](const std::function<void()>& then) { parts.guard->leave(then); });
+    parts.studies.emplace(parts.actions, file);
     parts.recent = file.addMenu(tr("Open &Recent"));
     file.addSeparator();
     parts.imports.emplace(parts.actions, file);
@@ -135,7 +131,9 @@ void MainWindow::addFileMenu() {
     parts.studies->addStudyCommands(file);
     parts.actions.add(file, {.id = "quit", .text = tr("&Quit"), .keys = {"Ctrl+Q"}, .needsStudy = false},
                       [this] { close(); });
-    parts.guard.emplace(parts.actions, *parts.exports, parts.docks.workList());
+    connect(&bench_, &Workbench::unsavedWork, this, [&parts](const std::function<void()>& then) {
+        askAboutUnsavedWork(parts.actions, *parts.exports, then);
+    });
     connect(&*parts.studies, &StudyCommands::opened, this, [this](const QString& path) {
         preferences_.remember(path);
         Q_EMIT preferencesChanged();
@@ -167,6 +165,7 @@ void MainWindow::addEditingMenus() {
     parts.labels = addLabelCommands(actions, label, parts.toolbox);
     label.addSeparator();
     label.addActions(parts.docks.finishing().toolActions());
+    parts.addImage = addImageCommands(actions, *menuBar()->addMenu(tr("&Images")));
     menuBar()->addMenu(tr("&Cases"))->addActions(parts.docks.workList().listActions());
 
     QMenu& view = *menuBar()->addMenu(tr("&View"));
@@ -175,7 +174,7 @@ void MainWindow::addEditingMenus() {
     view.addActions(parts.docks.toggles());
     actions.add(view, {"resetLayout", tr("Reset the Panels")}, [&parts] {
         parts.docks.reset();
-        parts.docks.workListDock().setVisible(parts.hasWorkList);
+        parts.docks.workListDock().setVisible(!parts.list.expired());
     });
     actions.add(view,
                 {.id = "dismissNotices",
@@ -229,29 +228,21 @@ void MainWindow::fillSidePanel() {
     Parts& parts = *parts_;
     auto* panel = new SidePanel;
     panel->addList(new LabelList(bench_, parts.toolbox, parts.labels),
-                   {parts.labels.add, parts.labels.jump, parts.labels.remove});
+                   {parts.labels.add, parts.labels.jump, parts.labels.remove},
+                   makeLabelForm(bench_, parts.toolbox));
     panel->addSection(tr("Brush"), makeBrushForm(bench_, parts.toolbox));
-    panel->addSection(tr("Display"), makeDisplayForm(bench_, parts.view.windows, [&parts](int frame) {
-                          parts.studies->showFrame(frame);
-                      }));
+    panel->addSection(tr("Display"), makeDisplayForm(bench_, parts.view.windows, parts.addImage));
     panel->addSection(tr("Refinement"), makeRefinementForm(bench_), SidePanel::Start::Folded);
     parts.docks.setSidePanel(panel);
 }
 
 void MainWindow::wireWorkList() {
-    Parts& parts = *parts_;
-    WorkListPanel* panel = &parts.docks.workList();
-    connect(panel, &WorkListPanel::caseLoaded, this, [this](const std::shared_ptr<LoadedStudy>& loaded) {
-        bench_.tasks().attempt([&] { parts_->studies->start(loaded); });
+    connect(&bench_, &Workbench::listChanged, this, [this] {
+        const std::shared_ptr<WorkList>& list = bench_.cases().walker().list();
+        if (std::exchange(parts_->list, list).lock() == list) return;
+        showSession();
+        parts_->docks.workListDock().show();
     });
-    connect(&*parts.studies, &StudyCommands::workListOpened, this,
-            [this, panel](const auto& list, bool openCase) {
-                parts_->hasWorkList = true;
-                panel->setWorkList(list);
-                showSession();
-                parts_->docks.workListDock().show();
-                if (openCase) panel->openNextCase();
-            });
 }
 
 void MainWindow::showSession() {
@@ -261,15 +252,16 @@ void MainWindow::showSession() {
     setWindowModified(session && bench_.document().hasUnsavedWork());
     parts.pages->setCurrentWidget(session ? static_cast<QWidget*>(parts.views) : parts.start);
     parts.notices->raise();
-    parts.docks.setPutAway(!session && !parts.hasWorkList);
+    const bool hasWorkList = !parts.list.expired();
+    parts.docks.setPutAway(!session && !hasWorkList);
     parts.docks.setSideEnabled(session != nullptr);
-    if (!parts.hasWorkList) parts.docks.workListDock().hide();
-    parts.docks.workListDock().toggleViewAction()->setVisible(parts.hasWorkList);
+    if (!hasWorkList) parts.docks.workListDock().hide();
+    parts.docks.workListDock().toggleViewAction()->setVisible(hasWorkList);
     parts.toolBar->setVisible(session != nullptr);
     if (session) parts.views->activeSlice().setFocus();
 
     QList<QKeySequence> exportKeys{QKeySequence("Ctrl+E")};
-    if (!parts.docks.workList().holdsSession()) exportKeys << QKeySequence("Ctrl+S");
+    if (!bench_.cases().walker().openIndex()) exportKeys << QKeySequence("Ctrl+S");
     parts.exports->labelsAction()->setShortcuts(exportKeys);
 }
 
@@ -310,7 +302,7 @@ void MainWindow::closeEvent(QCloseEvent* event) {
         return;
     }
     event->ignore();
-    parts_->guard->leave([this] {
+    bench_.cases().leave([this] {
         mayClose_ = true;
         QMetaObject::invokeMethod(this, &QWidget::close, Qt::QueuedConnection);
     });
@@ -324,16 +316,24 @@ void MainWindow::dropEvent(QDropEvent* event) {
     const QFileInfo dropped(droppedPath(*event));
     const std::filesystem::path path = toPath(dropped.filePath());
     event->acceptProposedAction();
-    if (!bench_.session() || dropped.isDir()) {
-        open({path});
-        return;
+    OpenRequest request{path};
+    for (const QUrl& url : event->mimeData()->urls().sliced(1))
+        request.with.push_back(toPath(url.toLocalFile()));
+    if (!bench_.session()) return open(request);
+
+    const auto addAll = [this, request](Session&) {
+        addImage(parts_->actions, request.path);
+        for (const std::filesystem::path& more : request.with) addImage(parts_->actions, more);
+    };
+    std::vector<Notice::Choice> choices{{tr("Another Study"), [this, request] { open(request); }},
+                                        {tr("An Image of This Case"), bench_.forSession(addAll)}};
+    if (const ImportCommands& imports = *parts_->imports; !dropped.isDir() && request.with.empty()) {
+        choices.push_back({tr("Labels or a Prediction"),
+                           bench_.forSession([&imports, path](Session&) { imports.openPrediction(path); })});
+        choices.push_back({tr("Scribbles"),
+                           bench_.forSession([&imports, path](Session&) { imports.openScribbles(path); })});
     }
-    const ImportCommands& imports = *parts_->imports;
-    ask(*this, tr("What does %1 hold?").arg(dropped.fileName()), {},
-        {{tr("Another Study"), [this, path] { open({path}); }},
-         {tr("Labels or a Prediction"),
-          bench_.forSession([&imports, path](Session&) { imports.openPrediction(path); })},
-         {tr("Scribbles"), bench_.forSession([&imports, path](Session&) { imports.openScribbles(path); })}});
+    ask(*this, tr("What does %1 hold?").arg(dropped.fileName()), {}, choices);
 }
 
 }  // namespace limn

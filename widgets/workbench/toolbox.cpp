@@ -51,7 +51,7 @@ Drag regionDrag(Document& document, const ViewPlane& plane, const Pointer& start
 
 }  // namespace
 
-Toolbox::Toolbox(Workbench& bench) : bench_(bench) {
+Toolbox::Toolbox(Workbench& bench) : bench_(bench), advice_(bench) {
     connect(&bench, &Workbench::sessionChanged, this, &Toolbox::followSession);
     connect(&bench, &Workbench::documentChanged, this, [this](const Change& change) {
         if (change.editFinished) ++editsSinceBegin_;
@@ -60,7 +60,21 @@ Toolbox::Toolbox(Workbench& bench) : bench_(bench) {
     });
 }
 
+void Toolbox::announce() {
+    if (!options_.range) rangeImage_.reset();
+    if (bench_.session()) {
+        if (options_.range && !rangeImage_) rangeImage_ = bench_.scene().image().voxels;
+        bench_.scene().adjust(&Appearance::layer, layer());
+    }
+    Q_EMIT changed();
+}
+
+int Toolbox::layer() const {
+    return bench_.document().labelSet().describe(options_.label).layer;
+}
+
 void Toolbox::followSession() {
+    rangeImage_.reset();
     if (!bench_.session()) return;
     const BrushSizes sizes(bench_.document().geometry());
     const bool similar = sizes_ && sizes.usual < sizes_->usual * 1.5 && sizes_->usual < sizes.usual * 1.5;
@@ -75,7 +89,7 @@ void Toolbox::followSession() {
 void Toolbox::followLabels() {
     const LabelSet& labels = bench_.document().labelSet();
     if (!labels.contains(options_.label)) options_.label = labels.empty() ? kNoLabel : labels.begin()->id;
-    Q_EMIT changed();
+    announce();
 }
 
 void Toolbox::stepBrush(int presses) {
@@ -93,7 +107,10 @@ void Toolbox::stepLabel(int places) {
 void Toolbox::addLabel() {
     LabelSet labels = bench_.document().labelSet();
     const Label id = labels.freeId();
-    labels.ensure(id);
+    LabelInfo label = LabelInfo::standard(id);
+    label.layer = layer();
+    label.evidence = labels.describe(options_.label).evidence;
+    labels.put(std::move(label));
     bench_.document().setLabelSet("Add label", labels);
     if (options_.tool != Tool::Paint && options_.tool != Tool::LassoFill && !isPrompt(options_.tool))
         options_.tool = Tool::Scribble;
@@ -102,7 +119,7 @@ void Toolbox::addLabel() {
 
 void Toolbox::stepExtent() {
     bench_.whenSettled([this](const SettledWork&) {
-        const std::optional<Extents> extents = bench_.document().extentsNear(lastMarked_);
+        const std::optional<Extents> extents = bench_.document().extentsNear(lastMarked_, layer());
         if (!extents) {
             bench_.tell(
                 {Notice::Kind::Info,
@@ -111,7 +128,7 @@ void Toolbox::stepExtent() {
             return;
         }
         const std::size_t next = (extents->chosen + 1) % extents->sizes.size();
-        bench_.document().chooseExtent({extents->voxel, extents->sizes[next]});
+        bench_.document().chooseExtent({extents->voxel, extents->sizes[next]}, layer());
         const bool larger = extents->sizes[next] > extents->sizes[extents->chosen];
         const QString text = larger ? tr("Extent %1 of %2: larger.") : tr("Extent %1 of %2: smaller.");
         bench_.tell({Notice::Kind::Info, text.arg(next + 1).arg(extents->sizes.size()), kExtentTopic});
@@ -119,7 +136,9 @@ void Toolbox::stepExtent() {
 }
 
 void Toolbox::mentionExtents() {
-    if (toldOfExtents_ || options_.tool != Tool::Click || !bench_.document().extentsNear(lastMarked_)) return;
+    if (toldOfExtents_ || options_.tool != Tool::Click ||
+        !bench_.document().extentsNear(lastMarked_, layer()))
+        return;
     toldOfExtents_ = true;
     bench_.tell(
         {Notice::Kind::Info,
@@ -166,7 +185,11 @@ Drag Toolbox::begin(const ViewPlane& plane, const Pointer& start) {
 
     Ink ink = inkFor(start);
     if (!prepareFor(ink)) return {};
-    lastMarked_ = document.geometry().voxelAt(start.at).value_or(lastMarked_);
+    ink.layer = layer();
+    ink.image = rangeImage_;
+    const std::optional<Index3> first = document.geometry().voxelAt(start.at);
+    advice_.expect(ink, first);
+    lastMarked_ = first.value_or(lastMarked_);
     if (isPrompt(options_.tool)) return promptDrag(ink, plane, start);
     return isBrush(options_.tool) ? brushDrag(document, ink, options_.brush, plane)
                                   : lassoDrag(document, ink, plane);
@@ -188,7 +211,8 @@ Drag Toolbox::promptDrag(const Ink& ink, const ViewPlane& plane, const Pointer& 
 }
 
 void Toolbox::takeAway(const ViewPlane& plane, const Pointer& at) {
-    if (isPrompt(options_.tool)) click(bench_.document(), {Ink::Kind::Background}, plane.normal(), at.at);
+    if (isPrompt(options_.tool))
+        click(bench_.document(), {.kind = Ink::Kind::Background, .layer = layer()}, plane.normal(), at.at);
 }
 
 void Toolbox::takeBackClick() {

@@ -2,7 +2,7 @@
 
 #include "core/edit/brush.h"
 #include "widgets/views/drag.h"
-#include "widgets/workbench/workbench.h"
+#include "widgets/workbench/stroke_advice.h"
 
 namespace limn {
 
@@ -43,14 +43,15 @@ public:
     template <typename T>
     void choose(T ToolOptions::* member, const std::type_identity_t<T>& value) {
         options_.*member = value;
-        Q_EMIT changed();
+        announce();
     }
 
     // These need a session.
     void stepBrush(int presses);
     /// Chooses the label so many places down the list, round its ends.
     void stepLabel(int places);
-    /// Adds a label, and gets ready to scribble it. Throws InputError.
+    /// Adds a label, with the layer and image of the chosen one, and gets ready to scribble it. Throws
+    /// InputError.
     void addLabel();
     /// Moves the object that was last marked on to the next of its extents.
     void stepExtent();
@@ -64,6 +65,8 @@ Q_SIGNALS:
     void changed();
 
 private:
+    void announce();
+    int layer() const;
     void followSession();
     void followLabels();
     Ink inkFor(const Pointer& start) const;
@@ -73,6 +76,9 @@ private:
 
     Workbench& bench_;
     ToolOptions options_;
+    StrokeAdvice advice_;
+    /// The image that was on show when the range was set.
+    std::shared_ptr<const Image> rangeImage_;
     /// The grid that the brush's size was chosen for.
     std::optional<BrushSizes> sizes_;
     int editsSinceBegin_ = 0;

@@ -9,7 +9,10 @@ constexpr auto kRefinementTopic = "refinement", kJournalTopic = "journal", kPred
 
 Workbench::Workbench(std::shared_ptr<GpuDriver> driver, const ComputeSettings& settings,
                      std::filesystem::path journalFolder)
-    : journalFolder_(std::move(journalFolder)), compute_(std::move(driver), settings), refiner_(compute_) {
+    : journalFolder_(std::move(journalFolder)),
+      compute_(std::move(driver), settings),
+      refiner_(compute_),
+      cases_({refiner_, worker_, postTo(*this), journalFolder_}, tasks_, listeners()) {
     connect(&tasks_, &TaskRunner::failed, this, [this](const QString& message) {
         tell({.kind = Notice::Kind::Error, .text = message, .outlastsStudy = true});
     });
@@ -17,59 +20,53 @@ Workbench::Workbench(std::shared_ptr<GpuDriver> driver, const ComputeSettings& s
 
 Workbench::~Workbench() = default;
 
-void Workbench::start(LoadedStudy loaded) {
-    close();
-    if (loaded.work.labelSet.empty()) loaded.work.labelSet.ensure(1);
-    loaded.past = undoShelf_.take(loaded.origin);
-    const Warnings warnings = loaded.warnings;
-    const bool predicting = loaded.prediction != nullptr;
-    const bool refinesAgain = !loaded.shown && !loaded.work.scribbles.allZero();
-    const auto post = [this](std::function<void()> call) {
-        QMetaObject::invokeMethod(this, std::move(call), Qt::QueuedConnection);
-    };
-    session_ = std::make_unique<Session>(
-        std::move(loaded), Session::Services{refiner_, worker_, post, journalFolder_},
-        Session::Listeners{{[this](const LiveRefinement::Status& status) { showRefinement(status); },
-                            [this](const LabelVolume& changed) { scene_.flash(changed); }},
-                           [this](const Journal::Status& status) { showJournal(status); }});
-    scene_.show(session_->study(), document());
-    subscription_ = document().subscribe([this](const Change& change) { Q_EMIT documentChanged(change); });
-    Q_EMIT sessionChanged(session_.get());
+CaseController::Listeners Workbench::listeners() {
+    return {.sessionChanged = std::bind_front(&Workbench::showSession, this),
+            .opened = std::bind_front(&Workbench::showOpening, this),
+            .unsavedWork = std::bind_front(&Workbench::unsavedWork, this),
+            .seriesNeeded = std::bind_front(&Workbench::seriesNeeded, this),
+            .listChanged = std::bind_front(&Workbench::listChanged, this),
+            .noted =
+                [this](const std::string& text) { tell({Notice::Kind::Info, QString::fromStdString(text)}); },
+            .warned =
+                [this](const std::string& text) {
+                    tell({.kind = Notice::Kind::Warning,
+                          .text = QString::fromStdString(text),
+                          .outlastsStudy = true});
+                },
+            .saveFailed = std::bind_front(&Workbench::saveFailed, this),
+            .session = {{std::bind_front(&Workbench::showRefinement, this),
+                         [this](const LabelVolume& changed) { scene_.flash(changed); }},
+                        std::bind_front(&Workbench::showJournal, this)}};
+}
+
+void Workbench::showSession(Session* session) {
+    subscription_.reset();
+    journalFailure_.clear();
+    if (session) {
+        scene_.show(session->study(), session->document());
+        subscription_ =
+            session->document().subscribe([this](const Change& change) { Q_EMIT documentChanged(change); });
+    } else {
+        scene_.clear();
+    }
+    Q_EMIT sessionChanged(session);
     Q_EMIT statusChanged();
-    warn(warnings);
-    if (refinesAgain) {
+}
+
+void Workbench::showOpening(const Opening& opening) {
+    warn(opening.warnings);
+    if (opening.refinesAgain) {
         tell(
             {Notice::Kind::Hint, tr("The live result is new: the strokes have been refined again, and it may "
                                     "differ from the one you last saw. Accepted labels are unchanged.")});
     }
-    if (predicting) offerToCancelPrediction();
-}
-
-void Workbench::close() {
-    if (!session_) return;
-    undoShelf_.put(session_->origin(), document().past());
-    scene_.clear();
-    subscription_.reset();
-    const std::unique_ptr<Session> closing = std::move(session_);
-    ++sessionNumber_;
-    journalFailure_.clear();
-    Q_EMIT sessionChanged(nullptr);
-    Q_EMIT statusChanged();
-}
-
-void Workbench::whenSettled(std::function<void(const SettledWork&)> then) {
-    session_->refinement().whenSettled([this,
-                                        then = std::move(then)](const std::optional<SettledWork>& settled) {
-        if (settled) {
-            tasks_.attempt([&] { then(*settled); });
-        } else {
-            tell({Notice::Kind::Error, tr("That was not done, because the strokes could not be refined.")});
-        }
-    });
+    if (opening.predicting) offerToCancelPrediction();
+    Q_EMIT opened(opening);
 }
 
 void Workbench::openPrediction(std::shared_ptr<const ClassScores> scores) {
-    session_->refinement().openPrediction(std::move(scores));
+    session()->refinement().openPrediction(std::move(scores));
     offerToCancelPrediction();
 }
 
@@ -82,7 +79,7 @@ void Workbench::offerToCancelPrediction() {
 
 void Workbench::setComputeSettings(const ComputeSettings& settings) {
     compute_.setSettings(settings);
-    if (session_) session_->refinement().retry();
+    if (session()) session()->refinement().retry();
 }
 
 void Workbench::warn(const Warnings& warnings) {

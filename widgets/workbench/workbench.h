@@ -1,14 +1,14 @@
 #pragma once
 
-#include "core/session/session.h"
-#include "core/session/undo_shelf.h"
+#include "core/cases/case_controller.h"
 #include "widgets/common/task_runner.h"
 #include "widgets/views/scene.h"
 #include "widgets/workbench/notice.h"
 
 namespace limn {
 
-/// What the window's panels and commands share: the open session, and all that outlives it.
+/// What the window's panels and commands share: the case controller, whose news it turns into signals and
+/// notices, and all that outlives a case.
 class Workbench : public QObject {
     Q_OBJECT
 
@@ -21,26 +21,21 @@ public:
     Worker& worker() { return worker_; }
     TaskRunner& tasks() { return tasks_; }
     Scene& scene() { return scene_; }
+    CaseController& cases() { return cases_; }
     const std::filesystem::path& journalFolder() const { return journalFolder_; }
 
     /// Null while no study is open.
-    Session* session() const { return session_.get(); }
+    Session* session() const { return cases_.session(); }
     /// Needs a session.
-    Document& document() const { return session_->document(); }
-    /// Takes the place of the open session, whose unsaved work stays in its journal.
-    void start(LoadedStudy loaded);
-    void close();
+    Document& document() const { return session()->document(); }
 
-    /// Makes a callback that is passed the present session, and does nothing once that has gone.
+    // As the controller's.
     template <typename Call>
     auto forSession(Call call) {
-        return [this, number = sessionNumber_, call = std::move(call)](auto&&... arguments) mutable {
-            if (session_ && number == sessionNumber_)
-                call(*session_, std::forward<decltype(arguments)>(arguments)...);
-        };
+        return cases_.forSession(std::move(call));
     }
-    /// Calls back once the result has caught up with the strokes, or tells the user that it cannot.
-    void whenSettled(std::function<void(const SettledWork&)> then);
+    void whenSettled(std::function<void(const SettledWork&)> then) { cases_.whenSettled(std::move(then)); }
+
     void openPrediction(std::shared_ptr<const ClassScores> scores);
     /// Also refines again, if the last result was coarse or there was none.
     void setComputeSettings(const ComputeSettings& settings);
@@ -57,23 +52,31 @@ Q_SIGNALS:
     void noticed(const limn::Notice& notice);
     void noticeWithdrawn(const QString& topic);
 
+    // As the controller's listeners.
+    void opened(const limn::Opening& opening);
+    void unsavedWork(const std::function<void()>& leave);
+    void seriesNeeded(const limn::OpenRequest& request);
+    void listChanged();
+    void saveFailed(const limn::SaveTrouble& trouble);
+
 private:
+    CaseController::Listeners listeners();
+    void showSession(Session* session);
+    void showOpening(const Opening& opening);
     void showRefinement(const LiveRefinement::Status& status);
     void showJournal(const Journal::Status& status);
     void offerToCancelPrediction();
 
     std::filesystem::path journalFolder_;
     Compute compute_;
-    Refiner refiner_;
+    CaseRefiner refiner_;
     Worker worker_;
-    UndoShelf undoShelf_;
-    std::unique_ptr<Session> session_;
-    std::uint64_t sessionNumber_ = 0;
+    TaskRunner tasks_;
+    CaseController cases_;
     Document::Subscription subscription_;
     std::string journalFailure_;
     bool toldOfCpu_ = false;
     Scene scene_;
-    TaskRunner tasks_;
 };
 
 }  // namespace limn

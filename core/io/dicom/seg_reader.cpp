@@ -5,6 +5,7 @@
 #include "core/io/labels/placement.h"
 #include "core/io/text.h"
 #include "core/io/volumes/volume_reader.h"
+#include "core/volume/overlap.h"
 
 namespace limn::dicom {
 namespace {
@@ -174,10 +175,9 @@ ImportedLabels readSeg(const DicomFile& file, const Study& study, const Progress
     if (decoder.isFractional())
         imported.warnings.emplace_back("The segments are fractional. Voxels above a half were labelled.");
     for (const auto& [number, label] : segments) imported.names.put(label);
-    std::vector<LabelVolume> volumes;
-    volumes.reserve(layers.size());
-    for (auto& [number, canvas] : layers) volumes.push_back(canvas.finish());
-    imported.voxels = flatten(grid.size(), volumes, imported.warnings);
+    LayerPacker packer(grid.size());
+    for (auto& [number, canvas] : layers) packer.add(canvas.finish());
+    imported.voxels = packer.layers();
     reach.report(file.path(), imported);
     return imported;
 }

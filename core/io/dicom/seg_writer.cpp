@@ -8,6 +8,7 @@
 #include "core/io/dicom/segmentation.h"
 #include "core/io/study_source.h"
 #include "core/io/text.h"
+#include "core/volume/overlap.h"
 
 namespace limn::dicom {
 namespace {
@@ -49,6 +50,19 @@ DataSetWriter referenceTo(const DicomSliceReference& slice) {
     return DataSetWriter()
         .put(kReferencedClassUid, slice.classUid)
         .put(kReferencedInstanceUid, slice.instanceUid);
+}
+
+bool refersToImages(const DicomReference& source) {
+    return !source.seriesUid.empty() || !source.slices.front().classUid.empty();
+}
+
+DataSetWriter derivationFrom(const DicomSliceReference& slice) {
+    DataSetWriter image = referenceTo(slice).putItem(
+        kPurposeOfReference, code("121322", "DCM", "Source image for image processing operation"));
+    if (slice.frame > 0) image.put(kReferencedFrame, std::to_string(slice.frame));
+    return DataSetWriter()
+        .putItem(kSourceImages, image)
+        .putItem(kDerivationCodes, code("113076", "DCM", "Segmentation"));
 }
 
 /// Copies the patient and the study. Gives whether the file can be in UTF-8: other character sets than that
@@ -129,14 +143,8 @@ void describeFrames(DataSetWriter& data, const Geometry& grid, const DicomRefere
     std::vector<DataSetWriter> items;
     for (const Frame& frame : frames) {
         const DicomSliceReference& slice = source.slices[frame.slice];
-        DataSetWriter image = referenceTo(slice).putItem(
-            kPurposeOfReference, code("121322", "DCM", "Source image for image processing operation"));
-        if (slice.frame > 0) image.put(kReferencedFrame, std::to_string(slice.frame));
         const auto number = static_cast<std::uint32_t>(frame.segment + 1);
         items.emplace_back()
-            .putItem(kDerivationImages, DataSetWriter()
-                                            .putItem(kSourceImages, image)
-                                            .putItem(kDerivationCodes, code("113076", "DCM", "Segmentation")))
             .putItem(kFrameContent,
                      DataSetWriter().put(kDimensionIndexValues,
                                          bytesOfNumber(std::array{number, positionIndex[frame.slice]})))
@@ -144,9 +152,11 @@ void describeFrames(DataSetWriter& data, const Geometry& grid, const DicomRefere
                      DataSetWriter().putDecimals(kImagePosition,
                                                  {slice.position.x, slice.position.y, slice.position.z}))
             .putItem(kSegmentIdentification, DataSetWriter().putShort(kReferencedSegmentNumber, number));
+        if (refersToImages(source)) items.back().putItem(kDerivationImages, derivationFrom(slice));
     }
     data.putItems(kPerFrameGroups, items).put(kNumberOfFrames, std::to_string(frames.size()));
 
+    if (!refersToImages(source)) return;
     std::vector<DataSetWriter> instances;
     std::set<std::string_view> listed;
     for (const DicomSliceReference& slice : source.slices) {
@@ -157,7 +167,7 @@ void describeFrames(DataSetWriter& data, const Geometry& grid, const DicomRefere
 }
 
 /// Adds what every segmentation of Limn's has, and gives the file up to its pixels.
-std::string completed(DataSetWriter& data, const Size3& size) {
+std::string completed(DataSetWriter& data, const Size3& size, bool overlapping) {
     const std::string instance = newUid();
     const auto now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
     const std::pair<Attribute, std::string_view> texts[] = {{kClassUid, kSegmentationClass},
@@ -174,7 +184,7 @@ std::string completed(DataSetWriter& data, const Size3& size) {
                                                             {kPhotometric, "MONOCHROME2"},
                                                             {kLossyCompression, "00"},
                                                             {kSegmentationType, "BINARY"},
-                                                            {kSegmentsOverlap, "NO"},
+                                                            {kSegmentsOverlap, overlapping ? "YES" : "NO"},
                                                             {kContentLabel, "SEGMENTATION"},
                                                             {kContentDescription, ""},
                                                             {kContentCreator, ""}};
@@ -198,7 +208,7 @@ std::string completed(DataSetWriter& data, const Size3& size) {
 }
 
 /// A bit a pixel, the low bit first, and with no padding between frames.
-void writePixels(AtomicFile& out, const LabelVolume& labels, const std::vector<LabelInfo>& segments,
+void writePixels(AtomicFile& out, const LabelLayers& labels, const std::vector<LabelInfo>& segments,
                  const std::vector<Frame>& frames, const Progress& progress) {
     const std::int64_t pixels = labels.size().x * labels.size().y;
     std::vector<std::byte> bits;
@@ -206,7 +216,7 @@ void writePixels(AtomicFile& out, const LabelVolume& labels, const std::vector<L
     for (std::size_t i = 0; i < frames.size(); ++i) {
         progress.report(static_cast<double>(i) / static_cast<double>(frames.size()));
         const Box& box = frames[i].box;
-        const std::vector<Label> voxels = labels.read(box);
+        const std::vector<Label> voxels = labels[segments[frames[i].segment].layer].read(box);
         bits.resize(divideRoundingUp(used + pixels, 8));
         forEachVoxel(box, [&](const Index3& at) {
             const std::int64_t bit = used + at.y * labels.size().x + at.x;
@@ -225,7 +235,7 @@ void writePixels(AtomicFile& out, const LabelVolume& labels, const std::vector<L
 
 }  // namespace
 
-Warnings writeSeg(const std::filesystem::path& file, const Study& study, const LabelVolume& labels,
+Warnings writeSeg(const std::filesystem::path& file, const Study& study, const LabelLayers& labels,
                   const LabelSet& names, const Progress& progress) {
     const Geometry& grid = study.source->geometry;
     const DicomReference& source = *study.source->dicom;
@@ -238,7 +248,7 @@ Warnings writeSeg(const std::filesystem::path& file, const Study& study, const L
         for (std::size_t slice = 0; slice < source.slices.size(); ++slice) {
             const std::int64_t z = std::llround(grid.toGrid(source.slices[slice].position).z);
             const Box box = extent.box.intersected({{0, 0, z}, {grid.size().x, grid.size().y, z + 1}});
-            if (!box.empty() && std::ranges::count(labels.read(box), id) > 0)
+            if (!box.empty() && std::ranges::count(labels[names.describe(id).layer].read(box), id) > 0)
                 frames.push_back({segments.size(), slice, box});
         }
         if (frames.size() == before) {
@@ -259,12 +269,17 @@ Warnings writeSeg(const std::filesystem::path& file, const Study& study, const L
     describeSegments(data, segments, inherit(data, source));
     describeFrames(data, grid, source, frames);
     AtomicFile out(file);
-    out.write(completed(data, grid.size()) +
+    out.write(completed(data, grid.size(), Flattened(labels).overlapping > 0) +
               DataSetWriter::headOf(kPixelData, static_cast<std::uint32_t>(length)));
     writePixels(out, labels, segments, frames, progress);
     out.commit();
 
     Warnings warnings;
+    if (!refersToImages(source)) {
+        warnings.emplace_back(
+            "The study is no DICOM series, so the file refers to no patient and no images. Programs that "
+            "place it by position can read it.");
+    }
     if (!mapping.empty()) {
         warnings.push_back("DICOM SEG numbers segments from 1, so label → segment is " +
                            joined(mapping, ", ") + ". Each segment's description records its label.");

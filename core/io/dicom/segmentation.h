@@ -13,8 +13,9 @@ ImportedLabels readSeg(const DicomFile& file, const Study& study, const Progress
 /// Fills the closed, planar contours.
 ImportedLabels readStructureSet(const DicomFile& file, const Study& study, const Progress& progress);
 
-/// Binary DICOM SEG on the source's own slices. The study must be DICOM. Throws OutputError too.
-Warnings writeSeg(const std::filesystem::path& file, const Study& study, const LabelVolume& labels,
+/// Binary DICOM SEG on the source's own slices. The study must be DICOM, and `names` must give each label's
+/// layer. Throws OutputError too.
+Warnings writeSeg(const std::filesystem::path& file, const Study& study, const LabelLayers& labels,
                   const LabelSet& names, const Progress& progress);
 
 /// Segments must be numbered 1, 2, 3..., so a segment's description is this and its label's id.

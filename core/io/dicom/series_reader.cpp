@@ -158,6 +158,8 @@ std::unique_ptr<VolumeReader> openStack(Stacks stacks, std::size_t number, int f
         .spacingKnown = grid.spacingKnown,
         .inverted = stack.inverted,
         .modality = stack.modality,
+        .description = stack.description,
+        .suvFactor = stack.suv.value(),
         .warnings = std::move(stacks.warnings)};
     header.warnings.insert(header.warnings.end(), grid.warnings.begin(), grid.warnings.end());
     if (stack.repeatedFiles > 0) {
@@ -180,7 +182,8 @@ std::unique_ptr<VolumeReader> openStack(Stacks stacks, std::size_t number, int f
 SeriesSummary summaryOf(const Stack& stack, Thumbnails thumbnails) {
     SeriesSummary summary{.description = stack.description,
                           .modality = stack.modality,
-                          .size = {stack.format.columns, stack.format.rows, std::ssize(stack.slices)}};
+                          .size = {stack.format.columns, stack.format.rows, std::ssize(stack.slices)},
+                          .frameOfReference = stack.inherited.at(kFrameOfReferenceUid.tag)};
     try {
         const SliceGrid grid = arrangeSlices(stack);
         summary.size = grid.geometry.size();

@@ -53,6 +53,7 @@ public:
         for (ImagePlane& plane : planes) {
             Stack& stack = stackFor(file, plane);
             if (fault) stack.fault = fault;
+            if (slice.frame == 0) stack.suv.add(data);
             slice.plane = std::move(plane);
             stack.slices.push_back(slice);
             ++slice.frame;

@@ -2,6 +2,7 @@
 
 #include "core/base/progress.h"
 #include "core/io/dicom/image_plane.h"
+#include "core/io/dicom/suv.h"
 
 namespace limn::dicom {
 
@@ -22,6 +23,7 @@ struct Stack {
     PixelFormat format;
     bool inverted = false;
     std::map<Tag, std::string> inherited;
+    SuvFactor suv;
     std::vector<Slice> slices;
     int repeatedFiles = 0;
     /// Why it cannot be opened: a file that is cut off, say.

@@ -3,6 +3,7 @@
 #include "core/io/labels/label_canvas.h"
 #include "core/io/labels/placement.h"
 #include "core/io/text.h"
+#include "core/volume/overlap.h"
 
 namespace limn::dicom {
 namespace {
@@ -183,9 +184,9 @@ ImportedLabels readStructureSet(const DicomFile& file, const Study& study, const
     const Slabs slabs(study, normal, depths, 0);
     imported.resampled = !slabs.onStudySlices();
     Reach reach(grid);
-    std::vector<LabelVolume> layers;
-    for (const Structure& structure : structures) {
-        progress.report(static_cast<double>(layers.size()) / static_cast<double>(structures.size()));
+    LayerPacker packer(grid.size());
+    for (double done = 0; const Structure& structure : structures) {
+        progress.report(done++ / static_cast<double>(structures.size()));
         LabelCanvas canvas(grid.size());
         for (std::span rest(structure.contours); !rest.empty();) {
             throwIfStopped(progress.stop);
@@ -196,9 +197,9 @@ ImportedLabels readStructureSet(const DicomFile& file, const Study& study, const
             fill(canvas, grid, normal, {rest.begin(), beyond}, slab, structure.label.id, reach);
             rest = {beyond, rest.end()};
         }
-        layers.push_back(canvas.finish());
+        packer.add(canvas.finish());
     }
-    imported.voxels = flatten(grid.size(), layers, imported.warnings);
+    imported.voxels = packer.layers();
     reach.report(file.path(), imported);
     return imported;
 }

@@ -8,5 +8,7 @@ namespace limn {
 /// there is no such field.
 inline constexpr const char* kBackgroundField = "Limn_BackgroundStroke";
 inline constexpr Label kUsualBackground = 255;
+/// The field that says that the file's frames are layers.
+inline constexpr const char* kStrokeLayersField = "Limn_StrokeLayers";
 
 }  // namespace limn

@@ -2,7 +2,6 @@
 
 #include <unordered_map>
 
-#include "core/base/error.h"
 #include "core/volume/label_volume.h"
 
 namespace limn {
@@ -30,12 +29,5 @@ private:
     Box lastBox_;
     Label* lastBrick_ = nullptr;
 };
-
-/// Merges layers whose ids differ. Where they overlap, the label with fewer voxels wins, so that a lesion
-/// survives inside its organ, and a warning gives the count.
-LabelVolume flatten(const Size3& size, const std::vector<LabelVolume>& layers, Warnings& warnings);
-
-/// Replaces each id that `mapping` lists.
-LabelVolume renumbered(const LabelVolume& labels, const std::map<Label, Label>& mapping);
 
 }  // namespace limn

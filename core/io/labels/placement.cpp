@@ -124,7 +124,10 @@ void placeOnStudy(const std::filesystem::path& file, const Geometry& from, const
     const Geometry& grid = study.geometry();
     if (grid.matches(from)) return;
     const Census before = imported.voxels.census();
-    imported.voxels = resampled(imported.voxels, from, grid, stop);
+    LabelLayers placed(grid.size());
+    for (int layer = 0; layer < imported.voxels.count(); ++layer)
+        placed.set(layer, resampled(imported.voxels[layer], from, grid, stop));
+    imported.voxels = std::move(placed);
     imported.resampled = !isWholeMapping(from, grid);
 
     Reach reach(grid);

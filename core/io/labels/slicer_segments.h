@@ -9,10 +9,10 @@ namespace limn {
 
 bool describesSegments(const HeaderFields& fields);
 
-/// Names the labels, renumbers ids that repeat between layers, and flattens the layers. Throws InputError.
+/// Names the labels, renumbers ids that repeat between layers, and keeps the layers. Throws InputError.
 ImportedLabels mergeSegments(const HeaderFields& fields, std::vector<LabelVolume> layers);
 
-/// `names` must list every id that the labels hold.
-HeaderFields segmentFields(const LabelVolume& labels, const LabelSet& names);
+/// `names` must list every id that the labels hold, with its layer.
+HeaderFields segmentFields(const LabelLayers& labels, const LabelSet& names);
 
 }  // namespace limn

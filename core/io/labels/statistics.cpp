@@ -35,12 +35,8 @@ std::string textCell(std::string_view text) {
     return cell + '"';
 }
 
-}  // namespace
-
-std::string statisticsTable(const Image& image, const LabelVolume& labels, const LabelSet& names,
-                            const Progress& progress) {
-    Census census = labels.census();
-    std::vector<Intensities> intensities(census.empty() ? 0 : census.rbegin()->first + 1);
+void measure(const Image& image, const LabelVolume& labels, std::vector<Intensities>& intensities,
+             const Progress& progress) {
     for (std::int64_t number = 0; number < labels.brickCount(); ++number) {
         if (!labels.brick(number)) continue;
         progress.report(static_cast<double>(number) / static_cast<double>(labels.brickCount()));
@@ -52,6 +48,18 @@ std::string statisticsTable(const Image& image, const LabelVolume& labels, const
                 if (id != kNoLabel) intensities[id].add(image.rescale()(values[image.size().offsetOf(at)]));
             });
         });
+    }
+}
+
+}  // namespace
+
+std::string statisticsTable(const Image& image, const LabelLayers& labels, const LabelSet& names,
+                            const Progress& progress) {
+    Census census = labels.census();
+    std::vector<Intensities> intensities(census.empty() ? 0 : census.rbegin()->first + 1);
+    for (double done = 0; const LabelVolume& layer : labels) {
+        measure(image, layer, intensities, progress.part(done / labels.count(), (done + 1) / labels.count()));
+        ++done;
     }
 
     std::map<Label, std::string> rows;

@@ -71,13 +71,14 @@ void appendTriangle(std::string& bytes, const WorldPoint& a, const WorldPoint& b
 
 }  // namespace
 
-void writeSurfaces(AtomicFile& out, const Geometry& geometry, const LabelVolume& labels,
+void writeSurfaces(AtomicFile& out, const Geometry& geometry, const LabelLayers& labels,
                    const LabelSet& names, const Progress& progress) {
     Census shown = labels.census();
     std::erase_if(shown, [&](const auto& entry) { return !names.describe(entry.first).visible; });
     std::int64_t triangles = 0;
     for (const auto& [id, extent] : shown) {
-        Solid(labels, id, extent.box).forEachFace(progress.stop, [&](const Index3&, int) { triangles += 2; });
+        Solid(labels[names.describe(id).layer], id, extent.box)
+            .forEachFace(progress.stop, [&](const Index3&, int) { triangles += 2; });
     }
     if (triangles > UINT32_MAX)
         throw OutputError("The surfaces have too many triangles for STL", "Hide some labels");
@@ -89,7 +90,7 @@ void writeSurfaces(AtomicFile& out, const Geometry& geometry, const LabelVolume&
     const bool rightHanded = geometry.steps()[0].cross(geometry.steps()[1]).dot(geometry.steps()[2]) > 0;
     double done = 0;
     for (const auto& [id, extent] : shown) {
-        const Solid solid(labels, id, extent.box);
+        const Solid solid(labels[names.describe(id).layer], id, extent.box);
         solid.forEachFace(progress.stop, [&](const Index3& at, int axis) {
             const Index3 u = Solid::unit((axis + 1) % 3), v = Solid::unit((axis + 2) % 3);
             const auto corner = [&](const Index3& low) { return geometry.toWorld(solid.vertex(low)); };

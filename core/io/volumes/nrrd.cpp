@@ -222,13 +222,15 @@ std::unique_ptr<VolumeReader> openNrrd(const fs::path& file, const std::stop_tok
 void writeNrrd(AtomicFile& out, const OutgoingVolume& volume, const Progress& progress) {
     const Geometry& geometry = volume.study.geometry();
     const auto typeOf = [](const TypeNames& type) { return type.stored.type; };
+    const bool layered = volume.layers > 1;
     std::string header = std::format(
-        "NRRD0004\ntype: {}\ndimension: 3\n{}\nsizes: {} {} {}\nspace directions: {} {} {}\n"
-        "kinds: domain domain domain\nendian: little\nencoding: gzip\nspace origin: {}\n",
-        split(std::ranges::find(kTypes, volume.type, typeOf)->names, ",")[0],
+        "NRRD0004\ntype: {}\ndimension: {}\n{}\nsizes: {}{} {} {}\nspace directions: {}{} {} {}\n"
+        "kinds: {}domain domain domain\nendian: little\nencoding: gzip\nspace origin: {}\n",
+        split(std::ranges::find(kTypes, volume.type, typeOf)->names, ",")[0], layered ? 4 : 3,
         volume.study.orientationKnown ? "space: left-posterior-superior" : "space dimension: 3",
-        geometry.size().x, geometry.size().y, geometry.size().z, vectorText(geometry.steps()[0]),
-        vectorText(geometry.steps()[1]), vectorText(geometry.steps()[2]),
+        layered ? std::format("{} ", volume.layers) : "", geometry.size().x, geometry.size().y,
+        geometry.size().z, layered ? "none " : "", vectorText(geometry.steps()[0]),
+        vectorText(geometry.steps()[1]), vectorText(geometry.steps()[2]), layered ? "list " : "",
         vectorText(geometry.origin() - WorldPoint{}));
     for (const auto& [key, value] : volume.fields) header += std::format("{}:={}\n", key, escaped(value));
     out.write(header + '\n');

@@ -21,7 +21,8 @@ struct VolumeHeader {
     Rescale rescale;
     int frames = 1;
     bool orientationKnown = true, spacingKnown = true, inverted = false;
-    std::string modality;
+    std::string modality, description;
+    std::optional<double> suvFactor;
     HeaderFields fields;
     /// Without the file's name.
     Warnings warnings;

@@ -99,7 +99,8 @@ void rescaleInto(const Image& image, std::int64_t first, std::span<Out> out) {
 void encodeVoxels(std::string_view prefix, const OutgoingVolume& volume, Compression compression,
                   const ByteSink& sink, const Progress& progress) {
     const Size3& size = volume.study.image->size();
-    const std::int64_t sliceBytes = size.x * size.y * bytesOf(volume.type), slices = size.z * volume.frames;
+    const std::int64_t sliceBytes = size.x * size.y * volume.layers * bytesOf(volume.type),
+                       slices = size.z * volume.frames;
     const std::int64_t perChunk = std::min(divideRoundingUp(kChunkBytes, sliceBytes), slices);
     const std::int64_t chunks = divideRoundingUp(slices, perChunk);
     const int strategy = volume.isLabels && bytesOf(volume.type) == 1 ? Z_RLE : Z_DEFAULT_STRATEGY;

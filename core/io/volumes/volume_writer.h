@@ -20,6 +20,8 @@ struct OutgoingVolume {
     HeaderFields fields;
     /// Slices that are known to be all zero, and need no work. May be empty.
     std::vector<bool> zeroSlices;
+    /// Values for each voxel, side by side. Only NRRD is written with more than one.
+    int layers = 1;
 };
 
 using ByteSink = std::function<void(std::span<const std::byte>)>;

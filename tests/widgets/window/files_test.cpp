@@ -10,6 +10,7 @@
 #include <QSignalSpy>
 #include <fstream>
 
+#include "core/io/case_images.h"
 #include "core/io/export.h"
 #include "core/io/import_labels.h"
 #include "tests/support/stand_in_gpu.h"
@@ -89,7 +90,7 @@ private Q_SLOTS:
         user.press("N");
         user.drag(Axial, {phantom_.at(-25, 0, 0)});
         user.withFile("exportScribbles", user.file("strokes.nii.gz"));
-        const LabelVolume strokes = user.document().scribbles(), result = user.document().shown();
+        const LabelLayers strokes = user.document().scribbles(), result = user.document().shown();
         user.trigger("clearStrokes");
         user.withFile("openScribbles", user.file("strokes.nii.gz"));
         QVERIFY(user.document().scribbles() == strokes);
@@ -118,7 +119,7 @@ private Q_SLOTS:
         LoadedStudy loaded = LoadedStudy::of(phantom_.study);
         loaded.work.labels = phantom_.ball(1);
         loaded.work.labelsAreCoarse = true;
-        user.bench().start(std::move(loaded));
+        user.bench().cases().start(std::move(loaded));
         user.settle();
         QVERIFY(user.find<QLabel>("refinement").text().contains("Coarse"));
         user.withFile("exportLabels", user.file("coarse.nrrd"));
@@ -164,11 +165,13 @@ private Q_SLOTS:
     void framesAndSpacingChangeAndTheWorkStays() {
         WindowDriver user;
         const Size3& size = phantom_.geometry().size();
-        user.open({writeFrames(user.file("frames.nrrd"), size, {ballValues(1, 0), ballValues(50, 20)})});
+        std::vector frames(kMostFramesAsImages + 1, ballValues(50, 20));
+        frames[0] = ballValues(1, 0);
+        user.open({writeFrames(user.file("frames.nrrd"), size, frames)});
         QVERIFY(!user.scene().study().orientationKnown && user.told().contains("size is unknown"));
         user.press("P");
         user.dragPixels(Axial, {{150, 150}, {170, 160}});
-        const LabelVolume painted = user.document().shown();
+        const LabelLayers painted = user.document().shown();
 
         user.click("Set the Spacing…");
         user.type(user.find<QLineEdit>("Spacing along axis 3"), "2.5");
@@ -197,12 +200,14 @@ private Q_SLOTS:
         const QTemporaryDir home;
         const std::filesystem::path folder = toPath(home.path());
         Work work;
+        LabelLayers result;
         {
             WindowDriver user({1000, 700}, nullptr, folder);
             user.open({phantom_.write(folder / "study.nrrd")});
             scribbleBall(user);
             QCOMPARE(user.find<QLabel>("safety").text(), "Autosaved");
             work = user.document().work();
+            result = user.document().shown();
         }
         std::filesystem::rename(folder / "study.nrrd", folder / "moved.nrrd");
         WindowDriver user({1000, 700}, nullptr, folder);
@@ -212,7 +217,7 @@ private Q_SLOTS:
         user.answerFileDialog(folder / "moved.nrrd");
         QVERIFY(user.document().work() == work && user.window().isWindowModified());
         QCOMPARE(work.scribbles.at(user.scene().crosshair()), 1);
-        QVERIFY(user.told().contains("The live result is new"));
+        QVERIFY(user.document().shown() == result && !user.told().contains("The live result is new"));
     }
 
     void aWorkListBecomesADataSet() {
@@ -222,7 +227,7 @@ private Q_SLOTS:
         user.withFile("openFolder", user.file("cases"));
         QVERIFY(user.find<QDockWidget>("workListDock").isVisible());
         scribbleBall(user);
-        const LabelVolume result = user.document().shown();
+        const LabelLayers result = user.document().shown();
         user.press("Ctrl+Return");
         user.settle();
         QCOMPARE(user.scene().study().name, "b");

@@ -81,11 +81,11 @@ private Q_SLOTS:
         user.drag(Axial, {phantom.at(-7, 0, 0), phantom.at(0, 6, 0), phantom.at(7, -3, 0)});
         user.drag(Coronal, {phantom.at(0, 0, -7), phantom.at(2, 0, 7)});
         user.settle();
-        const LabelVolume twoStrokes = document.scribbles(), twoResult = document.shown();
+        const LabelLayers twoStrokes = document.scribbles(), twoResult = document.shown();
         user.press("N");
         user.drag(Sagittal, {phantom.at(0, 20, -18), phantom.at(0, 20, 18)});
         user.settle();
-        const LabelVolume threeResult = document.shown();
+        const LabelLayers threeResult = document.shown();
         forEachVoxel(phantom.geometry().box(), [&](const Index3& voxel) {
             const Label stroke = document.scribbles().at(voxel);
             if (stroke != kNoLabel) QCOMPARE(stroke == 1, phantom.inBall(phantom.geometry().centreOf(voxel)));
@@ -124,7 +124,7 @@ private Q_SLOTS:
         WindowDriver user;
         user.open({phantom.write(user.file("study.nrrd"))});
         user.scene().setCrosshair(phantom.centre);
-        user.scene().adjust(&Appearance::window, {100, 2});
+        user.scene().adjust(&ImageLook::window, {100, 2});
         user.press("Shift+C");
         QTest::qWait(50);
 
@@ -177,11 +177,11 @@ private Q_SLOTS:
         user.press("R");
         QCOMPARE(axial.millimetresPerPixel, before.millimetresPerPixel);
 
-        const double width = user.scene().appearance().window.width;
+        const double width = user.scene().image().window.width;
         user.dragPixels(Axial, {{50, 50}, {200, 50}}, Qt::LeftButton, Qt::ControlModifier);
-        QCOMPARE(user.scene().appearance().window.width, width * 2);
+        QCOMPARE(user.scene().image().window.width, width * 2);
         user.press("Ctrl+2");
-        QVERIFY(user.scene().appearance().window == (IntensityWindow{-600, 1500}));
+        QVERIFY(user.scene().image().window == (IntensityWindow{-600, 1500}));
 
         const Index3 voxel = *phantom.geometry().voxelAt(phantom.centre);
         user.mouse(Axial, QEvent::MouseMove, axial.toPixel(GridPoint::of(voxel)), Qt::NoButton,
@@ -251,7 +251,7 @@ private Q_SLOTS:
         user.click("Try the Sample Study");
         user.settle();
         QVERIFY(user.told().contains("Scribble inside"));
-        QVERIFY(user.scene().appearance().window == kCtPresets.front().window);
+        QVERIFY(user.scene().image().window == kCtPresets.front().window);
     }
 };
 

@@ -44,6 +44,7 @@ std::filesystem::path Phantom::write(const std::filesystem::path& file) const {
 
 std::filesystem::path writeFrames(const std::filesystem::path& file, const Size3& size,
                                   const std::vector<std::vector<float>>& frames) {
+    std::filesystem::create_directories(file.parent_path());
     std::ofstream out(file, std::ios::binary);
     out << "NRRD0004\ntype: float\ndimension: 4\nsizes: " << size.x << ' ' << size.y << ' ' << size.z << ' '
         << frames.size() << "\nkinds: domain domain domain list\nendian: little\nencoding: raw\n\n";

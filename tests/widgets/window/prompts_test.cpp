@@ -9,7 +9,7 @@ namespace {
 using enum Orientation;
 
 /// In per cent.
-std::int64_t diceWithBall(const LabelVolume& labels, const Phantom& phantom) {
+std::int64_t diceWithBall(const LabelLayers& labels, const Phantom& phantom) {
     const LabelVolume ball = phantom.ball(1);
     std::int64_t both = 0;
     forEachVoxel(ball.box(),
@@ -32,13 +32,13 @@ private Q_SLOTS:
         user.settle();
         QCOMPARE_GT(diceWithBall(user.document().shown(), phantom), 90);
 
-        const IntensityWindow window = user.scene().appearance().window;
+        const IntensityWindow window = user.scene().image().window;
         const Index3 part = *phantom.geometry().voxelAt(phantom.at(9, 0, 0));
         user.dragPixels(Axial, {user.pixelOf(Axial, phantom.at(9, 0, 0))}, Qt::LeftButton,
                         Qt::ControlModifier);
         user.settle();
         QCOMPARE(user.document().shown().at(part), kNoLabel);
-        QVERIFY(user.scene().appearance().window == window);
+        QVERIFY(user.scene().image().window == window);
         user.press("Z");
         QCOMPARE(user.document().shown().at(part), 1);
     }
@@ -70,7 +70,7 @@ private Q_SLOTS:
         const Index3 twice = lesion.low + lesion.high, middle{twice.x / 2, twice.y / 2, twice.z / 2};
         user.drag(Axial, {user.document().geometry().centreOf(middle)});
         user.settle();
-        const LabelVolume first = user.document().shown();
+        const LabelLayers first = user.document().shown();
         const std::size_t count = user.document().extentsNear(middle).value_or(Extents()).sizes.size();
         QCOMPARE_GT(count, 1U);
         for (std::size_t step = 1; step <= count; ++step) {

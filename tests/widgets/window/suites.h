@@ -9,5 +9,6 @@ std::unique_ptr<QObject> makeMainJobTest();
 std::unique_ptr<QObject> makeToolsTest();
 std::unique_ptr<QObject> makePromptsTest();
 std::unique_ptr<QObject> makeFilesTest();
+std::unique_ptr<QObject> makeImagesTest();
 
 }  // namespace limn::test

@@ -83,7 +83,7 @@ private Q_SLOTS:
 
     void erasesAndAbandonsStrokes() {
         scribbleBall();
-        const LabelVolume strokes = user_->document().scribbles();
+        const LabelLayers strokes = user_->document().scribbles();
         user_->mouse(Axial, QEvent::MouseButtonPress, {100, 100});
         user_->press("Esc");
         user_->mouse(Axial, QEvent::MouseButtonRelease, {100, 100});
@@ -130,7 +130,7 @@ private Q_SLOTS:
 
         clickCell(0, LabelModel::Locked);
         user.settle();
-        const LabelVolume locked = user.document().shown();
+        const LabelLayers locked = user.document().shown();
         user.press("Shift+P");
         user.drag(Axial, {phantom_.centre});
         QVERIFY(user.told().contains("Ball is locked"));

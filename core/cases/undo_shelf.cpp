@@ -1,4 +1,4 @@
-#include "core/session/undo_shelf.h"
+#include "core/cases/undo_shelf.h"
 
 #include <algorithm>
 

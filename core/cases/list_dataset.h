@@ -12,4 +12,8 @@ enum class OnlyDone : bool { No, Yes };
 /// Cancelled.
 Warnings takeListedCases(DatasetRequest& request, OnlyDone onlyDone, const Progress& progress = {});
 
+/// Writes a folder's work list as a data set. The request's labels are added to the folder's, or name them
+/// anew. Throws as exportDataset() does.
+DatasetSummary exportList(DatasetRequest request, OnlyDone onlyDone, const Progress& progress = {});
+
 }  // namespace limn

@@ -1,0 +1,81 @@
+#include "core/io/dataset_json.h"
+
+#include <algorithm>
+#include <format>
+#include <nlohmann/json.hpp>
+
+#include "core/io/text.h"
+
+namespace limn {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json regionsOf(const DatasetFacts& facts) {
+    Json labels{{"background", 0}}, order;
+    for (const RegionCoder::Region& region : facts.regions->regions()) {
+        const std::string& name = std::ranges::find(facts.labels, region.label, &LabelInfo::id)->name;
+        labels[name] = region.values.size() == 1 ? Json(region.own) : Json(region.values);
+        order.push_back(region.own);
+    }
+    if (facts.labels.back().name == "ignore") labels["ignore"] = facts.regions->ignoreValue();
+    return {{"labels", labels}, {"regions_class_order", order}};
+}
+
+}  // namespace
+
+std::vector<LabelInfo> consecutive(const LabelSet& labels) {
+    std::vector<LabelInfo> ordered(labels.begin(), labels.end());
+    std::ranges::sort(ordered, {},
+                      [](const LabelInfo& label) { return std::pair(label.name == "ignore", label.id); });
+    std::set<std::string> taken{"", "background"};
+    for (LabelInfo& label : ordered) {
+        label.name = singleLine(label.name);
+        while (!taken.insert(label.name).second) label.name += std::format("_{}", label.id);
+    }
+    return ordered;
+}
+
+std::string datasetJson(const DatasetFacts& facts) {
+    const bool nnUnet = facts.format == DatasetFormat::NnUnet;
+    Json channels, values = nnUnet ? Json{{"background", 0}} : Json{{"0", "background"}}, original;
+    for (std::size_t i = 0; i < facts.channels.size(); ++i) channels[std::to_string(i)] = facts.channels[i];
+    for (std::size_t value = 1; const LabelInfo& label : facts.labels) {
+        if (nnUnet) values[label.name] = value;
+        if (!nnUnet) values[std::to_string(value)] = label.name;
+        if (facts.regions && label.name == "ignore") value = facts.regions->ignoreValue();
+        original[std::to_string(value++)] = label.id;
+    }
+    Json training = Json::array(), test = Json::array();
+    for (const std::string& name : facts.test) test.push_back("./imagesTs/" + name + ".nii.gz");
+    for (const std::string& name : facts.training)
+        training.push_back(
+            {{"image", "./imagesTr/" + name + ".nii.gz"}, {"label", "./labelsTr/" + name + ".nii.gz"}});
+
+    Json json{{"name", facts.folderName.substr(facts.folderName.find('_') + 1)}};
+    if (nnUnet) {
+        json.update({{"channel_names", channels},
+                     {"labels", values},
+                     {"numTraining", training.size()},
+                     {"file_ending", ".nii.gz"}});
+        if (facts.regions) json.update(regionsOf(facts));
+        // nnU-Net's usual reader is ITK's, which refuses shear.
+        if (facts.anySheared) json["overwrite_image_reader_writer"] = "NibabelIO";
+    } else {
+        json.update({{"description", ""},
+                     {"reference", ""},
+                     {"licence", ""},
+                     {"release", ""},
+                     {"tensorImageSize", facts.channels.size() > 1 ? "4D" : "3D"},
+                     {"modality", channels},
+                     {"labels", values},
+                     {"numTraining", training.size()},
+                     {"numTest", test.size()},
+                     {"training", training},
+                     {"test", test}});
+    }
+    json["original_label_ids"] = original;
+    return json.dump(2, ' ', true, Json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace limn

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/base/progress.h"
+#include "core/volume/image.h"
+
+namespace limn {
+
+struct Resampled {
+    Image image;
+    /// How many of its voxels the original reaches.
+    std::int64_t covered = 0;
+};
+
+/// The image on another grid, by linear interpolation and in its own type. Voxels whose centres coincide are
+/// copied exactly, and those that it does not reach get its least value. Throws Cancelled.
+Resampled resampled(const Image& image, const Geometry& grid, const Progress& progress = {});
+
+}  // namespace limn

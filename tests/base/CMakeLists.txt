@@ -1,0 +1,1 @@
+limn_test(base SOURCES job_test.cpp LIBRARIES limn_base)

@@ -1,0 +1,101 @@
+#include "core/volume/overlap.h"
+
+#include <doctest/doctest.h>
+
+#include "core/io/dicom/dicom_file.h"
+#include "core/io/export.h"
+#include "core/io/import_labels.h"
+#include "core/io/open_study.h"
+#include "core/io/regions.h"
+#include "tests/io/dicom_files.h"
+#include "tests/io/files.h"
+#include "tests/support/scratch_folder.h"
+
+namespace limn::test {
+namespace {
+
+using namespace dicom;
+
+struct Overlapping {
+    Overlapping() {
+        writeCtSeries(folder / "ct", {0, 2, 4, 6});
+        study = openStudy(folder / "ct");
+        const Size3& size = study.image->size();
+        labels = LabelLayers(size);
+        labels.set(0, randomLabels(size, {2, 300}, 1));
+        labels.set(1, randomLabels(size, {7}, 2));
+        labels.set(2, randomLabels(size, {1, 9}, 3));
+        names.put({7, "Margin", {1, 2, 3}});
+        noteLayers(names, labels);
+    }
+
+    ScratchFolder folder;
+    Study study;
+    LabelLayers labels;
+    LabelSet names;
+};
+
+TEST_CASE_FIXTURE(Overlapping, "overlaps come back whole from .seg.nrrd and SEG") {
+    exportImage(folder / "ct.nii", study);
+    for (const Study& on : {study, openStudy(folder / "ct.nii").asDicom()}) {
+        for (const char* name : {"a.seg.nrrd", "a.dcm"}) {
+            CAPTURE(name);
+            CHECK_FALSE(mentions(exportLabels(folder / name, on, labels, names), "overlap"));
+            const ImportedLabels read = importLabels(folder / name, on);
+            CHECK(repacked(read.voxels, names) == labels);
+            CHECK((read.warnings.empty() && read.names.describe(7).name == "Margin"));
+        }
+    }
+    CHECK(DicomFile(folder / "a.dcm").data().text(kSegmentsOverlap) == "YES");
+}
+
+TEST_CASE_FIXTURE(Overlapping,
+                  "a format with one label a voxel gets them flattened, with the count and the order") {
+    const Flattened flat(labels);
+    for (const char* name : {"a.nii.gz", "a.nrrd", "a.mha"}) {
+        CHECK(mentions(exportLabels(folder / name, study, labels, names), flat.explanation(names)));
+        CHECK(importLabels(folder / name, study).voxels == flat.labels);
+    }
+    exportLabels(folder / "a.csv", study, labels, names);
+    CHECK(mentions(readFile(folder / "a.csv"),
+                   "\"Margin\"," + std::to_string(labels.census()[7].voxels) + ","));
+}
+
+TEST_CASE_FIXTURE(Overlapping, "strokes keep their layers in .nrrd, and other formats refuse them") {
+    labels.set(1, randomLabels(labels.size(), {7, kBackgroundStroke}, 2));
+    exportScribbles(folder / "a.nrrd", study, labels, names);
+    CHECK(importScribbles(folder / "a.nrrd", study).voxels == labels);
+    CHECK(mentions(refusal([&] { exportScribbles(folder / "a.nii", study, labels, names); }), ".nrrd"));
+}
+
+TEST_CASE_FIXTURE(Overlapping, "structures that overlap come in whole") {
+    const auto contour = [](const char* number, double right) {
+        return DataSetWriter()
+            .put(kReferencedRoiNumber, number)
+            .putItem(kContours, DataSetWriter()
+                                    .put(kContourType, "CLOSED_PLANAR")
+                                    .putDecimals(kContourData, {1, 1, 2, right, 1, 2, right, 7, 2, 1, 7, 2}));
+    };
+    const auto roi = [](const char* number) { return DataSetWriter().put(kRoiNumber, number); };
+    writeFile(folder / "rt.dcm", dicomBytes(DataSetWriter()
+                                                .put(kModality, "RTSTRUCT")
+                                                .putItems(kStructureSetRois, {roi("1"), roi("2")})
+                                                .putItems(kRoiContours, {contour("1", 5), contour("2", 9)})));
+    CHECK(importLabels(folder / "rt.dcm", study).voxels.census() ==
+          Census{{1, {4, {{1, 1, 1}, {3, 3, 2}}}}, {2, {8, {{1, 1, 1}, {5, 3, 2}}}}});
+}
+
+TEST_CASE_FIXTURE(Overlapping, "any overlaps survive as nnU-Net's regions") {
+    RegionCoder coder;
+    coder.add(labels);
+    REQUIRE(coder.anyOverlap());
+    coder.assign({1, 2, 7, 9, 300}, kNoLabel);
+    const LabelVolume values = coder.encode(labels);
+    CHECK(values.census().rbegin()->first == values.census().size());
+    Regions regions;
+    for (const RegionCoder::Region& region : coder.regions()) regions[region.label] = region.values;
+    CHECK(expandRegions(values, regions, names) == labels);
+}
+
+}  // namespace
+}  // namespace limn::test

@@ -1,0 +1,213 @@
+#include <doctest/doctest.h>
+
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include "core/cases/case_controller.h"
+#include "core/io/import_labels.h"
+#include "tests/session/study_files.h"
+#include "tests/support/event_queue.h"
+#include "tests/support/scratch_folder.h"
+#include "tests/support/tiny_network.h"
+
+namespace limn::test {
+namespace {
+
+namespace fs = std::filesystem;
+using Names = std::vector<std::string>;
+using Json = nlohmann::json;
+
+constexpr Index3 kAside{8, 10, 6};
+
+/// The controller, with a listener that keeps all that it is told.
+struct Cases {
+    CaseController::Listeners listeners() {
+        const auto keep = [this](const std::string& text) { told += text + '\n'; };
+        return {[](Session*) {},
+                [keep](const Opening& opening) { std::ranges::for_each(opening.warnings, keep); },
+                [keep](const std::function<void()>&) { keep("Unsaved"); },
+                [keep](const OpenRequest&) { keep("Which series?"); },
+                [] {},
+                keep,
+                keep,
+                [keep](const SaveTrouble& trouble) { keep(trouble.message); }};
+    }
+    void settle() {
+        events.runUntil([&] { return !tasks.busy() && (!cases.session() || document().isSettled()); });
+    }
+    void open(const fs::path& path) {
+        cases.open({path});
+        settle();
+    }
+    Document& document() const { return cases.session()->document(); }
+    bool wasTold(std::string_view words) const { return told.find(words) != std::string::npos; }
+    Names imageNames() const {
+        Names names;
+        for (const CaseImage& image : cases.session()->images()) names.push_back(image.name());
+        return names;
+    }
+    Names caseNames() {
+        Names names;
+        for (const CaseFiles& files : cases.walker().list()->layout().cases) names.push_back(files.name);
+        return names;
+    }
+    void write(const Names& names) const {
+        for (const std::string& name : names) writeStudy(folder / (name + ".nii.gz"));
+    }
+    void writeAside(const fs::path& file) const {
+        writeStudy(file, Study::of(ballImage(caseStudy().geometry(), kAside), ""));
+    }
+    /// A scribbled label that is found in the second image, with a painted margin round it.
+    void labelWithMargin() {
+        LabelSet labels = document().labelSet();
+        labels.put({.id = 1, .name = "Tumour", .evidence = imageNames().at(1)});
+        labels.put({.id = 2, .name = "Margin", .layer = 1});
+        document().setLabelSet("Labels", labels);
+        document().paint(Mask(Box{{1, 2, 0}, {16, 18, 12}}), {Ink::Kind::Paint, 2});
+        document().paint(Mask(cube(kAside, 2)), {Ink::Kind::Scribble, 1});
+        settle();
+    }
+
+    ScratchFolder scratch;
+    fs::path folder = scratch / "cases";
+    std::string told;
+    EventQueue events;
+    Compute compute;
+    CaseRefiner refiner{compute, tinyNetwork()};
+    Worker worker;
+    Tasks tasks{events.post(), {.failed = listeners().warned}};
+    CaseController cases{{refiner, worker, events.post(), scratch / "journals"}, tasks, listeners()};
+};
+
+TEST_CASE_FIXTURE(Cases, "the usual layouts are recognised") {
+    Names expected{"p1", "p2"}, images{"ct", "pet"};
+    SUBCASE("a folder for each patient") {
+        write({"p1/pet", "p1/ct", "p2/ct", "p2/pet"});
+    }
+    SUBCASE("with the patient in each name") {
+        write({"p1/p1_t2", "p1/p1_FLAIR", "p2/p2_t2", "p2/p2_FLAIR"});
+        images = {"FLAIR", "t2"};
+    }
+    SUBCASE("with every image called the same") {
+        write({"p1/image", "p2/image"});
+        writeLabels(folder / "p1/truth.nii.gz", cubeOf(1));
+        images = {"p1"};
+    }
+    SUBCASE("with a folder for each of those") {
+        write({"p1/ct/image", "p1/pet/image", "p2/ct/image", "p2/pet/image"});
+    }
+    SUBCASE("loose files") {
+        write({"p1_ct", "p1_pet", "p2_ct", "p2_pet"});
+    }
+    SUBCASE("one patient") {
+        write({"ct", "pet"});
+        expected = {"cases"};
+    }
+    SUBCASE("nnU-Net") {
+        write({"imagesTr/p1_0000", "imagesTr/p1_0001", "imagesTs/p2_0000", "imagesTs/p2_0001"});
+        std::ofstream(folder / "dataset.json") << R"({"channel_names": {"0": "ct", "1": "pet"}})";
+    }
+    SUBCASE("but numbered cases are no channels") {
+        write({"case_0000", "case_0001"});
+        expected = {"case_0000", "case_0001"};
+        images = {"0000"};
+    }
+    open(folder);
+    REQUIRE(cases.session());
+    CHECK(caseNames() == expected);
+    CHECK(imageNames() == images);
+    CHECK(told == "");
+}
+
+TEST_CASE_FIXTURE(Cases, "the newest request wins, and one that fails leaves the open case") {
+    write({"a", "b"});
+    cases.open({folder / "a.nii.gz"});
+    open(folder / "b.nii.gz");
+    open(folder / "absent.nii.gz");
+    CHECK((cases.session()->study().name == "b" && wasTold("absent.nii.gz")));
+
+    document().paint(Mask(cube(kAside, 2)), {Ink::Kind::Paint, 1});
+    open(folder / "a.nii.gz");
+    CHECK((cases.session()->study().name == "b" && wasTold("Unsaved")));
+}
+
+TEST_CASE_FIXTURE(Cases, "an image is added in one undo step, and never written over") {
+    write({"ct"});
+    writeAside(folder / "pet.nii.gz");
+    writeStudy(folder / "far.nii.gz",
+               Study::of(ballImage(caseStudy().geometry().cropped(cube({90, 0, 0}, 9))), ""));
+    open(folder / "ct.nii.gz");
+    for (const char* name : {"pet.nii.gz", "pet.nii.gz", "far.nii.gz"}) {
+        cases.addImages(folder / name, {}, [] {});
+        settle();
+    }
+    CHECK(imageNames() == Names{"ct", "pet"});
+    CHECK((wasTold("in the case already") && wasTold("does not overlap the case")));
+    labelWithMargin();
+
+    const auto exportTo = [&](const char* name) {
+        cases.exportLabels(folder / name, document().settled().value(), {});
+        settle();
+    };
+    exportTo("pet.nii.gz");
+    CHECK(wasTold("belongs to the study"));
+    exportTo("flat.nii.gz");
+    CHECK((wasTold("Labels overlap in") && document().hasUnsavedWork()));
+    exportTo("whole.seg.nrrd");
+    CHECK_FALSE(document().hasUnsavedWork());
+}
+
+TEST_CASE_FIXTURE(Cases, "a case with images and layers reopens as it was left, wherever its folder is") {
+    write({"p1/ct", "p2/ct", "p2/pet"});
+    writeAside(folder / "p1/pet.nii.gz");
+    open(folder);
+    labelWithMargin();
+    const SettledWork left = document().settled().value();
+    REQUIRE_FALSE(left.result.doubt.volume().allZero());
+    cases.walker().finishCase();
+    settle();
+    CHECK(cases.session()->study().name == "p2");
+    CHECK(document().labelSet() == left.work.labelSet);
+    CHECK(importLabels(folder / "labels/final/p1.seg.nrrd", caseStudy()).voxels == left.shown());
+
+    fs::rename(folder, scratch / "moved");
+    const LoadedStudy again = WorkList(FolderLayout::read(scratch / "moved")).load(0);
+    CHECK((again.result == left.result && again.work.scribbles == left.work.scribbles &&
+           again.warnings.empty()));
+    CHECK(again.work.images.at(0).voxels->valueAt(kAside) >= 100);
+
+    fs::remove(scratch / "moved/p1/pet.nii.gz");
+    const LoadedStudy lacking = WorkList(FolderLayout::read(scratch / "moved")).load(0);
+    CHECK((lacking.result == left.result && lacking.warnings.size() == 2));
+}
+
+TEST_CASE_FIXTURE(Cases, "a data set has every channel by name, and its regions open as they were drawn") {
+    write({"p1/ct", "p2/ct", "p2/pet"});
+    writeAside(folder / "p1/pet.nii.gz");
+    open(folder);
+    labelWithMargin();
+    const LabelLayers drawn = document().shown();
+    cases.walker().finishCase();
+    settle();
+    const fs::path out = scratch / "Dataset001_Both";
+    cases.exportDataset({folder, out}, OnlyDone::Yes);
+    settle();
+
+    const Json description = Json::parse(std::ifstream(out / "dataset.json"));
+    CHECK(description["channel_names"] == Json{{"0", "CT"}, {"1", "pet"}});
+    CHECK(description["labels"]["Margin"].size() == 2);
+    CHECK(description["regions_class_order"] == Json{2, 1});
+    CHECK(openStudy(out / "imagesTr/p1_0001.nii.gz").image->valueAt(kAside) >= 100);
+    CHECK(fs::exists(out / "imagesTs/p2_0001.nii.gz"));
+    open(out);
+    CHECK(imageNames() == Names{"CT", "pet"});
+    CHECK(document().shown().census() == drawn.census());
+
+    fs::rename(folder / "p2/pet.nii.gz", folder / "p2/t2.nii.gz");
+    cases.exportDataset({folder, scratch / "Dataset002_Mixed"}, OnlyDone::Yes);
+    settle();
+    CHECK((wasTold("p2: It has no image called pet") && !fs::exists(scratch / "Dataset002_Mixed")));
+}
+
+}  // namespace
+}  // namespace limn::test

@@ -1,0 +1,97 @@
+// On a work list and a journal that release 842a20f wrote, in version 1 of their formats.
+
+#include <doctest/doctest.h>
+#include <sys/resource.h>
+
+#include <csignal>
+
+#include "core/session/checksum.h"
+#include "core/session/recovery.h"
+#include "core/session/work_list.h"
+#include "tests/session/study_files.h"
+#include "tests/support/scratch_folder.h"
+
+namespace limn::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t kDone = 1, kOpen = 2;
+
+void checkIsWhole(const LoadedStudy& loaded) {
+    CHECK(loaded.warnings.empty());
+    CHECK(loaded.work.labels == cubeOf(300));
+    CHECK(loaded.work.scribbles == withBox(withBox(LabelVolume(kCaseSize), {{16, 10, 6}, {21, 11, 7}}, 1),
+                                           {{28, 2, 6}, {29, 18, 7}}, kBackgroundStroke));
+    CHECK(loaded.work.labelSet.describe(1) == LabelInfo{1, "Ball", {200, 10, 10}});
+    CHECK(loaded.work.labelSet.describe(300).name == "Läsion");
+}
+
+struct Released {
+    Released() { fs::copy(FIXTURE_FOLDER "/release-842a20f", scratch.path(), fs::copy_options::recursive); }
+
+    WorkList list() const { return WorkList(FolderLayout::read(scratch / "cases")); }
+    LoadedStudy openCase() const {
+        LoadedStudy loaded = list().load(kOpen);
+        checkIsWhole(loaded);
+        CHECK((loaded.work.labelSet.describe(300).locked && loaded.work.settings.reach == 2));
+        return loaded;
+    }
+    void save(const LoadedStudy& loaded) const {
+        list().save({loaded.study, loaded.origin, loaded.work, loaded.result}, Finished::No);
+    }
+
+    ScratchFolder scratch;
+    fs::path stored = scratch / "cases/.limn/cases/open.limn";
+};
+
+TEST_CASE_FIXTURE(Released, "a released work list opens whole, and changes only when a case is saved") {
+    CHECK(list().status(kDone).state == CaseState::Done);
+    CHECK(list().status(kOpen).state == CaseState::Flagged);
+    const LoadedStudy done = list().load(kDone);
+    checkIsWhole(done);
+    CHECK(voxelsOf(done.result.value().labels, 1) == 389);
+
+    const std::uint32_t checksum = checksumOfFile(stored);
+    const LoadedStudy before = openCase();
+    CHECK(checksumOfFile(stored) == checksum);
+    save(before);
+    CHECK(checksumOfFile(stored) != checksum);
+    CHECK(openCase().result == before.result.value());
+    checkIsWhole(list().load(kDone));
+}
+
+TEST_CASE_FIXTURE(Released, "a migration that is cut off at any byte loses nothing") {
+    const LoadedStudy before = openCase();
+    rlimit usual{};
+    getrlimit(RLIMIT_FSIZE, &usual);
+    std::signal(SIGXFSZ, SIG_IGN);
+    int cuts = 0;
+    for (bool saved = false; !saved; ++cuts) {
+        const LoadedStudy loaded = openCase();
+        REQUIRE(loaded.result == before.result);
+        const rlimit cut{static_cast<rlim_t>(cuts) * 37, usual.rlim_max};
+        setrlimit(RLIMIT_FSIZE, &cut);
+        try {
+            save(loaded);
+            saved = true;
+        } catch (const OutputError&) {
+            saved = false;
+        }
+        setrlimit(RLIMIT_FSIZE, &usual);
+    }
+    CHECK(cuts > 20);
+    CHECK(openCase().result == before.result);
+}
+
+TEST_CASE_FIXTURE(Released, "a released journal is recovered whole, and stays until its successor is safe") {
+    const std::vector<Recoverable> found = findRecoverable(scratch / "journals");
+    REQUIRE(found.size() == 1);
+    checkIsWhole(recover(found[0], scratch / "cases/crashed.nii.gz"));
+    CHECK(checksumOfFile(found[0].journal / "work.limn") ==
+          checksumOfFile(FIXTURE_FOLDER "/release-842a20f/journals" / found[0].journal.filename() /
+                         "work.limn"));
+}
+
+}  // namespace
+}  // namespace limn::test

@@ -1,0 +1,107 @@
+#include "widgets/commands/image_commands.h"
+
+#include "widgets/dialogs/file_dialogs.h"
+#include "widgets/dialogs/form_dialogs.h"
+
+namespace limn {
+namespace {
+
+QString tr(const char* text) {
+    return QMenu::tr(text);
+}
+
+/// With one image, it steps through the study's frames.
+void step(Workbench& bench, int by) {
+    Scene& scene = bench.scene();
+    if (const auto count = static_cast<int>(scene.images().size()); count > 1) {
+        scene.showImage((scene.shownImage() + by + count) % count);
+    } else if (const int frame = scene.study().frame + by; frame >= 1 && frame <= scene.study().frameCount) {
+        bench.cases().showFrame(frame);
+    }
+}
+
+void removeShown(Workbench& bench) {
+    const std::string name = bench.scene().image().name;
+    bench.document().removeImage(name);
+    QString text =
+        tr("%1 has been removed from the case. Undo brings it back.").arg(QString::fromStdString(name));
+    if (std::ranges::count(bench.document().labelSet(), name, &LabelInfo::evidence) > 0) {
+        text += ' ' + tr("Labels that were found in it now follow %1.")
+                          .arg(QString::fromStdString(bench.scene().images().front().name));
+    }
+    bench.tell({Notice::Kind::Info, text});
+}
+
+}  // namespace
+
+void addImage(const Actions& actions, const std::filesystem::path& path) {
+    Workbench& bench = actions.bench;
+    bench.cases().addImages(path, {}, [&actions, &bench, path] {
+        bench.tasks().run(
+            tr("Listing the series"),
+            [path](const Progress& progress) { return listSeries(path, Thumbnails::Yes, progress); },
+            bench.forSession([&actions, &bench, path](Session&, const std::vector<SeriesSummary>& series) {
+                chooseSeries(actions.window, series, bench.forSession([&bench, path](Session&, int number) {
+                    bench.cases().addImages(path, number, [] {});
+                }));
+            }));
+    });
+}
+
+QAction* addImageCommands(const Actions& actions, QMenu& menu) {
+    Workbench& bench = actions.bench;
+    Scene& scene = bench.scene();
+    QAction* add = actions.add(
+        menu,
+        {"addImage",
+         tr("&Add an Image…"),
+         {"Ctrl+Shift+I"},
+         "add",
+         tr("Another sequence, modality or channel of this case")},
+        [&actions] {
+            chooseFileToOpen(
+                actions.window, tr("Add an Image"), actions.folder(),
+                tr("Images (*.nii *.nii.gz *.hdr *.nrrd *.nhdr *.mha *.mhd *.tif *.tiff *.dcm DICOMDIR)"),
+                actions.bench.forSession(
+                    [&actions](Session&, const std::filesystem::path& path) { addImage(actions, path); }));
+        });
+    QAction* remove =
+        actions.add(menu, {"removeImage", tr("&Remove the Shown Image")}, [&bench] { removeShown(bench); });
+    menu.addSeparator();
+    QAction* next =
+        actions.add(menu, {"nextFrame", tr("&Next Image or Frame"), {"]"}}, [&bench] { step(bench, 1); });
+    QAction* previous = actions.add(menu, {"previousFrame", tr("&Previous Image or Frame"), {"["}},
+                                    [&bench] { step(bench, -1); });
+    menu.addSeparator();
+
+    std::vector<std::pair<QAction*, Arrangement>> toggles;
+    for (const auto& [command, arrangement] :
+         {std::pair(Command{"fuse", tr("&Fuse the Images"), {"Shift+F"}}, Arrangement::Fused),
+          std::pair(Command{"sideBySide", tr("Show Them &Side by Side"), {"Shift+S"}},
+                    Arrangement::SideBySide)}) {
+        toggles.emplace_back(actions.add(menu, command,
+                                         [&scene, arrangement] {
+                                             scene.adjust(&Appearance::arrangement,
+                                                          scene.appearance().arrangement == arrangement
+                                                              ? Arrangement::One
+                                                              : arrangement);
+                                         }),
+                             arrangement);
+        toggles.back().first->setCheckable(true);
+    }
+    const auto follow = [=, &scene] {
+        const bool several = !scene.empty() && scene.images().size() > 1;
+        remove->setEnabled(several && scene.shownImage() > 0);
+        for (QAction* action : {next, previous})
+            action->setEnabled(several || (!scene.empty() && scene.study().frameCount > 1));
+        for (const auto& [action, arrangement] : toggles) {
+            action->setEnabled(several);
+            action->setChecked(scene.appearance().arrangement == arrangement);
+        }
+    };
+    QObject::connect(&scene, &Scene::appearanceChanged, &menu, follow);
+    QObject::connect(&bench, &Workbench::sessionChanged, &menu, follow);
+    return add;
+}
+
+}  // namespace limn
