@@ -216,8 +216,11 @@ void CaseController::exportOpenCase(DatasetRequest request) {
 }
 
 void CaseController::exportDataset(const DatasetRequest& request, OnlyDone onlyDone) {
-    writeDataset(request.out,
-                 [=](const Progress& progress) { return exportList(request, onlyDone, progress); });
+    // Otherwise a done case that has been edited since would go to training as it was.
+    walker_.saveThen([=, this] {
+        writeDataset(request.out,
+                     [=](const Progress& progress) { return exportList(request, onlyDone, progress); });
+    });
 }
 
 void CaseController::writeDataset(const fs::path& out,

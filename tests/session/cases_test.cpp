@@ -181,6 +181,16 @@ TEST_CASE_FIXTURE(Cases, "a case with images and layers reopens as it was left, 
     CHECK((lacking.result == left.result && lacking.warnings.size() == 2));
 }
 
+TEST_CASE_FIXTURE(Cases, "a done case that is being edited does not go to training as it was") {
+    write({"a", "b"});
+    for (const char* name : {"a.nii.gz", "b.nii.gz"}) writeLabels(folder / "labels/final" / name, cubeOf(1));
+    open(folder);
+    document().paint(Mask(cube(kAside, 2)), {Ink::Kind::Paint, 1});
+    cases.exportDataset({folder, scratch / "Dataset001_Done"}, OnlyDone::Yes);
+    settle();
+    CHECK((wasTold("in progress: a.") && !fs::exists(scratch / "Dataset001_Done/labelsTr/a.nii.gz")));
+}
+
 TEST_CASE_FIXTURE(Cases, "a data set has every channel by name, and its regions open as they were drawn") {
     write({"p1/ct", "p2/ct", "p2/pet"});
     writeAside(folder / "p1/pet.nii.gz");
