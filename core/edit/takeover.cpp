@@ -9,12 +9,18 @@ namespace limn {
 std::optional<Takeover> takeoverBy(Label id, const LabelVolume& before, const LabelVolume& after,
                                    const std::optional<LabelVolume>& strokes) {
     constexpr std::int64_t kBorderShare = 50;
-    LabelVolume changed(after.size());
+    std::map<Label, std::int64_t> lost;
     for (std::int64_t number = 0; number < after.brickCount(); ++number) {
-        if (after.brick(number) != before.brick(number)) changed.setBrick(number, after.brick(number));
+        const LabelVolume::BrickPtr &old = before.brick(number), &now = after.brick(number);
+        if (!old || !now || old == now || !now->census.contains(id)) continue;
+        for (const auto& [other, extent] : old->census) {
+            if (other == id) continue;
+            int count = 0;
+            for (std::size_t i = 0; i < old->voxels.size(); ++i)
+                count += (old->voxels[i] == other) & (now->voxels[i] == id);
+            if (count > 0) lost[other] += count;
+        }
     }
-    std::map<Label, std::int64_t> lost = sharedVoxels(only(changed, {id}), before);
-    lost.erase(id);
     if (lost.empty()) return std::nullopt;
 
     Takeover taken{std::ranges::max_element(lost, {}, [](const auto& entry) { return entry.second; })->first};

@@ -125,6 +125,7 @@ void measureImagesAndLayers(WindowDriver& user) {
         user.waitFor("the surfaces", [&] {
             return user.find<SurfaceView>().surfaces().size() == document.shown().census().size();
         });
+        QTest::qWait(2000);
         return (heapBytesInUse() - before) / kMiB;
     };
     growth([] {});

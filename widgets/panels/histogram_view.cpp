@@ -23,10 +23,10 @@ HistogramView::HistogramView(Scene& scene, QWidget* parent) : QWidget(parent), s
 
 void HistogramView::follow() {
     if (scene_.empty()) return;
-    if (counted_.lock() != scene_.image().voxels) {
-        counted_ = scene_.image().voxels;
-        histogram_ = Histogram::of(*scene_.image().voxels);
-    }
+    std::erase_if(counted_, [](const auto& entry) { return entry.first.expired(); });
+    const auto [entry, isNew] = counted_.try_emplace(scene_.image().voxels);
+    if (isNew) entry->second = Histogram::of(*scene_.image().voxels);
+    histogram_ = entry->second;
     update();
 }
 

@@ -29,7 +29,7 @@ private:
     Grip gripAt(double pixel) const;
 
     Scene& scene_;
-    std::weak_ptr<const Image> counted_;
+    std::map<std::weak_ptr<const Image>, Histogram, std::owner_less<>> counted_;
     Histogram histogram_;
     Grip grip_ = Grip::Whole;
     double pressedValue_ = 0;

@@ -65,7 +65,11 @@ QString LabelModel::placeOf(const LabelInfo& label) const {
     constexpr qsizetype kLongest = 6;
     const Scene& scene = bench_.scene();
     QStringList parts;
-    if (!scene.empty() && scene.images().size() > 1) {
+    const auto isElsewhere = [&](const LabelInfo& other) {
+        return scene.numberOf(other.evidence) != scene.numberOf(label.evidence);
+    };
+    // An image that all labels share stands under the list, and leaves their names the room.
+    if (!scene.empty() && std::ranges::any_of(labels_, isElsewhere)) {
         const QString name = QString::fromStdString(scene.images()[scene.numberOf(label.evidence)].name);
         parts << (name.size() > kLongest ? "…" + name.last(kLongest - 1) : name);
     }

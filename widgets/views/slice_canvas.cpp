@@ -72,6 +72,8 @@ public:
         return step / std::hypot(step.x(), step.y());
     }
 
+    bool operator==(const Placement&) const = default;
+
 private:
     QPointF origin_, column_, row_;
 };
@@ -175,12 +177,31 @@ OverlayLayers sampleLayers(const Scene& scene, const SliceWindow& part) {
 }  // namespace
 
 struct SliceCanvas::Parts {
+    void layOver(const Scene& scene, const SliceWindow& part, const Placement& placement, double density) {
+        const OverlayLayers layers = sampleLayers(scene, part);
+        const std::vector<Rgba> picture = overlayPicture(layers, part.columns() * part.rows(),
+                                                         scene.palette(), scene.appearance().fillOpacity);
+        overlay.actor->VisibilityOff();
+        if (std::ranges::any_of(picture, &Rgba::alpha)) {
+            overlay.setPicture(picture, part);
+            overlay.place(placement, part, false);
+        }
+        std::vector<OutlineSegment> lines;
+        for (const std::vector<Label>& labels : layers.labels)
+            std::ranges::copy(outlinesOf(labels, part), std::back_inserter(lines));
+        const auto shape = outlineShape(lines, scene.palette(), placement, std::round(1.4 * density));
+        outlineMapper->SetInputData(shape);
+        outlines->SetVisibility(shape->GetNumberOfPoints() > 0);
+    }
+
     QVTKOpenGLNativeWidget* widget = nullptr;
     PictureActor image, overlay;
     vtkNew<vtkPolyDataMapper2D> outlineMapper;
     vtkNew<vtkActor2D> outlines;
     std::optional<SliceWindow> sampled;
     std::vector<ImageLook> sampledImages;
+    /// What the overlay and the outlines were last made for, apart from the voxels.
+    std::optional<std::tuple<SliceWindow, Placement, Appearance, LabelSet>> overlaid;
 };
 
 SliceCanvas::SliceCanvas(QWidget* parent) : parts_(std::make_unique<Parts>()) {
@@ -209,16 +230,22 @@ QWidget& SliceCanvas::widget() const {
 void SliceCanvas::forgetImage() {
     parts_->sampled.reset();
     parts_->sampledImages.clear();
+    forgetOverlay();
+}
+
+void SliceCanvas::forgetOverlay() {
+    parts_->overlaid.reset();
 }
 
 void SliceCanvas::draw(const Scene& scene, const Viewport& viewport, std::span<const ImageLook> images) {
     const double density = parts_->widget->devicePixelRatioF();
     const SliceWindow part = visiblePart(viewport, density);
-    parts_->image.actor->VisibilityOff();
-    parts_->overlay.actor->VisibilityOff();
-    parts_->outlines->VisibilityOff();
-
-    if (!part.box.empty()) {
+    if (part.box.empty()) {
+        parts_->image.actor->VisibilityOff();
+        parts_->overlay.actor->VisibilityOff();
+        parts_->outlines->VisibilityOff();
+        forgetOverlay();
+    } else {
         const Appearance& appearance = scene.appearance();
         const Placement placement(viewport, part, density);
         if (parts_->sampled != part || !std::ranges::equal(parts_->sampledImages, images)) {
@@ -228,19 +255,11 @@ void SliceCanvas::draw(const Scene& scene, const Viewport& viewport, std::span<c
         }
         parts_->image.place(placement, part, appearance.interpolate);
 
-        const OverlayLayers layers = sampleLayers(scene, part);
-        const std::vector<Rgba> overlay =
-            overlayPicture(layers, part.columns() * part.rows(), scene.palette(), appearance.fillOpacity);
-        if (std::ranges::any_of(overlay, &Rgba::alpha)) {
-            parts_->overlay.setPicture(overlay, part);
-            parts_->overlay.place(placement, part, false);
+        if (std::tuple wanted(part, placement, appearance, scene.document().labelSet());
+            parts_->overlaid != wanted) {
+            parts_->layOver(scene, part, placement, density);
+            parts_->overlaid = std::move(wanted);
         }
-        std::vector<OutlineSegment> outlines;
-        for (const std::vector<Label>& labels : layers.labels)
-            std::ranges::copy(outlinesOf(labels, part), std::back_inserter(outlines));
-        const auto shape = outlineShape(outlines, scene.palette(), placement, std::round(1.4 * density));
-        parts_->outlineMapper->SetInputData(shape);
-        parts_->outlines->SetVisibility(shape->GetNumberOfPoints() > 0);
     }
     if (parts_->widget->isValid()) parts_->widget->renderWindow()->Render();
 }

@@ -24,6 +24,8 @@ public:
     void draw(const Scene& scene, const Viewport& viewport, std::span<const ImageLook> images);
     /// Call when the scene has another study.
     void forgetImage();
+    /// Call when voxels that are drawn over the image have changed.
+    void forgetOverlay();
 
 private:
     struct Parts;

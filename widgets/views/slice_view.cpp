@@ -55,6 +55,7 @@ SliceView::SliceView(Scene& scene, SliceTool& tool, Orientation orientation, QWi
     connect(&scene, &Scene::appearanceChanged, this, &SliceView::redrawSoon);
     connect(&scene, &Scene::annotationsChanged, layer_, qOverload<>(&QWidget::update));
     connect(&scene, &Scene::overlayChanged, this, [this](const Box& box) {
+        canvas_.forgetOverlay();
         if (!viewport_) return;
         const int axis = viewport_->plane.axis();
         if (box.low[axis] <= viewport_->slice && viewport_->slice < box.high[axis]) redrawSoon();
