@@ -137,6 +137,10 @@ bool Document::accept() {
 
 void Document::applyFinishing(const std::string& editName, const LabelVolume& labels, int layer) {
     requireSize(labels.size());
+    for (const auto& [id, extent] : labels.census()) {
+        if (const LabelInfo* label = labelSet().find(id); label && label->layer != layer)
+            throw InputError(label->name + " lies in another layer", "Move it to this one first");
+    }
     edit(editName, [&] {
         writeShown([&](LabelLayers layers) {
             layers.set(layer, labels);
@@ -186,6 +190,7 @@ void Document::setLabelSet(const std::string& editName, const LabelSet& labelSet
             outdateResult();
         }
         if (!std::ranges::equal(next, old, {}, &LabelInfo::layer, &LabelInfo::layer)) {
+            noteLayers(next, shown());
             noteLayers(next, scribbles());
             noteLayers(next, now_.work.labels);
         }

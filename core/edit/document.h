@@ -93,7 +93,8 @@ public:
     /// Turns the live result into labels, and clears the strokes. Returns false, and does nothing, unless
     /// isSettled().
     bool accept();
-    /// Takes what a finishing tool made of a layer of shown(). Throws InputError for another size.
+    /// Takes what a finishing tool made of a layer of shown(). Throws InputError for another size, or a label
+    /// of another layer.
     void applyFinishing(const std::string& editName, const LabelVolume& labels, int layer = 0);
     /// Takes labels from a file, for the strokes to repair, and names them as `names` does. Locked labels
     /// stay as they are. A label keeps its layer if it fits there, unless the file has several and the label

@@ -153,7 +153,7 @@ LoadedStudy CaseStore::openStudyOf(const CaseFiles& listed, const Progress& prog
     Study study = openLargest(files, choice, progress.part(0, 0.5));
     const bool framesAreNamed = std::ssize(files.frameNames) == study.frameCount;
     study.imageName = framesAreNamed ? files.frameNames[study.frame - 1] : files.imageName;
-    if (!files.images.empty()) study.name = files.name;
+    if (!files.images.empty() || files.study.parent_path().filename() == files.name) study.name = files.name;
     std::vector<ImageSource> companions = companionsOf(study, {progress.stop});
     // The layout has said which of the other files belong to the case.
     std::erase_if(companions, [&](const ImageSource& source) { return source.path != study.path; });

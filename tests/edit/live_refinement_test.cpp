@@ -93,10 +93,11 @@ struct Live {
         }
         document->setLabelSet("Labels", labels);
     }
-    void anyLayerMove() {
+    /// What is refused changes nothing.
+    void attempt(const std::function<void()>& action) {
         const Work before = document->work();
         try {
-            document->moveToLayer(anyLabel(), anyLayer());
+            action();
         } catch (const InputError&) {
             REQUIRE(document->work() == before);
         }
@@ -120,7 +121,7 @@ struct Live {
             case 2:
                 return anyLabelEdit();
             case 3:
-                return anyFinishing();
+                return attempt([&] { anyFinishing(); });
             case 4:
                 return void(document->accept());
             case 5:
@@ -133,7 +134,7 @@ struct Live {
                     lasso(document->geometry(), {0, 0, 1}, std::array{anyPoint(5), anyPoint(5), anyPoint(5)}),
                     {below(2) == 0 ? Kind::Paint : Kind::Erase, anyLabel(), IntensityRange{2, 103}});
             case 8:
-                return anyLayerMove();
+                return attempt([&] { document->moveToLayer(anyLabel(), anyLayer()); });
             case 9:
                 return anyImageEdit();
             default:

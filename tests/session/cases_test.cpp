@@ -115,6 +115,7 @@ TEST_CASE_FIXTURE(Cases, "the usual layouts are recognised") {
     open(folder);
     REQUIRE(cases.session());
     CHECK(caseNames() == expected);
+    CHECK(cases.session()->study().name == expected[0]);
     CHECK(imageNames() == images);
     CHECK(told == "");
 }
