@@ -1,7 +1,7 @@
 find_package(hwy REQUIRED GLOBAL)
 
 limn_library(compute
-    SOURCES compute.cpp cpu_convolve.cpp cpu_crf.cpp cpu_device.cpp cpu_loops.cpp device.cpp gpu_lease.cpp
+    SOURCES blur.cpp compute.cpp cpu_convolve.cpp cpu_crf.cpp cpu_device.cpp cpu_loops.cpp device.cpp gpu_lease.cpp
             instruction_sets.cpp self_test.cpp worker.cpp workspace.cpp
     PUBLIC limn_base limn_kernels
     PRIVATE limn_host_memory hwy::hwy)

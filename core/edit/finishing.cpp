@@ -4,7 +4,9 @@
 #include <iterator>
 #include <optional>
 
+#include "core/compute/blur.h"
 #include "core/edit/shape.h"
+#include "core/refine/inputs/runs.h"
 #include "core/volume/overlap.h"
 
 namespace limn {
@@ -13,83 +15,65 @@ namespace {
 /// Lets a length of exactly n voxels reach n voxels, whatever the rounding.
 constexpr double kLengthTolerance = 1e-4;
 
-enum class Touching : bool { ByFaces, ByCorners };
-
-/// The connected parts of a shape or of its complement, as runs along x.
+/// The connected parts of some voxels.
 class Islands {
 public:
-    Islands(const Shape& shape, std::uint8_t value, Touching touching, const Progress& progress) {
-        const Size3 size = shape.box.size();
-        const std::int64_t slack = touching == Touching::ByCorners ? 1 : 0;
-        std::vector<std::size_t> rowStarts{0};
-        forEachRow(shape.box, [&](const Index3& row) {
-            const Index3 local = row - shape.box.low;
-            if (local.y == 0) progress.report(static_cast<double>(local.z) / static_cast<double>(size.z));
-            addRuns(std::span(shape.inside).subspan(size.offsetOf(local), size.x), row, value);
-            rowStarts.push_back(runs_.size());
-            const auto runsOf = [&](std::int64_t y, std::int64_t z) {
-                const bool exists = y >= 0 && y < size.y && z >= 0;
-                return exists ? Range{rowStarts[y + z * size.y], rowStarts[y + z * size.y + 1]} : Range{};
-            };
-            const Range own = runsOf(local.y, local.z);
-            join(own, runsOf(local.y - 1, local.z), slack);
-            for (std::int64_t y = local.y - slack; y <= local.y + slack; ++y)
-                join(own, runsOf(y, local.z - 1), slack);
-        });
+    Islands(Runs runs, Touch touch)
+        : runs_(std::move(runs)),
+          firsts_(connectRuns(runs_, touch, [](const Run&, const Run&) { return true; })) {
         for (std::size_t run = 0; run < runs_.size(); ++run) {
-            parents_[run] = rootOf(run);
-            LabelExtent& extent = extents_[parents_[run]];
-            extent = {extent.voxels + runs_[run].count(), extent.box.united(runs_[run])};
+            LabelExtent& extent = extents_[firsts_[run]];
+            extent = {extent.voxels + runs_[run].box().count(), extent.box.united(runs_[run].box())};
         }
     }
 
     /// By each island's number.
-    const std::map<std::size_t, LabelExtent>& extents() const { return extents_; }
+    const std::map<std::int32_t, LabelExtent>& extents() const { return extents_; }
 
-    /// Sets the voxels of each island that chosen(number, extent) picks.
+    /// The runs of each island that chosen(number, extent) picks.
     template <typename Chosen>
-    void fill(Shape& shape, std::uint8_t value, const Chosen& chosen) const {
+    Runs pick(const Chosen& chosen) const {
+        Runs picked;
         for (std::size_t run = 0; run < runs_.size(); ++run) {
-            if (!chosen(parents_[run], extents_.at(parents_[run]))) continue;
-            std::fill_n(&shape.inside[shape.box.offsetOf(runs_[run].low)], runs_[run].count(), value);
+            if (chosen(firsts_[run], extents_.at(firsts_[run]))) picked.push_back(runs_[run]);
         }
+        return picked;
     }
 
 private:
-    struct Range {
-        std::size_t begin = 0, end = 0;
-    };
-
-    void addRuns(std::span<const std::uint8_t> voxels, const Index3& row, std::uint8_t value) {
-        for (auto begin = std::ranges::find(voxels, value); begin != voxels.end();) {
-            const auto end = std::find(begin, voxels.end(), 1 - value);
-            parents_.push_back(runs_.size());
-            runs_.push_back(
-                {row + Index3{begin - voxels.begin(), 0, 0}, row + Index3{end - voxels.begin(), 1, 1}});
-            begin = std::find(end, voxels.end(), value);
-        }
-    }
-
-    void join(Range a, Range b, std::int64_t slack) {
-        while (a.begin < a.end && b.begin < b.end) {
-            const Box &first = runs_[a.begin], &second = runs_[b.begin];
-            if (first.low.x < second.high.x + slack && second.low.x < first.high.x + slack) {
-                const std::size_t root = rootOf(b.begin);
-                parents_[rootOf(a.begin)] = root;
-            }
-            ++(first.high.x < second.high.x ? a.begin : b.begin);
-        }
-    }
-
-    std::size_t rootOf(std::size_t run) {
-        while (parents_[run] != run) run = parents_[run] = parents_[parents_[run]];
-        return run;
-    }
-
-    std::vector<Box> runs_;
-    std::vector<std::size_t> parents_;
-    std::map<std::size_t, LabelExtent> extents_;
+    Runs runs_;
+    std::vector<std::int32_t> firsts_;
+    std::map<std::int32_t, LabelExtent> extents_;
 };
+
+Box extentOf(const FinishingTarget& target) {
+    return target.labels.census()[target.label].box;
+}
+
+/// Within the label's extent: its own voxels, or all others.
+Runs runsOf(const FinishingTarget& target, bool own, const Progress& progress) {
+    progress.report(0);
+    const Box extent = extentOf(target);
+    Runs runs =
+        collectRuns(target.labels, LabelVolume(target.labels.size()), target.labels.bricksTouching(extent),
+                    [&](Label value, Label) { return (value == target.label) == own; });
+    std::erase_if(runs, [&](const Run& run) { return !run.box().overlaps(extent); });
+    for (Run& run : runs) {
+        run.begin = std::max(run.begin, static_cast<std::int32_t>(extent.low.x));
+        run.end = std::min(run.end, static_cast<std::int32_t>(extent.high.x));
+    }
+    progress.report(0.5);
+    return runs;
+}
+
+/// Other labels stay.
+LabelVolume painted(const FinishingTarget& target, const Runs& runs, Label label) {
+    LabelVolume labels = target.labels;
+    paintRuns(labels, runs, [&](const Run& run) {
+        return run.value == kNoLabel || run.value == target.label ? label : run.value;
+    });
+    return labels;
+}
 
 /// Gives `value` to the voxels that lie within a distance of one that has it.
 LabelVolume spread(const FinishingTarget& target, std::uint8_t value, double millimetres,
@@ -117,37 +101,34 @@ std::optional<int> flatAxis(const Box& box) {
 }  // namespace
 
 LabelVolume keepLargestIsland(const FinishingTarget& target, const Progress& progress) {
-    Shape shape = Shape::of(target);
-    const Islands islands(shape, 1, Touching::ByCorners, progress.part(0, 0.9));
+    const Islands islands(runsOf(target, true, progress), Touch::ByCorner);
     const auto largest = std::ranges::max_element(islands.extents(), {},
                                                   [](const auto& island) { return island.second.voxels; });
-    islands.fill(shape, 0, [&](std::size_t number, const LabelExtent&) { return number != largest->first; });
-    return shape.appliedTo(target, progress);
+    return painted(target, islands.pick([&](std::int32_t number, const LabelExtent&) {
+        return number != largest->first;
+    }),
+                   kNoLabel);
 }
 
 LabelVolume dropSmallIslands(const FinishingTarget& target, std::int64_t leastVoxels,
                              const Progress& progress) {
-    Shape shape = Shape::of(target);
-
-    Islands(shape, 1, Touching::ByCorners, progress.part(0, 0.9))
-        .fill(shape, 0, [&](std::size_t, const LabelExtent& island) { return island.voxels < leastVoxels; });
-    return shape.appliedTo(target, progress);
+    const auto isSmall = [&](std::int32_t, const LabelExtent& island) { return island.voxels < leastVoxels; };
+    return painted(target, Islands(runsOf(target, true, progress), Touch::ByCorner).pick(isSmall), kNoLabel);
 }
 
 LabelVolume fillHoles(const FinishingTarget& target, const Progress& progress) {
-    const Box extent = target.labels.census()[target.label].box;
+    const Box extent = extentOf(target);
     const std::optional<int> flat = flatAxis(extent);
-    Shape shape = Shape::within(target, extent);
-    Islands(shape, 0, Touching::ByFaces, progress.part(0, 0.9))
-        .fill(shape, 1, [&](std::size_t, const LabelExtent& gap) {
-            for (int axis = 0; axis < 3; ++axis) {
-                const bool opens =
-                    gap.box.low[axis] == extent.low[axis] || gap.box.high[axis] == extent.high[axis];
-                if (opens && axis != flat) return false;
-            }
-            return true;
-        });
-    return shape.appliedTo(target, progress);
+    const auto isEnclosed = [&](std::int32_t, const LabelExtent& gap) {
+        for (int axis = 0; axis < 3; ++axis) {
+            const bool opens =
+                gap.box.low[axis] == extent.low[axis] || gap.box.high[axis] == extent.high[axis];
+            if (opens && axis != flat) return false;
+        }
+        return true;
+    };
+    return painted(target, Islands(runsOf(target, false, progress), Touch::ByFace).pick(isEnclosed),
+                   target.label);
 }
 
 LabelVolume grow(const FinishingTarget& target, double millimetres, const Progress& progress) {
@@ -165,15 +146,15 @@ LabelVolume smooth(const FinishingTarget& target, double millimetres, const Prog
     if (voxels == 0) return target.labels;
     Spacing sigma = target.geometry.spacing();
     for (double& step : sigma) step = millimetres / step;
-    std::vector<float> blurred(shape.inside.begin(), shape.inside.end());
-    blur(blurred, shape.box.size(), sigma, progress.part(0, 0.8));
+    const std::vector<float> soft =
+        blurred({shape.inside.begin(), shape.inside.end()}, shape.box.size(), sigma, progress.stop);
 
     // Cutting at one half would shrink a round label each time, and wipe out a thin one.
     std::vector<float> levels;
-    std::ranges::copy_if(blurred, std::back_inserter(levels), [](float level) { return level > 0; });
+    std::ranges::copy_if(soft, std::back_inserter(levels), [](float level) { return level > 0; });
     std::ranges::nth_element(levels, levels.begin() + voxels - 1, std::greater{});
     const float cut = levels[voxels - 1];
-    std::ranges::transform(blurred, shape.inside.begin(), [&](float level) { return level >= cut; });
+    std::ranges::transform(soft, shape.inside.begin(), [&](float level) { return level >= cut; });
     return shape.appliedTo(target, progress);
 }
 

@@ -49,7 +49,8 @@ void filterLines(std::span<float> voxels, const Size3& size, int axis, const Fil
     progress.report((axis + 1) / 3.0);
 }
 
-/// One pass of an exact distance transform: the lower envelope of a parabola at each voxel.
+/// One pass of an exact distance transform: the lower envelope of a parabola at each voxel. Round a liver,
+/// ITK's takes 2.5 times as long, and the compute-only build has no ITK.
 struct LowerEnvelope {
     struct Parabola {
         double place, height, lowestFrom;
@@ -81,35 +82,6 @@ struct LowerEnvelope {
     double step;
     std::vector<Parabola> lowest;
 };
-
-/// Repeats the line's end voxels beyond it.
-struct Convolution {
-    void operator()(std::span<const float> in, std::span<float> out) {
-        const std::size_t radius = weights.size() / 2;
-        padded.assign(radius, in.front());
-        padded.insert(padded.end(), in.begin(), in.end());
-        padded.insert(padded.end(), radius, in.back());
-        std::ranges::fill(out, 0.0F);
-        for (std::size_t tap = 0; tap < weights.size(); ++tap) {
-            const float weight = weights[tap];
-            for (std::size_t i = 0; i < out.size(); ++i) out[i] += weight * padded[i + tap];
-        }
-    }
-
-    std::vector<float> weights, padded;
-};
-
-std::vector<float> gaussianWeights(double sigma, std::int64_t longestRadius) {
-    const std::int64_t radius = std::llround(std::min(3 * sigma, static_cast<double>(longestRadius)));
-    if (radius < 1) return {1};
-    std::vector<float> weights;
-    float sum = 0;
-    for (std::int64_t offset = -radius; offset <= radius; ++offset) {
-        sum += weights.emplace_back(std::exp(-0.5 * std::pow(static_cast<double>(offset) / sigma, 2)));
-    }
-    for (float& weight : weights) weight /= sum;
-    return weights;
-}
 
 }  // namespace
 
@@ -156,12 +128,6 @@ std::vector<float> squaredDistances(std::span<const std::uint8_t> voxels, std::u
     for (int axis = 0; axis < 3; ++axis)
         filterLines(distances, size, axis, LowerEnvelope{spacing[axis]}, progress);
     return distances;
-}
-
-void blur(std::span<float> voxels, const Size3& size, const Spacing& sigma, const Progress& progress) {
-    for (int axis = 0; axis < 3; ++axis) {
-        filterLines(voxels, size, axis, Convolution{gaussianWeights(sigma[axis], size[axis])}, progress);
-    }
 }
 
 }  // namespace limn

@@ -26,7 +26,4 @@ struct Shape {
 std::vector<float> squaredDistances(std::span<const std::uint8_t> voxels, std::uint8_t value,
                                     const Size3& size, const Spacing& spacing, const Progress& progress);
 
-/// Convolves with a Gaussian whose standard deviation along each axis is given in voxels.
-void blur(std::span<float> voxels, const Size3& size, const Spacing& sigma, const Progress& progress);
-
 }  // namespace limn

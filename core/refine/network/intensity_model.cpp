@@ -5,21 +5,13 @@
 
 #include "core/base/checked.h"
 
+#include "core/compute/blur.h"
+
 namespace limn {
 namespace {
 
 constexpr std::int64_t kSamples = kSamplesPerSide, kScatterStep = 61;
 constexpr std::uint8_t kOwn = 1, kOther = 2;
-
-/// exp(-d^2 / (2 sigma^2)) for whole distances d below `length`.
-std::vector<float> gaussian(std::int64_t length, double sigma) {
-    std::vector<float> weights(length);
-    for (std::int64_t d = 0; d < length; ++d) {
-        const double weight = std::exp(-static_cast<double>(d * d) / (2 * sigma * sigma));
-        weights[d] = weight < 1e-12 ? 0 : static_cast<float>(weight);  // subnormal numbers are slow
-    }
-    return weights;
-}
 
 /// Adds evenly spread cells of one side. If it has none, all but `excluded` stand in.
 void sampleSide(int edge, const std::vector<std::uint8_t>& sides, std::uint8_t side, std::uint8_t excluded,
@@ -123,17 +115,6 @@ IntensityModel modelOf(std::span<const float> samples) {
     for (int bin = 0; bin < Contrast::kBins; ++bin)
         model.logLikelihoodRatio[bin] = std::log(inside[bin] / outside[bin]);
     return model;
-}
-
-std::vector<float> blurShares(int length, double sigma) {
-    const std::vector<float> weights = gaussian(length, sigma);
-    std::vector<float> shares;
-    for (int to = 0; to < length; ++to) {
-        float total = 0;
-        for (int from = 0; from < length; ++from) total += weights[std::abs(to - from)];
-        for (int from = 0; from < length; ++from) shares.push_back(weights[std::abs(to - from)] / total);
-    }
-    return shares;
 }
 
 }  // namespace limn

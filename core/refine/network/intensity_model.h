@@ -23,7 +23,4 @@ std::vector<std::int32_t> sampledCells(int edge, std::span<const std::int8_t> ma
 /// From the levels at those cells.
 IntensityModel modelOf(std::span<const float> samples);
 
-/// A Gaussian blur of `length` values, as shares [to][from] that add up to 1 for each.
-std::vector<float> blurShares(int length, double sigma);
-
 }  // namespace limn

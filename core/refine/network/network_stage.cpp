@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/base/progress.h"
+#include "core/compute/blur.h"
 #include "core/kernels/kernel.h"
 #include "core/refine/network/closeness.h"
 #include "core/refine/network/intensity_model.h"
