@@ -58,7 +58,8 @@ def compare_sampling(programs, folder, flags):
     for name, volume in zip(KEYS, (image, label), strict=True):
         nibabel.save(nibabel.Nifti1Image(volume, np.eye(4)), folder / f"{name}.nii")
     command = [programs / "limn-cli", "crops", folder / "image.nii", "--labels", folder / "label.nii"]
-    command += ["--size", "20,15,24", "--count", "600", "--report", folder / "report.json", "--monai"]
+    command += [] if "--size" in flags else ["--size", "20,15,24"]
+    command += ["--count", "600", "--report", folder / "report.json", "--monai"]
     scope = {}
     exec(subprocess.check_output(command + flags.split(), text=True, stderr=subprocess.DEVNULL), scope)
     theirs = scope["transform"]({"image": image[None], "label": label[None]})
@@ -80,6 +81,8 @@ def main():
         for flags in (
             "--pos 2 --neg 1 --threshold 25",
             "--ratios 0:1,1:1,3:4 --flip x,z --pad-value -5",
+            "--ratios 0:1,1:3,3:1 --threshold 25",
+            "--pos 0 --neg 1 --threshold 30 --pad-value 40 --size 20,15,60",
             "--spacing 1.5,0.75,1",
             "--rotate 30 --zoom 0.2",
         ):

@@ -240,7 +240,8 @@ TEST_CASE("the MONAI transform has a step for each setting") {
                         .flips = {false, false, true},
                         .spacing = Spacing{1, 1.5, 2}};
     for (const char* text :
-         {"ratios=[0, 2, 0, 0.5], num_classes=4", "image_threshold=-200", "rotate_range=(1.5708,",
+         {"ratios=[0, 2, 0, 0.5]", R"(num_classes=4, image_key="centres")",
+          R"((data["label"] > 0) | (data["image"][:1] > -200))", "rotate_range=(1.5708,",
           "min_zoom=0.9, max_zoom=1.1", "spatial_axis=2", "pixdim=(1, 1.5, 2)", R"({"mode": "nearest")"}) {
         CHECK_MESSAGE(has(text), text);
     }
