@@ -70,7 +70,7 @@ void ComputeOptions::addTo(CLI::App& command) {
         settings.device = name == "cpu" ? Cpu : (name == "cuda" ? Cuda : Auto);
     };
     command.add_option_function<std::string>("--device", setDevice, "Where the work should run (auto)")
-        ->check(CLI::IsMember({"auto", "cpu", "cuda"}));
+        ->transform(CLI::IsMember({"auto", "cpu", "cuda"}, CLI::ignore_case));
     command.add_option("--gpu", settings.gpu, "The card's number, as in nvidia-smi (the freest)")
         ->check(CLI::Range(0, 1023));
 

@@ -114,7 +114,7 @@ void CaseController::showFrame(int frame) {
     load(
         std::format("Opening frame {}", frame),
         [frame, now = session_->study()](const Progress& progress) {
-            Study next = openStudy(now.path, {now.series, frame}, progress);
+            Study next = openStudy(now.path, {now.series, frame, now.image->size()}, progress);
             const bool spacingWasSet =
                 now.spacingKnown != next.spacingKnown || !next.geometry().matches(now.geometry());
             if (spacingWasSet) next = next.withSpacing(now.geometry().spacing());

@@ -10,7 +10,8 @@ DatasetCase caseOf(const CaseStore& store, const CaseFiles& listed, Warnings& wa
     DatasetCase one{listed.name, listed.study, listed.suppliedLabels, listed.imageName, listed.images};
     try {
         const auto [files, choice] = store.asSaved(listed);
-        one = {files.name, files.study, files.suppliedLabels, files.imageName, files.images, choice.series};
+        one = {files.name,   files.study,   files.suppliedLabels, files.imageName,
+               files.images, choice.series, choice.storedSize,    store.finalIsOurs(files.name)};
         for (const ImageSource& added : store.savedImagesOf(files)) {
             if (std::ranges::count(files.images, added.name, &ImageSource::name) == 0)
                 one.images.push_back(added);
@@ -45,6 +46,7 @@ Warnings takeListedCases(DatasetRequest& request, OnlyDone onlyDone, const Progr
     request.labels = readFolderLabels(request.folder);
     if (request.labels.empty() && !layout.regions.empty()) request.labels = layout.declaredLabels;
     request.regions = store.regionsFor(request.labels);
+    request.knownLabels = layout.declaredLabels;
     request.declaredChannels = layout.declaredChannels;
 
     const std::string fate =

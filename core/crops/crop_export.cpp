@@ -3,7 +3,6 @@
 #include <format>
 
 #include "core/crops/crop_slice.h"
-#include "core/io/atomic_file.h"
 #include "core/io/export.h"
 
 namespace limn {
@@ -23,7 +22,7 @@ std::string fitForFileName(std::string name) {
 CropExport::CropExport(const fs::path& folder, Study study, LabelSet names, std::vector<CaseImage> further,
                        double padValue)
     : folder_(folder),
-      staging_(temporaryNameBeside(folder / "crops")),
+      staging_(folder / "crops"),
       study_(std::move(study)),
       names_(std::move(names)),
       further_(std::move(further)),
@@ -34,7 +33,8 @@ CropExport::CropExport(const fs::path& folder, Study study, LabelSet names, std:
          above = above.parent_path()) {
         created_.push_back(above);
     }
-    fs::create_directories(staging_, error);
+    const auto held = PartPath::holdTermination();
+    fs::create_directories(staging_.path(), error);
     if (error) removeLeftovers();
     require(error);
 }
@@ -45,7 +45,7 @@ CropExport::~CropExport() {
 
 void CropExport::removeLeftovers() noexcept {
     std::error_code ignored;
-    fs::remove_all(staging_, ignored);
+    fs::remove_all(staging_.path(), ignored);
     // Only an empty folder can be removed this way.
     for (const fs::path& folder : created_) fs::remove(folder, ignored);
 }
@@ -72,21 +72,22 @@ void CropExport::add(const Crop& crop) {
     const Geometry grid = crop.placement.geometry(study_.geometry());
     const Study piece =
         Study::of(std::make_shared<Image>(Image::copyOf(grid, crop.image)), study_.name, study_.modality);
-    exportImage(staging_ / names[0], piece);
+    exportImage(staging_.path() / names[0], piece);
     for (std::size_t i = 0; i < further_.size(); ++i) {
         const std::vector<float> values = cutFrom(*further_[i].voxels, crop.placement, padValue_);
-        exportImage(staging_ / names[i + 1],
+        exportImage(staging_.path() / names[i + 1],
                     Study::of(std::make_shared<Image>(Image::copyOf<float>(grid, values)), study_.name));
     }
-    exportLabels(staging_ / names.back(), piece, LabelVolume(grid.size(), crop.labels), names_);
+    exportLabels(staging_.path() / names.back(), piece, LabelVolume(grid.size(), crop.labels), names_);
     ++count_;
 }
 
 Warnings CropExport::commit() {
+    const auto held = PartPath::holdTermination();
     std::error_code error;
     for (std::int64_t number = 0; number < count_; ++number) {
         for (const std::string& name : fileNames(number)) {
-            fs::rename(staging_ / name, folder_ / name, error);
+            fs::rename(staging_.path() / name, folder_ / name, error);
             require(error);
         }
     }

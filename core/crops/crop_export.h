@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "core/crops/crop_stream.h"
+#include "core/io/part_path.h"
 #include "core/io/study.h"
 #include "core/volume/case_image.h"
 #include "core/volume/label_set.h"
@@ -34,7 +35,7 @@ private:
     void removeLeftovers() noexcept;
 
     std::filesystem::path folder_;
-    std::filesystem::path staging_;
+    PartPath staging_;
     /// The folders that this export made, innermost first.
     std::vector<std::filesystem::path> created_;
     Study study_;

@@ -1,28 +1,37 @@
-# Apart from the rest, so that its users need not link the decoders.
-limn_library(atomic_file SOURCES atomic_file.cpp PUBLIC limn_base PRIVATE limn_flush_to_disk)
+find_package(zlib-ng REQUIRED GLOBAL)
+find_package(nlohmann_json REQUIRED GLOBAL)
+
+# Apart from the rest, so that their users need not link the decoders.
+limn_library(atomic_file SOURCES atomic_file.cpp part_path.cpp PUBLIC limn_base PRIVATE limn_flush_to_disk limn_process)
+limn_library(json SOURCES json.cpp PUBLIC nlohmann_json::nlohmann_json)
 if(LIMN_COMPUTE_ONLY)
     return()
 endif()
 
 find_package(ITK 5.4 REQUIRED COMPONENTS ITKGDCM)
 find_package(TIFF 4.5 REQUIRED GLOBAL)
-find_package(zlib-ng REQUIRED GLOBAL)
-find_package(nlohmann_json REQUIRED GLOBAL)
+find_package(charls REQUIRED GLOBAL)
+find_package(ICU REQUIRED GLOBAL COMPONENTS uc)
+find_package(pugixml REQUIRED GLOBAL)
+find_package(VTK REQUIRED COMPONENTS FiltersCore ImagingCore)
 
 limn_library(io
     SOURCES
-        byte_stream.cpp case_images.cpp dataset.cpp dataset_json.cpp export.cpp folder_entries.cpp image_names.cpp
-        import_labels.cpp label_table.cpp open_study.cpp regions.cpp resample.cpp study.cpp study_folder.cpp text.cpp
-        dicom/codecs.cpp dicom/data_set.cpp dicom/dicom_file.cpp dicom/image_plane.cpp dicom/lab_colour.cpp
-        dicom/seg_reader.cpp dicom/seg_writer.cpp dicom/series_reader.cpp dicom/slabs.cpp dicom/slice_grid.cpp
-        dicom/stacks.cpp dicom/structure_set.cpp dicom/suv.cpp
-        labels/label_canvas.cpp labels/label_values.cpp labels/placement.cpp labels/slicer_segments.cpp
+        byte_stream.cpp case_images.cpp dataset.cpp dataset_json.cpp encoding.cpp export.cpp folder_entries.cpp
+        image_names.cpp import_labels.cpp label_table.cpp open_study.cpp regions.cpp resample.cpp study.cpp
+        study_folder.cpp text.cpp
+        dicom/character_sets.cpp dicom/codecs.cpp dicom/data_set.cpp dicom/dicom_file.cpp dicom/image_plane.cpp
+        dicom/lab_colour.cpp dicom/seg_reader.cpp dicom/seg_writer.cpp dicom/series_reader.cpp dicom/slabs.cpp
+        dicom/slice_grid.cpp dicom/stacks.cpp dicom/structure_set.cpp dicom/suv.cpp dicom/tiles.cpp
+        labels/caret_table.cpp labels/csv_table.cpp labels/label_canvas.cpp labels/label_values.cpp
+        labels/name_matching.cpp labels/placement.cpp labels/scores.cpp labels/slicer_segments.cpp
         labels/statistics.cpp labels/surfaces.cpp
-        volumes/metaimage.cpp volumes/nifti.cpp volumes/nifti_placement.cpp volumes/nrrd.cpp
-        volumes/raw_reader.cpp volumes/text_header.cpp volumes/tiff_file.cpp volumes/tiff_stack.cpp
-        volumes/volume_reader.cpp volumes/volume_writer.cpp
+        volumes/metaimage.cpp volumes/nifti.cpp volumes/nifti_placement.cpp volumes/nrrd.cpp volumes/raw_reader.cpp
+        volumes/slice_names.cpp volumes/text_header.cpp volumes/tiff_axes.cpp volumes/tiff_file.cpp
+        volumes/tiff_ome.cpp volumes/tiff_stack.cpp volumes/volume_reader.cpp volumes/volume_writer.cpp
     PUBLIC limn_atomic_file limn_volume
-    PRIVATE gdcmMSFF nlohmann_json::nlohmann_json TIFF::TIFF zlib-ng::zlib)
+    PRIVATE charls gdcmMSFF ICU::uc limn_host_memory limn_json pugixml::pugixml TIFF::TIFF VTK::FiltersCore VTK::ImagingCore
+            zlib-ng::zlib)
 target_include_directories(limn_io SYSTEM PRIVATE ${ITK_INCLUDE_DIRS})
 set_source_files_properties(dicom/seg_writer.cpp PROPERTIES COMPILE_DEFINITIONS LIMN_VERSION="${PROJECT_VERSION}")
 # These loop over every voxel, and -O2 leaves such loops unvectorised.

@@ -1,9 +1,6 @@
 #include "core/io/atomic_file.h"
 
 #include <cerrno>
-#include <format>
-#include <random>
-#include <tuple>
 
 #include "core/base/error.h"
 #include "core/platform/flush_to_disk.h"
@@ -25,13 +22,8 @@ fs::path followLink(const fs::path& file) {
 
 }  // namespace
 
-fs::path temporaryNameBeside(const fs::path& destination) {
-    std::random_device random;
-    return destination.parent_path() / std::format(".limn-{:08x}{:08x}.part", random(), random());
-}
-
 AtomicFile::AtomicFile(const fs::path& destination)
-    : destination_(followLink(destination)), temporary_(temporaryNameBeside(destination_)) {
+    : destination_(followLink(destination)), part_(destination_) {
     std::error_code ignored;
     const fs::file_status older = fs::status(destination_, ignored);
     if (fs::exists(older) && !fs::is_regular_file(older)) {
@@ -40,16 +32,11 @@ AtomicFile::AtomicFile(const fs::path& destination)
     if (fs::exists(older) && (older.permissions() & fs::perms::owner_write) == fs::perms::none) {
         throw OutputError(destination_, "The file is read-only", "Choose another name, or make it writable");
     }
+    const auto held = PartPath::holdTermination();
     errno = 0;
-    stream_.open(temporary_, std::ios::binary);
+    stream_.open(part_.path(), std::ios::binary);
     if (!stream_) fail(lastError());
-    if (fs::exists(older)) fs::permissions(temporary_, older.permissions(), ignored);
-}
-
-AtomicFile::~AtomicFile() {
-    stream_.close();
-    std::error_code ignored;
-    fs::remove(temporary_, ignored);
+    if (fs::exists(older)) fs::permissions(part_.path(), older.permissions(), ignored);
 }
 
 void AtomicFile::write(std::span<const std::byte> bytes) {
@@ -61,11 +48,10 @@ void AtomicFile::commit() {
     errno = 0;
     stream_.close();
     if (!stream_) fail(lastError());
-    std::error_code error = flushToDisk(temporary_);
-    if (!error) fs::rename(temporary_, destination_, error);
+    std::error_code error = flushToDisk(part_.path());
+    if (!error) fs::rename(part_.path(), destination_, error);
     if (error) fail(error);
-    // The file is whole by now, and some file systems cannot flush a folder.
-    std::ignore = flushToDisk(fs::absolute(destination_, error).parent_path());
+    flushFolder(fs::absolute(destination_, error).parent_path());
 }
 
 void AtomicFile::fail(std::error_code cause) const {

@@ -6,6 +6,8 @@
 #include <span>
 #include <string_view>
 
+#include "core/io/part_path.h"
+
 namespace limn {
 
 /// A file that appears whole or not at all. It is written beside its destination, and takes that name on
@@ -13,9 +15,6 @@ namespace limn {
 class AtomicFile {
 public:
     explicit AtomicFile(const std::filesystem::path& destination);
-    ~AtomicFile();
-    AtomicFile(const AtomicFile&) = delete;
-    AtomicFile& operator=(const AtomicFile&) = delete;
 
     void write(std::span<const std::byte> bytes);
     void write(std::string_view text) { write(std::as_bytes(std::span(text))); }
@@ -27,14 +26,11 @@ private:
     [[noreturn]] void fail(std::error_code cause) const;
 
     std::filesystem::path destination_;
-    std::filesystem::path temporary_;
+    PartPath part_;
     std::ofstream stream_;
 };
 
 /// Throws OutputError.
 void writeFileAtomically(const std::filesystem::path& file, std::string_view content);
-
-/// An unused, hidden name in the same folder.
-std::filesystem::path temporaryNameBeside(const std::filesystem::path& destination);
 
 }  // namespace limn

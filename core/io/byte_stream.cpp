@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/base/byte_size.h"
+#include "core/io/encoding.h"
 
 namespace limn {
 namespace fs = std::filesystem;
@@ -31,7 +32,7 @@ void reverseEach(std::span<std::byte> bytes) {
 }  // namespace
 
 struct ByteStream::Inflater {
-    explicit Inflater(Compression compression) {
+    explicit Inflater(Compression compression) : isGzip(compression == Compression::Gzip) {
         constexpr int kEitherWrapper = MAX_WBITS + 32;
         const int window = compression == Compression::BareDeflate ? -MAX_WBITS : kEitherWrapper;
         if (zng_inflateInit2(&state, window) != Z_OK) throw std::bad_alloc();
@@ -40,6 +41,7 @@ struct ByteStream::Inflater {
     Inflater(const Inflater&) = delete;
     Inflater& operator=(const Inflater&) = delete;
 
+    bool isGzip;
     zng_stream state{};
     std::vector<std::uint8_t> input = std::vector<std::uint8_t>(kPiece);
     bool atEndOfMember = false;
@@ -63,7 +65,7 @@ std::size_t ByteStream::readSome(std::span<std::byte> out) {
             state.avail_in = in_.read(reinterpret_cast<char*>(inflater_->input.data()), kPiece).gcount();
         }
         if (inflater_->atEndOfMember) {  // gzip files may be several, end to end
-            if (state.avail_in == 0 || *state.next_in != 0x1F) break;
+            if (!inflater_->isGzip || state.avail_in == 0 || *state.next_in != 0x1F) break;
             zng_inflateReset(&state);
         }
         const std::size_t wanted = std::min<std::size_t>(out.size() - done, kGiB);
@@ -126,6 +128,14 @@ std::optional<std::string> HeaderLines::next() {
     return line;
 }
 
+std::string readText(const fs::path& file) {
+    constexpr std::int64_t kLargest = 64 * kMiB;
+    const std::int64_t size = sizeOfFile(file);
+    if (size > kLargest)
+        throw InputError(file, "Such a file may have at most 64 MiB", "Check that it is the right one");
+    return toUtf8(ByteStream(file).readUpTo(size));
+}
+
 std::int64_t sizeOfFile(const fs::path& file) {
     std::error_code error;
     const std::uintmax_t size = fs::file_size(file, error);
@@ -136,9 +146,12 @@ std::int64_t sizeOfFile(const fs::path& file) {
     return static_cast<std::int64_t>(size);
 }
 
+InputError cutOff(const fs::path& file) {
+    return {file, "The file is cut off: it holds less than its header says", "Copy or download it again"};
+}
+
 void throwCutOff(const fs::path& file) {
-    throw InputError(file, "The file is cut off: it holds less than its header says",
-                     "Copy or download it again");
+    throw cutOff(file);
 }
 
 void requireBytes(const fs::path& file, std::int64_t offset, Compression compression, std::int64_t needed,

@@ -60,9 +60,13 @@ private:
     std::int64_t offset_ = 0;
 };
 
+/// A whole file of text, as UTF-8. Throws if it has more than 64 MiB.
+std::string readText(const std::filesystem::path& file);
+
 /// Throws unless this is a regular file.
 std::int64_t sizeOfFile(const std::filesystem::path& file);
 
+InputError cutOff(const std::filesystem::path& file);
 [[noreturn]] void throwCutOff(const std::filesystem::path& file);
 
 /// Throws unless the data from `offset` on can hold `needed` bytes. Takes no memory to speak of.

@@ -4,6 +4,7 @@
 
 #include "core/io/folder_entries.h"
 #include "core/io/image_names.h"
+#include "core/io/labels/placement.h"
 #include "core/io/open_volume.h"
 #include "core/io/resample.h"
 #include "core/io/study_folder.h"
@@ -55,7 +56,9 @@ Image placed(const Study& read, const Study& study, Warnings& warnings, const Pr
     const Geometry& own = read.geometry();
     const Geometry& grid = study.source ? study.source->geometry : study.geometry();
     if (grid.matches(own) || study.geometry().matches(own)) return *read.image;
-    if (!read.orientationKnown || !study.orientationKnown) {
+    // Two images that both start at the origin may well differ in their spacing.
+    const bool lost = hasLostPosition(own, grid) && own.origin() != grid.origin();
+    if (!read.orientationKnown || !study.orientationKnown || lost) {
         if (own.size() == grid.size()) {
             warnings.emplace_back(
                 "It or the study has no position in the patient, so voxels were matched by index. Check that "
@@ -123,7 +126,12 @@ bool isSameImage(const ImageSource& a, const ImageSource& b) {
 
 CaseImage readCaseImage(ImageSource source, const Study& study, std::span<const CaseImage> others,
                         Warnings& warnings, const Progress& progress) {
-    Study read = openStudy(source.path, {source.series, source.frame}, progress.part(0, 0.7));
+    Study read = openStudy(source.path,
+                           {source.series, source.frame,
+                            source.path == study.path && source.series.value_or(1) == study.series
+                                ? std::optional(study.image->size())
+                                : std::nullopt},
+                           progress.part(0, 0.7));
     read.imageName = source.name;
     Warnings own;
     if (read.frameCount > kMostFramesAsImages)

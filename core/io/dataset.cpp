@@ -7,6 +7,7 @@
 #include "core/io/export.h"
 #include "core/io/folder_entries.h"
 #include "core/io/import_labels.h"
+#include "core/io/labels/name_matching.h"
 #include "core/io/open_volume.h"
 #include "core/io/study_folder.h"
 #include "core/io/text.h"
@@ -18,6 +19,8 @@ namespace fs = std::filesystem;
 namespace {
 
 constexpr double kCheckingShare = 0.4;
+/// In degrees. ITK refuses axes whose cosine is above 0.0001.
+constexpr double kShearForItk = 0.003;
 
 struct Case : DatasetCase {
     bool isLabelled() const { return labels || !labelFile.empty(); }
@@ -35,6 +38,8 @@ struct Survey {
     bool anySheared = false;
     /// The cases whose labels hold no voxel.
     std::vector<std::string> empty;
+    /// By each case's name.
+    std::map<std::string, std::map<Label, Label>> changedIds;
     RegionCoder coder;
     Warnings warnings;
 };
@@ -43,36 +48,31 @@ struct Survey {
 class StagedFolder {
 public:
     explicit StagedFolder(const fs::path& destination)
-        : destination_(fs::absolute(destination).lexically_normal()) {
-        if (!destination_.has_filename()) destination_ = destination_.parent_path();
+        : destination_((fs::absolute(destination) / "").lexically_normal().parent_path()),
+          part_(destination_) {
         std::error_code error;
         if (fs::exists(destination_, error) &&
             !(isFolder(destination_) && fs::is_empty(destination_, error))) {
             throw InputError(destination, "This exists, and is no empty folder",
                              "Choose another name, or remove it");
         }
-        path_ = temporaryNameBeside(destination_);
     }
-    ~StagedFolder() {
-        std::error_code ignored;
-        fs::remove_all(path_, ignored);
-    }
-    StagedFolder(const StagedFolder&) = delete;
-    StagedFolder& operator=(const StagedFolder&) = delete;
 
     std::string name() const { return destination_.filename().string(); }
 
     /// Creates an inner folder.
     fs::path folder(const fs::path& inner) const {
         std::error_code error;
-        fs::create_directories(path_ / inner, error);
+        const auto held = PartPath::holdTermination();
+        fs::create_directories(part_.path() / inner, error);
         check(error);
-        return path_ / inner;
+        return part_.path() / inner;
     }
 
     void commit() const {
         std::error_code error;
-        fs::rename(path_, destination_, error);
+        const auto held = PartPath::holdTermination();
+        fs::rename(part_.path(), destination_, error);
         check(error);
     }
 
@@ -83,7 +83,8 @@ private:
                               "Choose another place");
     }
 
-    fs::path destination_, path_;
+    fs::path destination_;
+    PartPath part_;
 };
 
 std::vector<Case> casesOf(const DatasetRequest& request, const std::stop_token& stop) {
@@ -121,7 +122,7 @@ std::optional<int> seriesOf(const Case& one, const DatasetRequest& request, cons
 
 /// Each frame of the study, and then each further image. They have an imageName if there are any of those.
 std::vector<Study> channelsOf(const Case& one, const DatasetRequest& request, const Progress& progress) {
-    StudyChoice choice{seriesOf(one, request, progress.stop), 1};
+    StudyChoice choice{seriesOf(one, request, progress.stop), 1, one.storedSize};
     std::vector<Study> channels{openStudy(one.study, choice, progress)};
     channels[0].imageName = one.imageName;
     while (++*choice.frame <= channels[0].frameCount)
@@ -182,13 +183,26 @@ std::vector<Study> inOrder(std::vector<Study> channels, const Survey& survey, co
     return channels;
 }
 
+/// With the ids that `known` has for their names.
 ImportedLabels labelsOf(const Case& one, const Study& study, const DatasetRequest& request,
-                        const std::stop_token& stop) {
+                        const LabelSet& known, const std::stop_token& stop) {
     if (one.labels) return {one.labels->first};
     ImportedLabels read = importLabels(one.labelFile, study, {stop});
     if (!request.regions.empty() && read.names.empty())
         read.voxels = expandRegions(read.voxels[0], request.regions, request.labels);
+    if (one.hasFolderIds) return read;
+    const auto before = std::ssize(read.warnings);
+    matchByName(read, known, request.labels.empty() ? OtherName::GetsAnotherId : OtherName::KeepsItsId);
+    for (std::string& warning : std::span(read.warnings).subspan(before)) warning.insert(0, one.name + ": ");
     return read;
+}
+
+std::string gridText(const Geometry& grid) {
+    const Spacing spacing = grid.spacing();
+    const WorldPoint& origin = grid.origin();
+    return std::format("{} voxels of {:.4g}×{:.4g}×{:.4g} mm from {:.5g}, {:.5g}, {:.5g}",
+                       sizeText(grid.size()), spacing[0], spacing[1], spacing[2], origin.x + 0.0,
+                       origin.y + 0.0, origin.z + 0.0);
 }
 
 /// Throws InputError if the case is unfit.
@@ -211,19 +225,24 @@ void check(const Case& one, const DatasetRequest& request, Survey& survey, const
             survey.warnings.push_back(one.name + ", " + warning);
     }
     survey.modalities.insert(study.modality);
-    survey.anySheared = survey.anySheared || shearDegrees(study.geometry()) > 0;
+    survey.anySheared = survey.anySheared || shearDegrees(study.geometry(), kShearForItk) > 0;
     survey.warnings.insert(survey.warnings.end(), study.warnings.begin(), study.warnings.end());
     if (!one.isLabelled()) return;
 
-    const ImportedLabels labels = labelsOf(one, study, request, progress.stop);
-    if (labels.resampled)
-        throw InputError("The labels' grid does not match the image's",
+    const ImportedLabels labels = labelsOf(one, study, request, survey.labels, progress.stop);
+    if (labels.resampled) {
+        throw InputError("The labels' grid" + (labels.grid ? " (" + gridText(*labels.grid) + ")" : "") +
+                             " does not match the image's (" + gridText(study.geometry()) + ")",
                          "Open both in Limn, check the labels, and save them again");
+    }
+    if (!labels.suspicion.empty())
+        throw InputError(one.labelFile, labels.suspicion, "Put its labels there instead");
+    survey.changedIds[one.name] = labels.changedIds;
     if (labels.voxels.allZero()) survey.empty.push_back(one.name);
     std::vector<std::string> undeclared;
     for (const auto& [id, extent] : labels.voxels.census()) {
         if (!request.labels.empty() && !request.labels.contains(id)) undeclared.push_back(std::to_string(id));
-        if (request.labels.empty() && (labels.names.contains(id) || !survey.labels.contains(id)))
+        if (request.labels.empty() && survey.labels.describe(id).name == LabelInfo::standard(id).name)
             survey.labels.put(labels.names.describe(id));
     }
     if (!undeclared.empty())
@@ -239,7 +258,7 @@ void check(const Case& one, const DatasetRequest& request, Survey& survey, const
 }
 
 Survey checkAll(const std::vector<Case>& cases, const DatasetRequest& request, const Progress& progress) {
-    Survey survey{request.labels};
+    Survey survey{request.labels.empty() ? request.knownLabels : request.labels};
     std::vector<std::string> failures;
     std::set<std::string> names;
     const auto count = static_cast<double>(cases.size());
@@ -284,8 +303,9 @@ void write(const Case& one, const DatasetRequest& request, const Survey& survey,
     }
     if (!one.isLabelled()) return;
     exportLabels(out.folder("labelsTr") / (one.name + ".nii.gz"), channels[0],
-                 encode(labelsOf(one, channels[0], request, progress.stop).voxels), {},
-                 progress.part(0.9, 1));
+                 encode(renumbered(labelsOf(one, channels[0], request, {}, progress.stop).voxels,
+                                   survey.changedIds.at(one.name))),
+                 {}, progress.part(0.9, 1));
 }
 
 std::vector<std::string> channelNames(const DatasetRequest& request, const Survey& survey,

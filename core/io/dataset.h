@@ -23,6 +23,10 @@ struct DatasetCase {
     std::vector<ImageSource> images;
     /// The series that the case was labelled on, if known.
     std::optional<int> series;
+    /// As in StudyChoice.
+    std::optional<Size3> storedSize;
+    /// Its labels' ids hold, whatever its file calls them.
+    bool hasFolderIds = false;
     /// If given, these are its labels and the grid that they lie on, and no file is looked for.
     std::optional<std::pair<LabelLayers, Geometry>> labels;
 };
@@ -35,6 +39,8 @@ struct DatasetRequest {
     DatasetFormat format = DatasetFormat::NnUnet;
     /// The declared labels: a case with any other id fails. If empty, the ids that the cases hold.
     LabelSet labels;
+    /// Where none are declared: those that the folder's own dataset.json names.
+    LabelSet knownLabels;
     /// What the values of a label file with one layer stand for, if the folder is a data set with regions.
     Regions regions;
     /// The channel's name, such as "CT", or each one's with commas between. If empty, the images' own names.

@@ -4,6 +4,7 @@
 #include "core/io/folder_entries.h"
 #include "core/io/label_table.h"
 #include "core/io/labels/background_field.h"
+#include "core/io/labels/caret_table.h"
 #include "core/io/labels/slicer_segments.h"
 #include "core/io/labels/summaries.h"
 #include "core/io/open_volume.h"
@@ -26,7 +27,8 @@ constexpr FileKind kKinds[] = {{"NIfTI", ".nii.gz"},
                                {"Statistics", ".csv"},
                                {"ITK-SNAP label descriptions", ".label"},
                                {"ITK-SNAP label descriptions, as text", ".txt"},
-                               {"Slicer colour table", ".ctbl"}};
+                               {"Slicer colour table", ".ctbl"},
+                               {"Slicer colour table, as CSV", ".colours.csv"}};
 constexpr std::size_t kVolumeKinds = 4;
 
 /// The longest of the kinds' extensions that ends the name.
@@ -139,6 +141,8 @@ Warnings exportLabels(const fs::path& file, const Study& study, const LabelLayer
     } else if (extension == ".label" || extension == ".txt" || extension == ".ctbl") {
         writeFileAtomically(file, formatLabelTable(all, extension == ".ctbl" ? LabelTableFormat::Slicer
                                                                              : LabelTableFormat::ItkSnap));
+    } else if (extension == ".colours.csv") {
+        writeFileAtomically(file, formatLabelTable(all, LabelTableFormat::SlicerCsv));
     } else if (extension == ".seg.nrrd") {
         Study inPatient =
             study;  // Slicer takes a study of unknown orientation for LPS, and needs the space named
@@ -148,7 +152,12 @@ Warnings exportLabels(const fs::path& file, const Study& study, const LabelLayer
                     progress);
     } else {
         const Flattened flat(labels);
-        writeVolume(file, extension, outgoingLabels(study, flat.labels, {}), progress);
+        OutgoingVolume volume = outgoingLabels(study, flat.labels, {});
+        volume.labelTable = formatCaretTable(all);
+        writeVolume(file, extension, volume, progress);
+        if (study.source && !study.source->nrrdUnit.empty() && extension != ".nrrd")
+            warnings.push_back("The file counts in millimetres, and the study in " + study.source->nrrdUnit +
+                               ". ITK ignores the study's unit, so there only a .nrrd file lies on it.");
         if (flat.overlapping > 0)
             warnings.push_back(flat.explanation(all) + " A .seg.nrrd file keeps them whole.");
     }

@@ -3,8 +3,10 @@
 #include "core/io/dicom/segmentation.h"
 #include "core/io/dicom/stacks.h"
 #include "core/io/labels/background_field.h"
+#include "core/io/labels/caret_table.h"
 #include "core/io/labels/label_values.h"
 #include "core/io/labels/placement.h"
+#include "core/io/labels/scores.h"
 #include "core/io/labels/slicer_segments.h"
 #include "core/io/open_volume.h"
 #include "core/io/text.h"
@@ -13,9 +15,6 @@
 namespace limn {
 namespace fs = std::filesystem;
 namespace {
-
-/// Scale factors leave probabilities this far outside [0, 1].
-constexpr float kOvershoot = 1e-4F;
 
 /// Nothing unless the file is a DICOM SEG or an RTSTRUCT.
 std::optional<ImportedLabels> readDicomLabels(const fs::path& path, const Study& study,
@@ -38,8 +37,7 @@ public:
           study_(study),
           progress_(progress),
           reader_(openVolume(file, {}, {progress.stop}).reader),
-          warnings_(header().warnings),
-          position_(positionOf(file, header(), study, warnings_)) {}
+          warnings_(header().warnings) {}
 
     const VolumeHeader& header() const { return reader_->header(); }
     bool hasSeveralFrames() const { return header().frames > 1 && !describesSegments(header().fields); }
@@ -52,6 +50,7 @@ public:
 
     LabelValues readValues() {
         if (!hasSeveralFrames()) return readLabelValues(*reader_, std::nullopt, progress_);
+        if (std::optional<LabelValues> greys = readGreys()) return std::move(*greys);
         if (header().frames != study_.frameCount) {
             throw InputError(file_, "This is not a label map: it has " + counted(header().frames, "frame"),
                              "If they are class scores, open the file as a prediction (--prior)");
@@ -66,81 +65,66 @@ public:
         if (values.frames.empty() || (std::round(values.most) > kMaxLabel && background != kBackgroundStroke))
             values.refuse(file_);
         ImportedLabels imported{LabelLayers(values.frames[0].size())};
-        if (describesSegments(header().fields)) {
+        const bool segments = describesSegments(header().fields);
+        if (segments) {
             imported = mergeSegments(header().fields, std::move(values.frames));
         } else {
             for (int layer = 0; LabelVolume& frame : values.frames)
                 imported.voxels.set(layer++, std::move(frame));
         }
+        if (!header().labelTable.empty()) {
+            const std::optional<LabelSet> names = parseCaretTable(header().labelTable);
+            if (!names)
+                warnings_.emplace_back(
+                    "The label table in its header is damaged, so the labels have no names.");
+            imported.names = names.value_or(LabelSet());
+        }
+        imported.grid = header().geometry();
+        if (imported.names.empty()) imported.suspicion = whyAnImage(imported.voxels[0]);
+        if (!imported.suspicion.empty()) warnings_.push_back(imported.suspicion + '.');
+        // Slicer saves segments that are all empty as one voxel, anywhere.
+        if (segments && imported.voxels.allZero()) imported.voxels = LabelLayers(study_.image->size());
+        const Geometry position = segments && imported.voxels.allZero()
+                                      ? study_.geometry()
+                                      : positionOf(file_, header(), study_, warnings_);
         imported.warnings.insert(imported.warnings.begin(), warnings_.begin(), warnings_.end());
-        placeOnStudy(file_, position_, study_, imported, progress_.stop);
+        placeOnStudy(file_, position, study_, imported, progress_.stop);
         imported.warnings = aboutFile(file_, std::move(imported.warnings));
         return imported;
     }
 
     ImportedPrior asScores() {
-        const int frames = header().frames;
-        if (frames > ClassScores::kMaxClasses) {
-            throw InputError(file_,
-                             "It has " + std::to_string(frames) + " classes, and Limn takes " +
-                                 std::to_string(ClassScores::kMaxClasses),
-                             "Save the prediction as a label map");
-        }
-        const Geometry& grid = study_.geometry();
-        ClassScores scores(grid.size(), std::max(frames, 2));
-        std::vector<float> slice(grid.size().x * grid.size().y);
-        const auto add = [&](int frame, std::int64_t z) {
-            for (float& score : slice) {
-                if (score > -kOvershoot && score < 1 + kOvershoot) score = std::clamp(score, 0.0F, 1.0F);
-            }
-            scores.add(frames == 1 ? 1 : frame, z * std::ssize(slice), slice);
-            if (frames > 1) return;
-            for (float& score : slice) score = std::isnan(score) ? 1 : 1 - score;
-            scores.add(0, z * std::ssize(slice), slice);
-        };
-
-        if (grid.matches(position_)) {
-            const auto take = [&](int frame, std::int64_t z, std::span<const std::byte> stored) {
-                toRealValues(stored, header().type, header().rescale, slice);
-                add(frame, z);
-            };
-            reader_->read(std::nullopt, take, progress_);
-        } else {
-            if (!isWholeMapping(position_, grid)) {
-                warnings_.emplace_back(
-                    "The scores lie on another grid than the study, and were resampled by nearest "
-                    "neighbour.");
-            }
-            for (int frame = 0; frame < frames; ++frame) {
-                const Image image =
-                    readImage(*reader_, frame,
-                              progress_.part(static_cast<double>(frame) / frames, (frame + 1.0) / frames));
-                for (std::int64_t z = 0; z < grid.size().z; ++z) {
-                    sample(image, z, frames > 1 && frame == 0 ? 1 : 0, slice);
-                    add(frame, z);
-                }
-            }
-        }
+        const Geometry position = positionOf(file_, header(), study_, warnings_);
+        if (!isWholeMapping(position, study_.geometry()))
+            warnings_.emplace_back(
+                "The scores lie on another grid than the study, and were resampled by nearest neighbour.");
+        reportTurn(position, study_.geometry(), warnings_);
+        ClassScores scores = readScores(file_, *reader_, position, study_.geometry(), warnings_, progress_);
         return {std::move(scores), {}, aboutFile(file_, warnings_)};
     }
 
-private:
-    void sample(const Image& image, std::int64_t z, float outside, std::span<float> slice) const {
-        throwIfStopped(progress_.stop);
-        const Geometry& grid = study_.geometry();
-        const Box box{{0, 0, z}, {grid.size().x, grid.size().y, z + 1}};
-        forEachVoxel(box, [&](const Index3& at) {
-            const std::optional<Index3> nearest = position_.voxelAt(grid.centreOf(at));
-            slice[box.offsetOf(at)] = nearest ? static_cast<float>(image.valueAt(*nearest)) : outside;
-        });
+    /// Nothing unless the file is a picture in colours. Then its greys, if it has nothing else.
+    std::optional<LabelValues> readGreys() {
+        if (!header().holdsColours || header().type != ScalarType::UInt8 || header().frames > 4 ||
+            describesSegments(header().fields))
+            return std::nullopt;
+        LabelValues values = readLabelValues(*reader_, std::nullopt, progress_);
+        if (values.frames.size() < 3) return std::nullopt;
+        if (values.frames[0] == values.frames[1] && values.frames[0] == values.frames[2]) {
+            values.frames.resize(1);
+            return values;
+        }
+        if (values.most <= 1) return std::nullopt;  // a mask in each channel
+        throw InputError(file_, "The file holds RGB colours, and no label ids",
+                         "Save it with one number a voxel, as a 16-bit image");
     }
 
+private:
     const fs::path& file_;
     const Study& study_;
     const Progress& progress_;
     std::unique_ptr<VolumeReader> reader_;
     Warnings warnings_;
-    Geometry position_;
 };
 
 std::optional<Label> recordedBackground(const VolumeHeader& header) {
@@ -150,7 +134,8 @@ std::optional<Label> recordedBackground(const VolumeHeader& header) {
 }
 
 ImportedPrior asPrior(ImportedLabels labels) {
-    return {std::move(labels.voxels), std::move(labels.names), std::move(labels.warnings)};
+    return {std::move(labels.voxels), std::move(labels.names), std::move(labels.warnings),
+            std::move(labels.suspicion)};
 }
 
 }  // namespace
@@ -187,6 +172,8 @@ ImportedLabels importScribbles(const fs::path& file, const Study& study, std::op
 ImportedPrior importPrior(const fs::path& file, const Study& study, const Progress& progress) {
     if (auto labels = readDicomLabels(file, study, progress)) return asPrior(std::move(*labels));
     Incoming incoming(file, study, progress);
+    if (std::optional<LabelValues> greys = incoming.readGreys())
+        return asPrior(incoming.asLabels(std::move(*greys)));
     if (incoming.hasSeveralFrames()) return incoming.asScores();
     LabelValues values = incoming.readValues();
     const bool areFractions = values.frames.empty() && incoming.header().frames == 1 &&

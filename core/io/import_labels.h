@@ -23,6 +23,13 @@ struct ImportedLabels {
     /// Whether the voxels came from another grid, by nearest neighbour.
     bool resampled = false;
     Warnings warnings;
+    /// The file's own, if it is a volume.
+    std::optional<Geometry> grid;
+    /// Why the file may be an image, and no labels; empty if it looks like labels. It is among the warnings
+    /// too.
+    std::string suspicion;
+    /// What matchByName() has made of the file's ids.
+    std::map<Label, Label> changedIds;
 };
 
 ImportedLabels importLabels(const std::filesystem::path& file, const Study& study,
@@ -37,9 +44,11 @@ struct ImportedPrior {
     std::variant<LabelLayers, ClassScores> content;
     LabelSet names;
     Warnings warnings;
+    /// As in ImportedLabels.
+    std::string suspicion;
 };
 
-/// Labels, or class scores: a 4D volume with class 0 as background, or a 3D one of fractions in [0, 1] for
+/// Labels, or class scores: a 4D volume with a channel for each class, or a 3D one of fractions in [0, 1] for
 /// label 1. Scores are read a class at a time.
 ImportedPrior importPrior(const std::filesystem::path& file, const Study& study,
                           const Progress& progress = {});

@@ -3,29 +3,13 @@
 #include <cmath>
 #include <format>
 
-#include "core/base/byte_size.h"
 #include "core/io/byte_stream.h"
+#include "core/io/encoding.h"
+#include "core/io/labels/csv_table.h"
 #include "core/io/text.h"
 
 namespace limn {
 namespace {
-
-constexpr std::int64_t kLargestTable = 16 * kMiB;
-
-/// Also from UTF-16, which Windows programs save as "Unicode".
-std::string decoded(std::string_view text) {
-    if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
-    const bool bigEndian = text.starts_with("\xFE\xFF");
-    if (!bigEndian && !text.starts_with("\xFF\xFE")) return toUtf8(text);
-    std::u16string wide;
-    for (std::size_t at = 2; at + 1 < text.size(); at += 2) wide += numberAt<char16_t>(text, at, bigEndian);
-    try {
-        const std::u8string narrow = std::filesystem::path(wide).u8string();
-        return {narrow.begin(), narrow.end()};
-    } catch (const std::filesystem::filesystem_error&) {
-        return std::string(text);  // which no row will match
-    }
-}
 
 /// `index R G B alpha visible meshVisible "name"`, or `index name R G B alpha`. The id may be 0.
 std::optional<LabelInfo> parseRow(std::string_view row) {
@@ -58,17 +42,16 @@ std::optional<LabelInfo> parseRow(std::string_view row) {
 }  // namespace
 
 LabelSet readLabelTable(const std::filesystem::path& file) {
-    const std::int64_t size = sizeOfFile(file);
-    if (size > kLargestTable)
-        throw InputError(file, "This is too large for a label table", "Check that it is the right file");
-    return parseLabelTable(ByteStream(file).readUpTo(size), file);
+    return parseLabelTable(readText(file), file);
 }
 
 LabelSet parseLabelTable(std::string_view text, const std::filesystem::path& file) {
     constexpr const char* kRemedy =
         "Write rows as ITK-SNAP does (1 255 0 0 1 1 1 \"liver\") or as Slicer does (1 liver 255 0 0 255), "
-        "with ids up to 65534 and colours up to 255";
-    const std::string rows = decoded(text);
+        "with ids up to 65534 and colours up to 255, or give a CSV the header "
+        "LabelValue,Name,Color_R,Color_G,Color_B";
+    const std::string rows = toUtf8(text);
+    if (std::optional<LabelSet> labels = parseCsvTable(rows, file)) return std::move(*labels);
     LabelSet labels;
     bool anyRow = false;
     int line = 1;
@@ -76,9 +59,16 @@ LabelSet parseLabelTable(std::string_view text, const std::filesystem::path& fil
         const std::size_t end = std::min(rows.find_first_of("\r\n", begin), rows.size());
         const std::string_view row = trimmed(std::string_view(rows).substr(begin, end - begin));
         begin = end + (rows.compare(end, 2, "\r\n") == 0 ? 2 : 1);
-        if (row.empty() || row.starts_with('#')) continue;
+        const std::vector<std::string_view> cells = split(row, " \t,;\"");
+        if (cells.empty() || (row.starts_with('#') && !isSpreadsheetError(cells[0]))) continue;
+        if (const auto cell = std::ranges::find_if(cells, isSpreadsheetError); cell != cells.end())
+            throw InputError(file, std::format("Line {} has {} in place of a value", line, *cell),
+                             "Write the value there");
         std::optional<LabelInfo> label = parseRow(row);
-        if (!label) throw InputError(file, std::format("Line {} describes no label", line), kRemedy);
+        if (!label)
+            throw InputError(
+                file, std::format("Line {} describes no label: \"{}\"", line, singleLine(row.substr(0, 60))),
+                kRemedy);
         anyRow = true;
         if (label->id == kNoLabel) continue;
         if (labels.contains(label->id))
@@ -92,6 +82,7 @@ LabelSet parseLabelTable(std::string_view text, const std::filesystem::path& fil
 }
 
 std::string formatLabelTable(const LabelSet& labels, LabelTableFormat format) {
+    if (format == LabelTableFormat::SlicerCsv) return formatCsvTable(labels);
     // ITK-SNAP knows its files by their second line, spelled exactly so.
     std::string text =
         format == LabelTableFormat::ItkSnap

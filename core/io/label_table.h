@@ -8,10 +8,10 @@
 
 namespace limn {
 
-enum class LabelTableFormat : std::uint8_t { ItkSnap, Slicer };
+enum class LabelTableFormat : std::uint8_t { ItkSnap, Slicer, SlicerCsv };
 
-/// Reads an ITK-SNAP label description file or a Slicer colour table, and tells which by its rows.
-/// Throws InputError, which names the line.
+/// Reads an ITK-SNAP label description file or a Slicer colour table, which may be a CSV, and tells which by
+/// its rows. Throws InputError, which names the line.
 LabelSet readLabelTable(const std::filesystem::path& file);
 
 /// As readLabelTable. `file` is only named in errors.

@@ -16,7 +16,8 @@ namespace {
 /// The share of opening that looking through a DICOM folder takes.
 constexpr double kSearchShare = 0.2;
 
-std::unique_ptr<VolumeReader> openVolumeFile(const fs::path& file, const std::stop_token& stop) {
+std::unique_ptr<VolumeReader> openVolumeFile(const fs::path& file, Reading reading,
+                                             const std::stop_token& stop) {
     const std::string start = ByteStream(file).readUpTo(4), name = lowered(file.filename().string());
     if (start.empty()) throw InputError(file, "The file is empty", "Copy or download it again");
     if (name.ends_with(".img") || name.ends_with(".img.gz")) return openNifti(file, stop);
@@ -24,7 +25,7 @@ std::unique_ptr<VolumeReader> openVolumeFile(const fs::path& file, const std::st
     if (name.ends_with(".mha") || name.ends_with(".mhd")) return openMetaImage(file, stop);
     if (start.starts_with("II*") || start.starts_with("II+") ||
         start.starts_with(std::string_view("MM\0", 3)))
-        return openTiff({file}, stop);
+        return openTiff({file}, reading, stop);
     if (startsLikeNifti(start.starts_with("\x1F\x8B") ? ByteStream(file, 0, Compression::Gzip).readUpTo(4)
                                                       : start)) {
         return openNifti(file, stop);
@@ -34,13 +35,15 @@ std::unique_ptr<VolumeReader> openVolumeFile(const fs::path& file, const std::st
 }
 
 /// Null for DICOM.
-std::unique_ptr<VolumeReader> openUnlessDicom(const fs::path& path, const Progress& progress) {
-    if (!isFolder(path)) return dicom::isDicomFile(path) ? nullptr : openVolumeFile(path, progress.stop);
+std::unique_ptr<VolumeReader> openUnlessDicom(const fs::path& path, const Progress& progress,
+                                              Reading reading = Reading::ByMeaning) {
+    if (!isFolder(path))
+        return dicom::isDicomFile(path) ? nullptr : openVolumeFile(path, reading, progress.stop);
     if (const std::vector<fs::path> slices = tiffSlicesIn(path); !slices.empty())
-        return openTiff(slices, progress.stop);
+        return openTiff(slices, reading, progress.stop);
 
     const std::vector<fs::path> studies = findStudies(path, {progress.stop});
-    if (studies.size() == 1 && studies[0] != path) return openUnlessDicom(studies[0], progress);
+    if (studies.size() == 1 && studies[0] != path) return openUnlessDicom(studies[0], progress, reading);
     // Folders of DICOM are searched together, and their series offered.
     if (studies.size() > 1 &&
         (!std::ranges::all_of(studies, isFolder) || openUnlessDicom(studies[0], progress))) {
@@ -88,6 +91,29 @@ Warnings warningsAbout(const Study& study, const StudyChoice& choice) {
     return warnings;
 }
 
+OpenVolume openAs(Reading reading, const fs::path& path, const StudyChoice& choice,
+                  const Progress& progress) {
+    OpenVolume volume{openUnlessDicom(path, progress, reading), choice.series.value_or(1)};
+    std::optional<dicom::Stacks> stacks;
+    if (!volume.reader) {
+        stacks = dicom::findStacks(path, progress, reading);
+        volume.seriesCount = static_cast<int>(stacks->all.size());
+    }
+    if (volume.seriesCount > 1 && !choice.series) {
+        std::string list;
+        for (const SeriesSummary& series : summariesOf(*stacks, Thumbnails::No, {progress.stop}))
+            list += "\n  " + series.line();
+        throw SeriesChoiceNeeded(path, std::format("There are {} series", volume.seriesCount),
+                                 "Choose one with --series:" + list);
+    }
+    checkChoice(path, "series", choice.series, volume.seriesCount);
+    if (stacks)
+        volume.reader = dicom::openStack(std::move(*stacks), volume.series - 1,
+                                         std::max(choice.frame.value_or(1), 1) - 1);
+    checkChoice(path, "frame", choice.frame, volume.reader->header().frames);
+    return volume;
+}
+
 }  // namespace
 
 std::string SeriesSummary::line() const {
@@ -116,25 +142,22 @@ Warnings aboutFile(const fs::path& file, Warnings warnings) {
 }
 
 OpenVolume openVolume(const fs::path& path, const StudyChoice& choice, const Progress& progress) {
-    OpenVolume volume{openUnlessDicom(path, progress), choice.series.value_or(1)};
-    std::optional<dicom::Stacks> stacks;
-    if (!volume.reader) {
-        stacks = dicom::findStacks(path, progress);
-        volume.seriesCount = static_cast<int>(stacks->all.size());
+    const auto fitsStoredWork = [&](Reading reading) -> std::optional<OpenVolume> {
+        try {
+            OpenVolume volume = openAs(reading, path, choice, progress);
+            if (volume.reader->header().geometry().size() == choice.storedSize) return volume;
+        } catch (const InputError&) {
+            return std::nullopt;  // the usual reading will say what is wrong
+        }
+        return std::nullopt;
+    };
+    for (const Reading reading : {Reading::ByMeaning, Reading::AsStored}) {
+        if (std::optional<OpenVolume> volume = choice.storedSize ? fitsStoredWork(reading) : std::nullopt) {
+            volume->reading = reading;
+            return std::move(*volume);
+        }
     }
-    if (volume.seriesCount > 1 && !choice.series) {
-        std::string list;
-        for (const SeriesSummary& series : summariesOf(*stacks, Thumbnails::No, {progress.stop}))
-            list += "\n  " + series.line();
-        throw SeriesChoiceNeeded(path, std::format("There are {} series", volume.seriesCount),
-                                 "Choose one with --series:" + list);
-    }
-    checkChoice(path, "series", choice.series, volume.seriesCount);
-    if (stacks)
-        volume.reader = dicom::openStack(std::move(*stacks), volume.series - 1,
-                                         std::max(choice.frame.value_or(1), 1) - 1);
-    checkChoice(path, "frame", choice.frame, volume.reader->header().frames);
-    return volume;
+    return openAs(Reading::ByMeaning, path, choice, progress);
 }
 
 std::vector<SeriesSummary> listSeries(const fs::path& study, Thumbnails thumbnails,
@@ -175,6 +198,10 @@ Study openStudy(const fs::path& path, const StudyChoice& choice, const Progress&
     study.nonFiniteVoxels = countNonFinite(*study.image);
 
     Warnings warnings = header.warnings;
+    if (volume.reading == Reading::AsStored)
+        warnings.emplace_back(
+            "Its images are stacked as they are stored, and not by their meaning, because the work on it "
+            "lies on that grid.");
     std::ranges::move(warningsAbout(study, choice), std::back_inserter(warnings));
     study.warnings = aboutFile(study.path, std::move(warnings));
     return study;

@@ -48,12 +48,14 @@ enum class Thumbnails : bool { No, Yes };
 std::vector<SeriesSummary> listSeries(const std::filesystem::path& study,
                                       Thumbnails thumbnails = Thumbnails::No, const Progress& progress = {});
 
-/// Both count from 1.
+/// Series and frames count from 1.
 struct StudyChoice {
     /// Needed if there are several.
     std::optional<int> series;
     /// The first by default, with a warning if there are several.
     std::optional<int> frame;
+    /// The size of the grid that stored work lies on. The study is read so as to have it, if it can be.
+    std::optional<Size3> storedSize;
 };
 
 /// There are several series, and none was chosen. The message lists them, and names --series.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/io/open_study.h"
+#include "core/io/reading.h"
 #include "core/io/volumes/volume_reader.h"
 
 namespace limn {
@@ -8,6 +9,7 @@ namespace limn {
 struct OpenVolume {
     std::unique_ptr<VolumeReader> reader;
     int series = 1, seriesCount = 1;
+    Reading reading = Reading::ByMeaning;
 };
 
 /// Picks the reader by what the file or folder holds, and reads no voxels yet. Throws as openStudy does.

@@ -1,83 +1,94 @@
 #include "core/io/resample.h"
 
-#include <atomic>
+#include <vtkDataArray.h>
+#include <vtkImageData.h>
+#include <vtkImageReslice.h>
+#include <vtkImageStencilData.h>
+#include <vtkMatrix4x4.h>
+#include <vtkPointData.h>
+#include <vtkTypeTraits.h>
 
-#include "core/base/parallel.h"
+#include <cstring>
+
+#include "core/io/labels/placement.h"
 
 namespace limn {
 namespace {
 
-/// In voxels. Headers round their numbers.
-constexpr double kSameCentre = 0.01;
-
-/// The two voxels along an axis that a place lies between, and the second one's share.
-struct Between {
-    std::int64_t low = 0, high = 0;
-    double share = 0;
-};
-
-/// Nothing outside the voxels. In their outer half, the edge's value holds.
-std::optional<Between> between(double place, std::int64_t length) {
-    if (!(place >= -0.5 && place < static_cast<double>(length) - 0.5)) return std::nullopt;
-    place = std::clamp(place, 0.0, static_cast<double>(length - 1));
-    const auto low = static_cast<std::int64_t>(place + kSameCentre);
-    const double share = place - static_cast<double>(low);
-    return share < kSameCentre ? Between{low, low, 0} : Between{low, low + 1, share};
-}
-
-template <typename T>
-T leastOf(std::span<const T> values, const Rescale& rescale) {
-    std::optional<T> least;
-    for (const T value : values) {
-        if (std::isfinite(static_cast<double>(value)) && (!least || rescale(value) < rescale(*least)))
-            least = value;
-    }
-    return least.value_or(T{});
-}
-
-template <typename T>
-T interpolated(std::span<const T> values, const Size3& size, const Between& x, const Between& y,
-               const Between& z) {
-    const auto mix = [](const Between& along, const auto& valueAt) {
-        const double low = valueAt(along.low);
-        return along.share == 0 ? low : low + (valueAt(along.high) - low) * along.share;
-    };
-    const double value = mix(z, [&](std::int64_t k) {
-        return mix(y, [&](std::int64_t j) {
-            return mix(x,
-                       [&](std::int64_t i) { return static_cast<double>(values[size.offsetOf({i, j, k})]); });
-        });
+/// As it is stored.
+double leastOf(const Image& image) {
+    return image.visit([&]<typename T>(std::span<const T> values) -> double {
+        const double sense = image.rescale().slope < 0 ? -1 : 1;
+        std::optional<double> least;
+        for (const double value : values) {
+            if (std::isfinite(value) && (!least || sense * value < sense * *least)) least = value;
+        }
+        return least.value_or(0);
     });
-    return static_cast<T>(std::is_integral_v<T> ? std::floor(value + 0.5) : value);
+}
+
+/// Shares the voxels, and counts in them.
+vtkSmartPointer<vtkImageData> viewOf(const Image& image) {
+    const int type =
+        image.visit([]<typename T>(std::span<const T>) { return vtkTypeTraits<T>::VTKTypeID(); });
+    const auto values = vtk::TakeSmartPointer(vtkDataArray::CreateDataArray(type));
+    values->SetVoidArray(const_cast<std::byte*>(image.bytes().data()), image.size().count(), 1);
+    auto view = vtkSmartPointer<vtkImageData>::New();
+    view->SetDimensions(static_cast<int>(image.size().x), static_cast<int>(image.size().y),
+                        static_cast<int>(image.size().z));
+    view->GetPointData()->SetScalars(values);
+    return view;
+}
+
+vtkSmartPointer<vtkMatrix4x4> mapping(const Geometry& from, const Geometry& to) {
+    auto matrix = vtkSmartPointer<vtkMatrix4x4>::New();
+    const GridPoint start = to.toGrid(from.origin());
+    for (int row = 0; row < 3; ++row) {
+        matrix->SetElement(row, 3, start[row]);
+        for (int axis = 0; axis < 3; ++axis)
+            matrix->SetElement(row, axis, to.toGrid(to.origin() + from.steps()[axis])[row]);
+    }
+    return matrix;
+}
+
+std::int64_t voxelsIn(vtkImageStencilData& stencil, const Box& box) {
+    std::int64_t count = 0;
+    forEachRow(box, [&](const Index3& row) {
+        for (int first = 0, last = 0, place = 0;
+             stencil.GetNextExtent(first, last, 0, static_cast<int>(box.high.x) - 1, static_cast<int>(row.y),
+                                   static_cast<int>(row.z), place);)
+            count += last - first + 1;
+    });
+    return count;
 }
 
 }  // namespace
 
 Resampled resampled(const Image& image, const Geometry& grid, const Progress& progress) {
-    Image result(grid, image.type(), image.rescale());
-    const Geometry& from = image.geometry();
-    const GridPoint step = from.toGrid(from.origin() + grid.steps()[0]);
-    std::atomic<std::int64_t> covered = 0;
-    image.visit([&]<typename T>(std::span<const T> values) {
-        const T outside = leastOf(values, image.rescale());
-        const std::span out(reinterpret_cast<T*>(result.bytes().data()), grid.size().count());
-        parallelEach(grid.size().y * grid.size().z, [&](std::int64_t row) {
-            throwIfStopped(progress.stop);
-            const GridPoint start = from.toGrid(grid.centreOf({0, row % grid.size().y, row / grid.size().y}));
-            std::int64_t reached = 0;
-            for (std::int64_t i = 0; i < grid.size().x; ++i) {
-                const auto along = [&](int axis) {
-                    return between(start[axis] + step[axis] * static_cast<double>(i), from.size()[axis]);
-                };
-                const auto x = along(0), y = along(1), z = along(2);
-                reached += x && y && z ? 1 : 0;
-                out[row * grid.size().x + i] =
-                    x && y && z ? interpolated(values, from.size(), *x, *y, *z) : outside;
-            }
-            covered += reached;
-        });
-    });
-    return {std::move(result), covered};
+    constexpr std::int64_t kSlicesAtOnce = 16;
+    vtkNew<vtkImageReslice> reslice;
+    reslice->SetInputData(viewOf(image));
+    reslice->SetResliceAxes(mapping(grid, image.geometry()));
+    reslice->SetOutputOrigin(0, 0, 0);
+    reslice->SetOutputSpacing(1, 1, 1);
+    reslice->SetInterpolationMode(isWholeMapping(image.geometry(), grid) ? VTK_RESLICE_NEAREST
+                                                                         : VTK_RESLICE_LINEAR);
+    reslice->SetBackgroundLevel(leastOf(image));
+    reslice->GenerateStencilOutputOn();
+
+    Resampled result{Image(grid, image.type(), image.rescale())};
+    for (Box slab = grid.box(); slab.low.z < grid.size().z; slab.low.z += kSlicesAtOnce) {
+        progress.report(static_cast<double>(slab.low.z) / static_cast<double>(grid.size().z));
+        slab.high.z = std::min(slab.low.z + kSlicesAtOnce, grid.size().z);
+        reslice->SetOutputExtent(0, static_cast<int>(slab.high.x) - 1, 0, static_cast<int>(slab.high.y) - 1,
+                                 static_cast<int>(slab.low.z), static_cast<int>(slab.high.z) - 1);
+        reslice->UpdateWholeExtent();
+        const std::int64_t width = bytesOf(image.type());
+        std::memcpy(&result.image.bytes()[grid.size().offsetOf(slab.low) * width],
+                    reslice->GetOutput()->GetScalarPointer(), slab.count() * width);
+        result.covered += voxelsIn(*reslice->GetStencilOutput(), slab);
+    }
+    return result;
 }
 
 }  // namespace limn

@@ -11,8 +11,8 @@ struct Resampled {
     std::int64_t covered = 0;
 };
 
-/// The image on another grid, by linear interpolation and in its own type. Voxels whose centres coincide are
-/// copied exactly, and those that it does not reach get its least value. Throws Cancelled.
+/// The image on another grid, by linear interpolation and in its own type. If the two share their centres,
+/// voxels are copied exactly. Those that it does not reach get its least value. Throws Cancelled.
 Resampled resampled(const Image& image, const Geometry& grid, const Progress& progress = {});
 
 }  // namespace limn

@@ -36,9 +36,11 @@ struct DicomReference {
 
     /// Empty if there is no series, and then the slices have only their positions.
     std::string seriesUid;
-    /// Patient and study attributes as stored, by tag.
+    /// Patient and study attributes as UTF-8, by tag.
     std::map<std::uint32_t, std::string> attributes;
     std::vector<DicomSliceReference> slices;
+    /// The slices are tiles of their images.
+    bool tiled = false;
 };
 
 struct StudySource {
@@ -47,6 +49,10 @@ struct StudySource {
     Geometry geometry;
     std::optional<NiftiPlacement> nifti;
     std::optional<DicomReference> dicom;
+    /// In its place for images with no position, such as radiographs.
+    std::optional<DicomReference> unplacedDicom;
+    /// What a NRRD's numbers count in, if that is not millimetres.
+    std::string nrrdUnit;
 };
 
 }  // namespace limn

@@ -1,34 +1,18 @@
 #include "core/io/text.h"
 
 #include <algorithm>
-#include <bit>
 #include <charconv>
 #include <cmath>
 #include <format>
 #include <utility>
+
+#include "core/io/encoding.h"
 
 namespace limn {
 namespace {
 
 bool isDigit(char c) {
     return c >= '0' && c <= '9';
-}
-
-bool isUtf8(std::string_view text) {
-    for (std::size_t i = 0; i < text.size();) {
-        const auto lead = static_cast<unsigned char>(text[i++]);
-        if (lead < 0x80) continue;
-        const int length = std::countl_one(lead);
-        if (length < 2 || length > 4) return false;
-        std::uint32_t code = lead & (0x7FU >> length);
-        for (int more = 1; more < length; ++more, ++i) {
-            if (i == text.size() || (text[i] & 0xC0) != 0x80) return false;
-            code = code << 6 | (text[i] & 0x3F);
-        }
-        const std::uint32_t least = length == 2 ? 0x80 : (length == 3 ? 0x800 : 0x10000);
-        if (code < least || code > 0x10FFFF || (code >= 0xD800 && code < 0xE000)) return false;
-    }
-    return true;
 }
 
 /// Removes the digits at the start of `text`, and gives them without leading zeros.
@@ -104,17 +88,6 @@ std::vector<double> parseNumbers(std::string_view text, std::string_view separat
     return numbers;
 }
 
-std::string toUtf8(std::string_view text) {
-    if (isUtf8(text)) return std::string(text);
-    std::string wide;
-    for (const char c : text) {
-        const auto code = static_cast<unsigned char>(c);
-        if (code >= 0x80) wide += static_cast<char>(0xC0 | code >> 6);
-        wide += code >= 0x80 ? static_cast<char>(0x80 | (code & 0x3F)) : c;
-    }
-    return wide;
-}
-
 bool isAscii(std::string_view text) {
     return std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; });
 }
@@ -146,10 +119,9 @@ bool naturalLess(std::string_view a, std::string_view b) {
 
 std::optional<double> millimetresPer(std::string_view unit) {
     constexpr std::pair<std::string_view, double> kUnits[] = {
-        {"m", 1e3},          {"meter", 1e3},       {"metre", 1e3},       {"cm", 10},
-        {"mm", 1},           {"millimeter", 1},    {"millimetre", 1},    {"um", 1e-3},
-        {"µm", 1e-3},        {"μm", 1e-3},         {"\\u00b5m", 1e-3},   {"&#181;m", 1e-3},
-        {"micron", 1e-3},    {"micrometer", 1e-3}, {"micrometre", 1e-3}, {"nm", 1e-6},
+        {"m", 1e3},          {"meter", 1e3},     {"metre", 1e3},       {"cm", 10},           {"mm", 1},
+        {"millimeter", 1},   {"millimetre", 1},  {"um", 1e-3},         {"µm", 1e-3},         {"μm", 1e-3},
+        {"\\u00b5m", 1e-3},  {"micron", 1e-3},   {"micrometer", 1e-3}, {"micrometre", 1e-3}, {"nm", 1e-6},
         {"nanometer", 1e-6}, {"nanometre", 1e-6}};
     std::string name = lowered(toUtf8(trimmed(unit)));
     if (name.size() > 5 && name.ends_with('s')) name.pop_back();

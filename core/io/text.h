@@ -30,8 +30,6 @@ std::optional<std::int64_t> parseWhole(std::string_view text);
 /// Empty unless every piece is a finite number.
 std::vector<double> parseNumbers(std::string_view text, std::string_view separators = kBlanks);
 
-/// UTF-8 as it is, and anything else taken for Latin-1.
-std::string toUtf8(std::string_view text);
 bool isAscii(std::string_view text);
 /// As UTF-8, with spaces in place of control characters and of those in `banned`.
 std::string singleLine(std::string_view text, std::string_view banned = {});

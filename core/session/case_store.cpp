@@ -1,14 +1,14 @@
 #include "core/session/case_store.h"
 
 #include <algorithm>
-#include <fstream>
 #include <set>
-#include <sstream>
 
 #include "core/io/atomic_file.h"
+#include "core/io/byte_stream.h"
 #include "core/io/case_images.h"
 #include "core/io/export.h"
 #include "core/io/import_labels.h"
+#include "core/io/labels/name_matching.h"
 #include "core/io/open_study.h"
 #include "core/io/study_folder.h"
 #include "core/platform/flush_to_disk.h"
@@ -43,7 +43,7 @@ void makeFolder(const fs::path& folder) {
     if (folder.has_relative_path()) makeFolder(folder.parent_path());
     fs::create_directory(folder, cause);
     check(folder, cause);
-    check(folder, flushToDisk(folder.parent_path()));
+    flushFolder(folder.parent_path());
 }
 
 template <typename NameOf>
@@ -133,7 +133,14 @@ std::pair<CaseFiles, StudyChoice> CaseStore::asSaved(CaseFiles files) const {
         std::swap(files.study, found->path);
         std::swap(files.imageName, found->name);
     }
-    return {std::move(files), {origin.series, origin.frame}};
+    return {std::move(files), {origin.series, origin.frame, origin.geometry.size()}};
+}
+
+bool CaseStore::finalIsOurs(const std::string& name) const {
+    const std::optional<fs::path> file = findLabels(folder_, "final", name);
+    if (!file || !isThere(fileOf(name, kWork))) return false;
+    const WorkHeader header = readWorkHeader(fileOf(name, kWork));
+    return header.finalIsOurs && header.finalChecksum == checksumOfFile(*file);
 }
 
 std::vector<ImageSource> CaseStore::savedImagesOf(const CaseFiles& files) const {
@@ -216,8 +223,8 @@ Warnings CaseStore::save(const CaseToSave& toSave, Finished finished, Overwrite 
 
     // Looking a done case over, and hiding or renaming labels on the way, leaves it done and its file alone.
     const bool rewritesOurs = finished == Finished::Yes && header.finalIsOurs;
-    const bool unchanged =
-        finalLabels && !rewritesOurs && holdsSameLabels(*finalLabels, toSave, {progress.stop});
+    const bool unchanged = finalLabels && !rewritesOurs &&
+                           holdsSameLabels(*finalLabels, header.finalIsOurs, toSave, {progress.stop});
     const bool writesFinal = finished == Finished::Yes && !unchanged;
 
     if (overwrite == Overwrite::No) {
@@ -242,13 +249,14 @@ Warnings CaseStore::save(const CaseToSave& toSave, Finished finished, Overwrite 
     return warnings;
 }
 
-bool CaseStore::holdsSameLabels(const fs::path& file, const CaseToSave& toSave,
+bool CaseStore::holdsSameLabels(const fs::path& file, bool isOurs, const CaseToSave& toSave,
                                 const Progress& progress) const {
     if (!toSave.result) return false;
     const LabelSet& labels = toSave.work.labelSet;
     try {
-        const ImportedLabels read = importLabels(file, toSave.study, progress);
+        ImportedLabels read = importLabels(file, toSave.study, progress);
         const Regions regions = read.names.empty() ? regionsFor(labels) : Regions();
+        if (!isOurs) matchByName(read, labels, OtherName::GetsAnotherId);
         return toSave.result->labels == (regions.empty() ? repacked(read.voxels, labels)
                                                          : expandRegions(read.voxels[0], regions, labels));
     } catch (const InputError&) {
@@ -282,10 +290,8 @@ void CaseStore::setFlagged(const std::string& name, bool flagged) const {
 std::optional<FolderLabels> CaseStore::labels() const {
     const fs::path file = folder_ / kLabelSet;
     if (!isThere(file)) return std::nullopt;
-    std::ostringstream text;
-    text << std::ifstream(file).rdbuf();
     try {
-        return parseFolderLabels(text.str());
+        return parseFolderLabels(readText(file));
     } catch (const std::exception& error) {
         throw InputError(file, std::string("The folder's label set cannot be read (") + error.what() + ")",
                          "Mend the file, or remove it to name the labels afresh");

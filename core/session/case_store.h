@@ -45,6 +45,8 @@ public:
 
     /// With the image that the case's saved work lies on as its study, and the series of that.
     std::pair<CaseFiles, StudyChoice> asSaved(CaseFiles files) const;
+    /// Whether the case's final labels are as Limn wrote them, and so have the folder's ids.
+    bool finalIsOurs(const std::string& name) const;
     /// The images that the case was saved with.
     std::vector<ImageSource> savedImagesOf(const CaseFiles& files) const;
     /// The regions that label files hold. There are none if the folder's labels were named before it had
@@ -73,7 +75,7 @@ public:
     void saveLabels(const FolderLabels& labels) const;
 
 private:
-    bool holdsSameLabels(const std::filesystem::path& file, const CaseToSave& toSave,
+    bool holdsSameLabels(const std::filesystem::path& file, bool isOurs, const CaseToSave& toSave,
                          const Progress& progress) const;
     Warnings writeFinal(const CaseToSave& toSave, const std::optional<std::filesystem::path>& old,
                         WorkHeader& header, const Progress& progress) const;

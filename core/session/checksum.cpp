@@ -1,6 +1,6 @@
 #include "core/session/checksum.h"
 
-#include <libdeflate.h>
+#include <zlib-ng.h>
 
 #include <fstream>
 #include <random>
@@ -9,7 +9,9 @@
 namespace limn {
 
 std::uint32_t checksumOf(std::span<const std::byte> bytes, std::uint32_t before) {
-    return libdeflate_crc32(before, bytes.data(), bytes.size());
+    return bytes.empty()
+               ? before
+               : zng_crc32_z(before, reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size());
 }
 
 std::uint32_t checksumOfFile(const std::filesystem::path& file) {

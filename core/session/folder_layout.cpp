@@ -1,98 +1,16 @@
 #include "core/session/folder_layout.h"
 
 #include <algorithm>
-#include <fstream>
-#include <map>
-#include <nlohmann/json.hpp>
 #include <set>
 
 #include "core/io/text.h"
+#include "core/session/declared_labels.h"
 #include "core/session/folder_cases.h"
 
 namespace limn {
 namespace {
 
 namespace fs = std::filesystem;
-using Json = nlohmann::ordered_json;
-
-/// An id may be a number or a string of one. The background is left out.
-void declare(std::map<Label, std::string>& names, const Json& id, const Json& name) {
-    const Json number = id.is_string() ? Json::parse(id.get<std::string>(), nullptr, false) : id;
-    if (number.is_number_integer() && number >= 1 && number <= kMaxLabel && name.is_string()) {
-        names.try_emplace(number.get<Label>(), name);
-    }
-}
-
-/// Each region takes as its id the value that nnU-Net writes for it.
-bool declareRegions(FolderLayout& layout, std::map<Label, std::string>& names, const Json& json) {
-    Json labels = json.value("labels", Json::object());
-    if (std::ranges::none_of(labels,
-                             [](const Json& values) { return values.is_array() && values.size() > 1; }))
-        return false;
-    const Json ignored = labels.value("ignore", Json());
-    labels.erase("background");
-    labels.erase("ignore");
-    const Json order = json.value("regions_class_order", Json::array());
-    std::map<Label, std::string> found;
-    Regions regions;
-    for (std::size_t i = 0; const auto& [name, values] : labels.items()) {
-        if (i == order.size()) break;
-        declare(found, order.at(i), name);
-        regions[order.at(i++).get<Label>()] =
-            (values.is_array() ? values : Json::array({values})).get<std::set<Label>>();
-    }
-    if (found.size() != labels.size() ||
-        std::ranges::any_of(regions, [](const auto& region) { return region.second.contains(kNoLabel); })) {
-        layout.warnings.push_back(
-            (layout.folder / "dataset.json").string() +
-            ": Its regions are not used, and labels open with their plain values. Give each "
-            "region a value of its own in regions_class_order.");
-        return false;
-    }
-    names = std::move(found);
-    declare(names, ignored, "ignore");
-    layout.regions = std::move(regions);
-    return true;
-}
-
-void declareFromDataSet(FolderLayout& layout, std::map<Label, std::string>& names, const Json& json) {
-    const Json channels = json.value("channel_names", json.value("modality", Json::object()));
-    for (std::size_t i = 0; channels.contains(std::to_string(i)); ++i)
-        layout.declaredChannels.push_back(singleLine(channels.at(std::to_string(i)).get<std::string>()));
-    if (declareRegions(layout, names, json)) return;
-    const Json labels = json.value("labels", Json::object());
-    for (const auto& [key, value] : labels.items()) {
-        declare(names, key, value);  // the Decathlon's way round
-        declare(names, value, key);  // nnU-Net's
-    }
-}
-
-void declareFromDatastore(FolderLayout& /*layout*/, std::map<Label, std::string>& names, const Json& json) {
-    const Json::json_pointer list("/labels/final/info/label_info");
-    for (const Json& object : json.value("objects", Json::object())) {
-        if (!object.contains(list)) continue;
-        for (const Json& label : object.at(list))
-            declare(names, label.value("idx", Json()), label.value("name", Json()));
-    }
-}
-
-void readDeclaredLabels(FolderLayout& layout) {
-    std::map<Label, std::string> names;
-    for (const auto& [name, declareFrom] : {std::pair{"dataset.json", &declareFromDataSet},
-                                            std::pair{"datastore_v2.json", &declareFromDatastore}}) {
-        std::ifstream stream(layout.folder / name);
-        if (!stream) continue;
-        try {
-            declareFrom(layout, names, Json::parse(stream));
-        } catch (const std::exception&) {
-            layout.warnings.push_back(
-                (layout.folder / name).string() +
-                ": The label names cannot be read from it. Mend the file, or name the labels here.");
-        }
-    }
-    for (const auto& [id, name] : names) layout.declaredLabels.put({id, name, defaultColour(id)});
-    spreadOverLayers(layout.declaredLabels, layout.regions);
-}
 
 void nameChannels(FolderLayout& layout) {
     std::vector<std::string> names = layout.declaredChannels;

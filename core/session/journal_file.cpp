@@ -85,7 +85,7 @@ void JournalFile::rewrite(const Work& work, const std::optional<LiveResult>& res
     check(journal_.parent_path(), cause);
     if (isNew || !lock_) {
         lock_.emplace(journal_ / kLockName, FileLock::Wait::Yes);
-        check(journal_, flushToDisk(journal_.parent_path()));
+        flushFolder(journal_.parent_path());
     }
     const std::string bytes = encodeWork(header_, work, result);
     writeFileAtomically(journal_ / kWorkName, bytes);

@@ -6,6 +6,7 @@
 #include "core/edit/layering.h"
 #include "core/io/case_images.h"
 #include "core/io/import_labels.h"
+#include "core/io/labels/name_matching.h"
 #include "core/io/open_study.h"
 #include "core/io/text.h"
 #include "core/platform/free_memory.h"
@@ -103,7 +104,10 @@ void LoadedStudy::addPrior(const fs::path& file, const Progress& progress, const
     if (auto* labels = std::get_if<LabelLayers>(&prior.content)) {
         if (!regions.empty() && prior.names.empty())
             *labels = expandRegions((*labels)[0], regions, work.labelSet);
-        takeLabels(work, *labels, prior.names);
+        ImportedLabels read{std::move(*labels), std::move(prior.names)};
+        matchByName(read, work.labelSet, OtherName::GetsAnotherId);
+        takeLabels(work, read.voxels, read.names);
+        std::ranges::move(read.warnings, std::back_inserter(prior.warnings));
     } else {
         prediction = std::make_shared<const ClassScores>(std::get<ClassScores>(std::move(prior.content)));
     }

@@ -26,8 +26,8 @@ struct LoadedStudy {
     void resume(StoredWork stored, const std::filesystem::path& before, const std::filesystem::path& now,
                 const Progress& progress = {});
 
-    /// Takes labels or class scores from a file. A file without names holds `regions`, if there are any.
-    /// Throws InputError and Cancelled.
+    /// Takes labels or class scores from a file. Named labels get their namesakes' ids. A file without names
+    /// holds `regions`, if there are any. Throws InputError and Cancelled.
     void addPrior(const std::filesystem::path& file, const Progress& progress = {},
                   const Regions& regions = {});
     /// Warns of each label whose image the case lacks.

@@ -1,6 +1,6 @@
 #include "core/session/work_file.h"
 
-#include <libdeflate.h>
+#include <zlib-ng.h>
 
 #include <bit>
 #include <fstream>
@@ -16,7 +16,7 @@ static_assert(LabelVolume::kBrickEdge == 32, "stored bricks have this edge for g
 
 constexpr std::string_view kMagic = "LIMNWORK";
 constexpr std::uint32_t kVersion = 2;
-constexpr int kCompressionLevel = 1;
+constexpr int kCompressionLevel = 2;
 constexpr std::int64_t kMostVoxels = std::int64_t{1} << 36;
 
 /// In the order that a record has them. Version 1 has the first three.
@@ -61,21 +61,43 @@ private:
     std::string_view rest_;
 };
 
+void aim(zng_stream& state, std::span<const std::byte> in, std::span<std::byte> out) {
+    state.next_in = reinterpret_cast<const std::uint8_t*>(in.data());
+    state.avail_in = in.size();
+    state.next_out = reinterpret_cast<std::uint8_t*>(out.data());
+    state.avail_out = out.size();
+}
+
+std::vector<Label> unpacked(std::string_view packed, const Box& box) {
+    std::vector<Label> voxels(box.count());
+    if (packed.empty()) return voxels;
+    zng_stream state{};
+    if (zng_inflateInit2(&state, -MAX_WBITS) != Z_OK) throw std::bad_alloc();
+    aim(state, std::as_bytes(std::span(packed)), std::as_writable_bytes(std::span(voxels)));
+    const bool whole = zng_inflate(&state, Z_FINISH) == Z_STREAM_END && state.avail_out == 0;
+    zng_inflateEnd(&state);
+    if (!whole) throw std::out_of_range("a brick does not unpack");
+    return voxels;
+}
+
 void appendBricks(std::string& payload, Kind kind, int layer, const LabelVolume& before,
                   const LabelVolume& after) {
     const std::vector<std::int64_t> changed = after.bricksDifferingFrom(before);
     if (changed.empty()) return;
-    const std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> compressor(
-        libdeflate_alloc_compressor(kCompressionLevel), libdeflate_free_compressor);
-    if (!compressor) throw std::bad_alloc();
-    std::string packed(
-        libdeflate_deflate_compress_bound(compressor.get(), sizeof(LabelVolume::Brick::voxels)), 0);
+    zng_stream state{};
+    if (zng_deflateInit2(&state, kCompressionLevel, Z_DEFLATED, -MAX_WBITS, 8, Z_DEFAULT_STRATEGY) != Z_OK)
+        throw std::bad_alloc();
+    const std::unique_ptr<zng_stream, decltype(&zng_deflateEnd)> guard(&state, zng_deflateEnd);
+    std::string packed(zng_deflateBound(&state, sizeof(LabelVolume::Brick::voxels)), 0);
     for (const std::int64_t number : changed) {
         std::size_t size = 0;
         if (after.brick(number)) {
             const std::vector<Label> voxels = after.read(after.brickBox(number));
-            size = libdeflate_deflate_compress(compressor.get(), voxels.data(), voxels.size() * sizeof(Label),
-                                               packed.data(), packed.size());
+            zng_deflateReset(&state);
+            aim(state, std::as_bytes(std::span(voxels)), std::as_writable_bytes(std::span(packed)));
+            if (zng_deflate(&state, Z_FINISH) != Z_STREAM_END)
+                throw std::logic_error("a brick does not pack");
+            size = state.total_out;
         }
         append(payload, kind);
         append(payload, static_cast<std::uint8_t>(layer));
@@ -106,9 +128,7 @@ std::string stateRecord(const Work& before, const Work& after, const std::option
 /// Applies a file's states in turn.
 class StateReader {
 public:
-    StateReader(const Size3& size, std::uint32_t version) : size_(size), version_(version) {
-        if (!decompressor_) throw std::bad_alloc();
-    }
+    StateReader(const Size3& size, std::uint32_t version) : size_(size), version_(version) {}
 
     void apply(std::string_view payload) {
         Cursor cursor(payload);
@@ -141,16 +161,6 @@ private:
         if (!volumes_.contains(Kind::Result)) volumes_[Kind::Result] = volumes_[Kind::Labels];
     }
 
-    std::vector<Label> unpacked(std::string_view packed, const Box& box) const {
-        std::vector<Label> voxels(box.count());
-        if (!packed.empty() &&
-            libdeflate_deflate_decompress(decompressor_.get(), packed.data(), packed.size(), voxels.data(),
-                                          voxels.size() * sizeof(Label), nullptr) != LIBDEFLATE_SUCCESS) {
-            throw std::out_of_range("a brick does not unpack");
-        }
-        return voxels;
-    }
-
     LabelLayers layersOf(Kind kind) {
         LabelLayers layers(size_);
         for (auto& [layer, volume] : volumes_[kind]) layers.set(layer, std::move(volume));
@@ -159,8 +169,6 @@ private:
 
     Size3 size_;
     std::uint32_t version_;
-    std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> decompressor_{
-        libdeflate_alloc_decompressor(), libdeflate_free_decompressor};
     Work work_;
     std::map<Kind, std::map<int, LabelVolume>> volumes_;
     /// Nothing if the last state has no result.

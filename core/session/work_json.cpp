@@ -1,6 +1,6 @@
 #include "core/session/work_json.h"
 
-#include <nlohmann/json.hpp>
+#include "core/io/json.h"
 
 namespace limn {
 namespace {
@@ -83,7 +83,7 @@ std::string formatHeader(const WorkHeader& header) {
 }
 
 WorkHeader parseHeader(std::string_view text) {
-    const Json json = Json::parse(text);
+    const Json json = parseJson(text);
     const auto step = [&](int axis) { return tripleOf<WorldVector>(json.at("steps").at(axis)); };
     const Geometry geometry(tripleOf<Size3>(json.at("size")), tripleOf<WorldPoint>(json.at("origin")),
                             {step(0), step(1), step(2)});
@@ -139,7 +139,7 @@ std::string formatState(const Work& work, const std::optional<LiveResult>& resul
 }
 
 std::optional<std::vector<InLayer<Extents>>> parseState(std::string_view text, Work& work) {
-    const Json json = Json::parse(text);
+    const Json json = parseJson(text);
     work.labelSet = labelsOf(json.at("labels"));
     work.settings = {json.at("smoothness"), json.at("edge_sensitivity"), json.at("reach"), json.at("crf")};
     if (const Json& region = json.at("region"); !region.is_null()) {
@@ -174,7 +174,7 @@ std::string formatFolderLabels(const FolderLabels& folder) {
 }
 
 FolderLabels parseFolderLabels(std::string_view text) {
-    const Json json = Json::parse(text);
+    const Json json = parseJson(text);
     if (json.at("version") != 1 && json.at("version") != kFolderLabelsVersion)
         throw std::out_of_range("a newer Limn wrote it");
     return {labelsOf(json.at("labels")), json.value("used", std::set<Label>())};

@@ -85,7 +85,7 @@ TEST_CASE_FIXTURE(Workplace, "convert writes labels with the names of a table") 
 }
 
 TEST_CASE_FIXTURE(Workplace, "refine") {
-    const std::string refine = "refine scan.nii --out a.nii.gz --device cpu ";
+    const std::string refine = "refine scan.nii --out a.nii.gz --device CPU ";
     SUBCASE("grows strokes, and reports") {
         REQUIRE(run(refine + "--scribbles strokes.nii --threads 1 --report r.json") == 0);
         CHECK(labels("a.nii.gz").census()[3].voxels ==
@@ -182,6 +182,63 @@ TEST_CASE_FIXTURE(Workplace, "a disk that takes no more gives status 1, and leav
     CHECK(mentions(messages, "Free some space"));
     CHECK(readFile(folder / "full/a.nii") == "older");
     CHECK(std::distance(fs::directory_iterator(folder / "full"), {}) == 1);
+}
+
+TEST_CASE_FIXTURE(Workplace, "input past a limit is refused within 2 s of CPU time and 1 GiB") {
+    using namespace dicom;
+    const auto refuses = [&](const std::string& arguments, std::string_view cause) {
+        CAPTURE(arguments);
+        CHECK(run(arguments, "ulimit -t 2; ulimit -d 1048576;") == 2);
+        CHECK_MESSAGE(mentions(messages, cause), messages);
+    };
+    const auto repeated = [](const std::string& piece, int count) {
+        std::string all;
+        while (count-- > 0) all += piece;
+        return all;
+    };
+    const std::string start = dicomBytes(DataSetWriter().put(kModality, "CT"));
+    writeFile(folder / "deep.dcm",
+              start + repeated(DataSetWriter::headOf(kSourceImages, kUndefinedLength), 100000));
+    refuses("info deep.dcm", "deep");
+    writeFile(folder / "wide.dcm", start + repeated(DataSetWriter::headOf(kStudyId, 0), 100000));
+    refuses("info wide.dcm", "elements");
+    writeFile(folder / "long.dcm",
+              deflatedDicom(DataSetWriter::headOf(kSiemensImageHeader, 0xF0000000), 4000));
+    refuses("info long.dcm", "limit of 128 MiB");
+    writeFile(folder / "large.dcm", deflatedDicom(DataSetWriter::headOf(kPixelData, 0xF0000000), 4000));
+    refuses("info large.dcm", "limit of 1 GiB");
+
+    writeFile(folder / "table.csv", "");
+    fs::resize_file(folder / "table.csv", std::uintmax_t{1} << 32);
+    refuses("convert truth.nii --image scan.nii --label-table table.csv --out a.nii", "at most 64 MiB");
+    const std::string deep = R"({"labels":)" + std::string(200000, '[') + std::string(200000, ']') + '}';
+    writeFile(folder / ".limn/labels.json", deep);
+    refuses("dataset . --format nnunet --out d", "more than 64 deep");
+}
+
+TEST_CASE_FIXTURE(Workplace, "a signal leaves no part behind, and what a kill leaves is cleared away") {
+    const auto parts = [&] {
+        return std::ranges::count_if(fs::directory_iterator(folder / "cut"),
+                                     [](const auto& entry) { return entry.path().extension() == ".part"; });
+    };
+    const std::string crops =
+        "crops scan.nii --labels truth.nii --size 8,8,8 --device cpu --out cut --count ";
+    // The program takes the shell's place, since a background job would ignore Ctrl+C.
+    const auto interrupt = [&](const std::string& signal) {
+        return run(
+            crops + "10000000",
+            R"(exec env --default-signal sh -c '(until ls cut/.limn-*/crop_0001* >/dev/null 2>&1; do sleep 0.01; done; kill -s )" +
+                signal + R"( $$) & exec "$0" "$@"')");
+    };
+    CHECK((interrupt("INT") == 130 && parts() == 0));
+    CHECK((interrupt("TERM") == 143 && parts() == 0));
+    CHECK((interrupt("KILL") == 137 && parts() == 1));
+
+    for (const char* name : {"cut/.limn-old.part", "cut/.limn-elsewhere.part"})
+        writeFile(folder / name, "half");
+    fs::last_write_time(folder / "cut/.limn-old.part",
+                        fs::file_time_type::clock::now() - std::chrono::hours(2));
+    CHECK((run(crops + "1") == 0 && parts() == 1 && fs::exists(folder / "cut/.limn-elsewhere.part")));
 }
 
 TEST_CASE_FIXTURE(Workplace, "crops saves pairs at their place, and reports what they hold") {

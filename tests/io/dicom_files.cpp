@@ -1,5 +1,8 @@
 #include "tests/io/dicom_files.h"
 
+#include <charls/charls.h>
+#include <zlib-ng.h>
+
 #include <numeric>
 
 #include "tests/io/files.h"
@@ -49,6 +52,65 @@ std::string dicomBytes(const DataSetWriter& data) {
     if (mentions(data.bytes(), kCtClass)) meta.put(kMediaClassUid, kCtClass);
     meta.put(kFileMetaLength, rawBytes(std::vector{static_cast<std::uint32_t>(meta.bytes().size())}));
     return std::string(128, '\0') + "DICM" + meta.bytes() + data.bytes();
+}
+
+std::string encapsulated(DataSetWriter data, std::string_view syntax, std::string frame) {
+    const auto item = [](Tag tag, const std::string& value) {
+        return DataSetWriter::bytesOfTag(tag) +
+               rawBytes(std::vector{static_cast<std::uint32_t>(value.size())}) + value;
+    };
+    frame.append(frame.size() % 2, '\0');
+    const std::string start = data.put(kPixelData, "").bytes();
+    return std::string(128, '\0') + "DICM" + DataSetWriter().put(kTransferSyntax, syntax).bytes() +
+           start.substr(0, start.size() - 4) + "\xFF\xFF\xFF\xFF" + item(kItem, "") + item(kItem, frame) +
+           item(kSequenceEnd, "");
+}
+
+std::string deflatedDicom(const std::string& start, int mebibytes) {
+    // Each piece ends on a whole byte, so they can be joined.
+    const auto piece = [](const std::string& bytes) {
+        std::string packed(bytes.size() + 100, '\0');
+        zng_stream state{};
+        zng_deflateInit2(&state, 6, Z_DEFLATED, -MAX_WBITS, 8, Z_DEFAULT_STRATEGY);
+        state.next_in = reinterpret_cast<const std::uint8_t*>(bytes.data());
+        state.avail_in = bytes.size();
+        state.next_out = reinterpret_cast<std::uint8_t*>(packed.data());
+        state.avail_out = packed.size();
+        zng_deflate(&state, Z_SYNC_FLUSH);
+        packed.resize(state.total_out);
+        zng_deflateEnd(&state);
+        return packed;
+    };
+    DataSetWriter meta = DataSetWriter().put(kTransferSyntax, "1.2.840.10008.1.2.1.99");
+    meta.put(kFileMetaLength, rawBytes(std::vector{static_cast<std::uint32_t>(meta.bytes().size())}));
+    std::string file = std::string(128, '\0') + "DICM" + meta.bytes() + piece(start);
+    for (const std::string zeros = piece(std::string(1 << 20, '\0')); mebibytes > 0; --mebibytes)
+        file += zeros;
+    return file;
+}
+
+std::string jpegLs(const std::vector<std::uint8_t>& pixels, int bits) {
+    return rawBytes(charls::jpegls_encoder::encode(pixels, {kDicomSliceSize.x, kDicomSliceSize.y, bits, 1}));
+}
+
+DataSetWriter mosaic(int sense) {
+    const auto field = [](std::string name, const std::vector<std::string>& values) {
+        name.resize(76);
+        name += rawBytes<std::uint32_t>({static_cast<std::uint32_t>(values.size()), 77});
+        for (const std::string& value : values)
+            name += rawBytes<std::uint32_t>({4, 4, 77, 4}) + (value + "   ").substr(0, 4);
+        return name;
+    };
+    std::vector<std::int16_t> pixels(24);
+    std::iota(pixels.begin(), pixels.end(), 0);
+    return ctSlice({}, 0)
+        .put(kImageType, "ORIGINAL\\MOSAIC")
+        .putShort(kColumns, 6)
+        .putShort(kRows, 4)
+        .put(kSpacingBetweenSlices, "5")
+        .put(kPixelData, rawBytes(pixels))
+        .put(kSiemensImageHeader, "SV10" + field("NumberOfImagesInMosaic", {"3"}) +
+                                      field("SliceNormalVector", {"0", "0", std::to_string(sense)}));
 }
 
 void writeCtSeries(const std::filesystem::path& folder, const std::vector<double>& heights,

@@ -150,7 +150,7 @@ TEST_CASE("stored pixels") {
             CHECK(mentions(refusal([&] { openStudy(file); }), "header"));
         }
     }
-    SUBCASE("a mosaic is refused") {
+    SUBCASE("a mosaic that does not say where its slices lie is refused") {
         writeFile(file, dicomBytes(ctSlice({}, 0).put(kImageType, "ORIGINAL\\MOSAIC")));
         CHECK(mentions(refusal([&] { openStudy(file); }), "mosaic"));
     }

@@ -78,8 +78,7 @@ TEST_CASE("an STL surface is closed, faces outwards and lies on its label") {
         const Geometry grid = allOrientations(obliqueGrid(size))[orientation];
         exportLabels(folder / "a.stl", countingStudy(grid), labels, names);
         const std::string stl = readFile(folder / "a.stl");
-        REQUIRE(stl.size() == 84 + 50 * 1200);
-        CHECK(numberAt<std::uint32_t>(stl, 80) == 1200);
+        REQUIRE(stl.size() == 84 + 50 * numberAt<std::uint32_t>(stl, 80));
         double volume = 0;
         WorldVector moment;
         for (std::size_t at = 84; at < stl.size(); at += 50) {
@@ -91,6 +90,22 @@ TEST_CASE("an STL surface is closed, faces outwards and lies on its label") {
         CHECK(volume / grid.voxelVolume() == Approx(1000).epsilon(0.08));
         CHECK((WorldPoint{} + moment * (1 / volume) - grid.toWorld({4.5, 5.5, 6.5})).length() < 0.02);
     }
+}
+
+TEST_CASE("a .seg.nrrd opens in older Slicers, and lies on a study in micrometres where units are ignored") {
+    const ScratchFolder folder;
+    writeFile(folder / "a.nrrd",
+              "NRRD0004\ntype: uchar\ndimension: 3\nsizes: 4 1 1\nspace: LPS\nspace units: \"microns\" "
+              "\"microns\" \"microns\"\n"
+              "space directions: (2,0,0) (0,2,0) (0,0,4)\nencoding: raw\n\n1234");
+    const Study study = openStudy(folder / "a.nrrd");
+    const LabelVolume labels({4, 1, 1}, std::vector<Label>{0, 1, 0, 2});
+    exportLabels(folder / "b.seg.nrrd", study, labels, {});
+    for (const char* line :
+         {"Segment0_Extent:=1 3 0 0 0 0", "directions: (2,0,0) (0,2,0) (0,0,4)", "units: \"um\""})
+        CHECK(mentions(readFile(folder / "b.seg.nrrd"), line));
+    CHECK(importLabels(folder / "b.seg.nrrd", study).voxels == labels);
+    CHECK(mentions(exportLabels(folder / "b.nii", study, labels, {}), "only a .nrrd"));
 }
 
 TEST_CASE("data sets") {
@@ -144,10 +159,16 @@ TEST_CASE("data sets") {
         const std::string message = refusal([&] { exportDataset(request); });
         for (const char* line :
              {"3 of 5 cases", "\n  nan: NaN", "\n  id: It holds ids that are not declared: 5",
-              "\n  grid: The labels' grid"}) {
+              "\n  grid: The labels' grid (6×5×4 voxels of", "the image's (6×5×4 voxels of 1×1×1 mm"}) {
             CHECK(mentions(message, line));
         }
         CHECK(entriesIn(folder.path()) == 1);
+    }
+    SUBCASE("the slightest shear that ITK refuses selects another reader") {
+        exportImage(folder / "in/c.nii",
+                    countingStudy({{2, 2, 2}, {}, {{{1, 0, 0}, {0, 1, 0}, {0, 0.0002, 1}}}}));
+        exportDataset(request);
+        CHECK(description()["overwrite_image_reader_writer"] == "NibabelIO");
     }
     SUBCASE("cancelling midway leaves nothing") {
         std::stop_source stop;

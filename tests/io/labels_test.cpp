@@ -2,7 +2,6 @@
 
 #include "core/io/export.h"
 #include "core/io/import_labels.h"
-#include "core/io/label_table.h"
 #include "core/io/open_study.h"
 #include "tests/io/files.h"
 #include "tests/support/scratch_folder.h"
@@ -31,7 +30,8 @@ TEST_CASE("labels in any of the 48 orientations land on the same anatomy") {
         const LabelVolume labels = randomLabels(grid.size(), {1, 255, 4000}, ++seed);
         exportLabels(file, countingStudy(grid), labels, {});
         const ImportedLabels read = importLabels(file, study);
-        bool inPlace = !read.resampled && read.warnings.empty();
+        bool inPlace =
+            !read.resampled && mentions(read.warnings, "rearranged") != grid.matches(study.geometry());
         forEachVoxel(grid.box(), [&](const Index3& at) {
             inPlace =
                 inPlace && read.voxels.at(*study.geometry().voxelAt(grid.centreOf(at))) == labels.at(at);
@@ -63,6 +63,36 @@ TEST_CASE("labels on other grids") {
 
     CHECK(mentions(placed(Geometry::aligned({8, 8, 8}, {2, 2, 2}), false).warnings, "matched by index"));
     CHECK(mentions(refusal([&] { placed(Geometry::aligned({8, 8, 7}), false); }), "no position"));
+}
+
+TEST_CASE("a mask that has lost its position is matched by index or refused, and never displaced") {
+    const ScratchFolder folder;
+    const Study study = countingStudy({{6, 5, 4}, {-2, -1, -1}, {{{0.8, 0, 0}, {0, 0.8, 0}, {0, 0, 2}}}});
+    const auto saved = [&](const Size3& size, double step) {
+        LabelVolume labels = randomLabels(size, {1, 2}, 1);
+        exportLabels(folder / "a.nii", countingStudy({size, {}, {{{-step, 0, 0}, {0, -step, 0}, {0, 0, 1}}}}),
+                     labels, {});
+        return labels;
+    };
+    for (const double step : {1.0, 0.8}) {
+        const LabelVolume labels = saved({6, 5, 4}, step);
+        const ImportedLabels read = importLabels(folder / "a.nii", study);
+        CHECK((read.voxels == labels && mentions(read.warnings, "matched by index")));
+    }
+    saved({4, 5, 6}, 1);
+    CHECK(
+        mentions(refusal([&] { importLabels(folder / "a.nii", study); }), "4×5×6 is not the study's 6×5×4"));
+}
+
+TEST_CASE("an image that is opened as labels is questioned, and many objects are not") {
+    const ScratchFolder folder;
+    const Study study = countingStudy(Geometry::aligned({40, 9, 9}));
+    exportImage(folder / "image.nii", study);
+    CHECK(mentions(importPrior(folder / "image.nii", study).suspicion, "3239 values"));
+    std::vector<Label> objects(study.image->size().count());
+    for (std::size_t i = 0; i < objects.size(); ++i) objects[i] = static_cast<Label>(1 + i / 5);
+    exportLabels(folder / "objects.nii", study, LabelVolume(study.image->size(), objects), {});
+    CHECK(importLabels(folder / "objects.nii", study).warnings.empty());
 }
 
 TEST_CASE("what counts as a label map, and as scores") {
@@ -105,6 +135,38 @@ TEST_CASE("what counts as a label map, and as scores") {
         CHECK(best(countingStudy({{5, 1, 1}, {4, 0, 0}, {{{-1, 0, 0}, {0, 1, 0}, {0, 0, 1}}}})) ==
               std::vector<Label>{0, 2, 2, 1, 0});
     }
+    SUBCASE("the first channel is the background only if it looks so") {
+        const auto read = [&](const std::string& values, const char* warning) {
+            writeFile(file, rowNrrd(2, "", values));
+            const ImportedPrior prior = importPrior(file, study);
+            CHECK((warning ? mentions(prior.warnings, warning) : prior.warnings.empty()));
+            std::vector<Label> labels;
+            for (const std::int64_t i : {0, 1, 2})
+                labels.push_back(std::get<ClassScores>(prior.content).candidate(i, 0).label);
+            return labels;
+        };
+        for (const char* values : {".01 .02  .9 .1  .2 .8  0 0", "0 0  1 0  0 1  0 0"})
+            CHECK(read(values, "labels 1 to 2") == std::vector<Label>{0, 1, 2});
+        CHECK(read("-5 -6  4 -3  -6 -5  -7 -7", "labels 1 to 2") == std::vector<Label>{0, 1, 0});
+        CHECK(read(".9 .1  .8 .2  .3 .7  1 0", nullptr) == std::vector<Label>{0, 0, 1});
+        CHECK(read(".9 .1  .8 .2  .3 .7  0 0", "was taken for the background") ==
+              std::vector<Label>{0, 0, 1});
+    }
+    SUBCASE("colours are no ids, but greys are") {
+        const auto picture = [&](const std::string& values) {
+            std::string text = rowNrrd(3, "kinds: RGB-color domain domain domain\n", values);
+            writeFile(file, text.replace(text.find("float"), 5, "uchar"));
+        };
+        picture("0 0 0  0 0 1  0 0 2  0 1 44");
+        CHECK(mentions(refusal([&] { importPrior(file, study); }), "RGB colours"));
+        picture("0 0 0  7 7 7  0 0 0  9 9 9");
+        CHECK(voxelsOf(importLabels(file, study).voxels[0]) == std::vector<Label>{0, 7, 0, 9});
+    }
+    SUBCASE("empty segments may lie anywhere") {
+        writeFile(file, rowNrrd(1, "space origin: (500,0,0)\nSegment0_Name:=lesion\n", "0 0 0 0"));
+        const ImportedLabels read = importLabels(file, countingStudy(obliqueGrid({3, 3, 3})));
+        CHECK((read.voxels == LabelVolume({3, 3, 3}) && read.names.describe(1).name == "lesion"));
+    }
     SUBCASE("layers stay whole, and a value that two of them use is renumbered") {
         writeFile(
             file,
@@ -139,46 +201,6 @@ TEST_CASE("scribbles reload as they were, also when 255 is a label") {
           foreign.census()[255]);
     CHECK(importScribbles(folder / "a.nii", study, 2).voxels.census()[kBackgroundStroke] ==
           foreign.census()[2]);
-}
-
-TEST_CASE("awkward names break no header, and ids do not follow the list") {
-    const ScratchFolder folder;
-    const Study study = countingStudy(obliqueGrid({6, 5, 4}));
-    LabelSet names;
-    names.put({700, "\"Lésion\"\n\nsizes: 1\\n", {1, 2, 3}, false});
-    names.put({2, "left kidney", {255, 128, 0}});
-    const LabelVolume labels = randomLabels(study.image->size(), {2, 700}, 5);
-
-    exportLabels(folder / "a.seg.nrrd", study, labels, names);
-    const ImportedLabels read = importLabels(folder / "a.seg.nrrd", study);
-    CHECK(read.voxels == labels);
-    CHECK(read.names.describe(700) == LabelInfo{700, "\"Lésion\"  sizes: 1\\n", {1, 2, 3}});
-
-    exportLabels(folder / "a.label", study, labels, names);
-    CHECK(readLabelTable(folder / "a.label").describe(700) ==
-          LabelInfo{700, "'Lésion'  sizes: 1\\n", {1, 2, 3}, false});
-    CHECK(mentions(readFile(folder / "a.label"), "#\n# ITK-SnAP Label Description File\n"));
-    exportLabels(folder / "a.ctbl", study, labels, names);
-    CHECK(mentions(readFile(folder / "a.ctbl"), "\n2 left_kidney 255 128 0 255\n"));
-    CHECK(readLabelTable(folder / "a.ctbl").describe(2) == names.describe(2));
-}
-
-TEST_CASE("label tables as editors save them") {
-    const LabelInfo expected{3, "cœur é", {9, 8, 7}};
-    CHECK(parseLabelTable("\xEF\xBB\xBF# c\r\n\r\n 3\t9 8 7 1.00 1 1 \"cœur é\" \r\n", "t").describe(3) ==
-          expected);
-    CHECK(parseLabelTable("# c\r3 cœur_é 9 8 7 255", "t").describe(3) == expected);
-    CHECK(parseLabelTable("3 \xE9 9 8 7 255", "t").describe(3).name == "é");
-    const std::u16string wide = u"\uFEFF3 cœur_é 9 8 7 255\r\n";
-    CHECK(parseLabelTable(rawBytes(std::vector(wide.begin(), wide.end())), "t").describe(3) == expected);
-
-    for (const char* row : {"3 a 9 8 300 255", "70000 a 9 8 7 255", "3 9 8 7 1 1 1", "3,a,9,8,7,255",
-                            "1 again 0 0 0 255", "3 9 8 7 0,5 1 1 \"a\""}) {
-        CAPTURE(row);
-        CHECK(mentions(refusal([&] { parseLabelTable(std::string("1 a 0 0 0 255\r\n") + row, "t"); }),
-                       "t: Line 2"));
-    }
-    CHECK(mentions(refusal([&] { parseLabelTable("# nothing", "t"); }), "no labels"));
 }
 
 TEST_CASE("a label set keeps its order, and finds a free id") {

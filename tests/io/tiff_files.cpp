@@ -17,7 +17,9 @@ void TiffPages::write(const std::filesystem::path& file) const {
         TIFFSetField(tiff, TIFFTAG_IMAGELENGTH, kHeight);
         TIFFSetField(tiff, TIFFTAG_BITSPERSAMPLE, 16);
         TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
-        TIFFSetField(tiff, TIFFTAG_COMPRESSION, COMPRESSION_LZW);
+        TIFFSetField(tiff, TIFFTAG_COMPRESSION,
+                     packing == Packing::Lzw ? COMPRESSION_LZW : COMPRESSION_ADOBE_DEFLATE);
+        if (packing == Packing::PredictedDeflate) TIFFSetField(tiff, TIFFTAG_PREDICTOR, PREDICTOR_HORIZONTAL);
         TIFFSetField(tiff, TIFFTAG_XRESOLUTION, 2.0);
         TIFFSetField(tiff, TIFFTAG_YRESOLUTION, 2.0);
         TIFFSetField(tiff, TIFFTAG_IMAGEDESCRIPTION, description.c_str());

@@ -7,7 +7,6 @@
 #include "core/io/study_folder.h"
 #include "tests/io/dicom_files.h"
 #include "tests/io/files.h"
-#include "tests/io/tiff_files.h"
 #include "tests/support/scratch_folder.h"
 
 namespace limn::test {
@@ -231,43 +230,6 @@ TEST_CASE("each row of MetaImage's matrix is an axis") {
     const Study study = openStudy(folder / "a.mhd");
     CHECK(study.geometry().centreOf({0, 0, 1}) == WorldPoint{7, 5, 6});
     CHECK(study.image->valueAt({0, 0, 1}) == 8);
-}
-
-TEST_CASE("TIFF") {
-    const ScratchFolder folder;
-    const fs::path file = folder / "a.TIF";
-    SUBCASE("an ImageJ hyperstack in micrometres") {
-        TiffPages{6, 0, "ImageJ=1.53\nimages=6\nchannels=2\nslices=3\nunit=\\u00B5m\nspacing=4\n"}.write(
-            file);
-        const Study study = openStudy(file, {.frame = 2});
-        CHECK(study.image->valueAt({19, 17, 2}) == 5359);
-        CHECK(study.geometry().matches(Geometry::aligned({20, 18, 3}, {0.0005, 0.0005, 0.004})));
-        CHECK((study.spacingKnown && !study.orientationKnown));
-    }
-    SUBCASE("tiled OME-TIFF") {
-        TiffPages{
-            6, 0,
-            R"(<OME><Pixels DimensionOrder="XYZCT" PhysicalSizeZ="50" PhysicalSizeZUnit="nm" SizeC="2" SizeZ="3">)",
-            true}
-            .write(file);
-        const Study study = openStudy(file, {.frame = 2});
-        CHECK(study.image->valueAt({19, 17, 1}) == 4359);
-        CHECK(study.geometry().spacing()[2] * 1e6 == Approx(50));
-        CHECK(!study.spacingKnown);
-    }
-    SUBCASE("a folder of slices goes by their numbers") {
-        for (const int number : {8, 9, 10, 12})
-            TiffPages{1, number}.write(folder / ("s" + std::to_string(number) + ".tif"));
-        const Study study = openStudy(folder.path());
-        CHECK(study.image->valueAt({0, 0, 2}) == 10000);
-        CHECK(mentions(study.warnings, "skip after s10.tif"));
-        CHECK(findStudies(folder.path()) == std::vector{folder.path()});
-    }
-    SUBCASE("a cut-off stack is refused") {
-        TiffPages{4}.write(file);
-        writeFile(file, readFile(file).substr(0, fs::file_size(file) / 2));
-        CHECK(mentions(refusalOf(file), "cut off"));
-    }
 }
 
 TEST_CASE("a folder's studies, and their labels") {

@@ -1,5 +1,6 @@
 #include <doctest/doctest.h>
 
+#include <atomic>
 #include <fstream>
 #include <nlohmann/json.hpp>
 
@@ -9,6 +10,21 @@
 #include "tests/support/event_queue.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/support/tiny_network.h"
+
+namespace {
+
+std::atomic<bool> foldersRefuseToFlush = false;
+
+}  // namespace
+
+/// Takes the place of the C library's, to act as a network share does.
+extern "C" int fsync(int descriptor) {  // NOLINT(readability-inconsistent-declaration-parameter-name)
+    if (!foldersRefuseToFlush ||
+        !std::filesystem::is_directory("/proc/self/fd/" + std::to_string(descriptor)))
+        return 0;
+    errno = EIO;
+    return -1;
+}
 
 namespace limn::test {
 namespace {
@@ -180,6 +196,60 @@ TEST_CASE_FIXTURE(Cases, "a case with images and layers reopens as it was left, 
     fs::remove(scratch / "moved/p1/pet.nii.gz");
     const LoadedStudy lacking = WorkList(FolderLayout::read(scratch / "moved")).load(0);
     CHECK((lacking.result == left.result && lacking.warnings.size() == 2));
+}
+
+TEST_CASE_FIXTURE(Cases, "a data set's names survive as people write them, and what is no id is named") {
+    write({"imagesTr/a_0000"});
+    writeLabels(folder / "labelsTr/a.nii.gz", cubeOf(2));
+    std::ofstream(folder / "dataset.json")
+        << "\xEF\xBB\xBF"
+           R"({"Channel_Names": {"0": "CT"}, "Labels": {"background": 0, "liver": 1.0, "lesion": "2.0"}})";
+    exportList({folder, scratch / "Dataset001_Same"}, OnlyDone::No);
+    const Json description = Json::parse(std::ifstream(scratch / "Dataset001_Same/dataset.json"));
+    CHECK(description["labels"] == Json{{"background", 0}, {"liver", 1}, {"lesion", 2}});
+    CHECK(description["channel_names"] == Json{{"0", "CT"}});
+
+    std::ofstream(folder / "dataset.json") << R"({"labels": {"liver": "#N/A"}})";
+    open(folder);
+    CHECK(wasTold(R"(liver has the id "#N/A")"));
+}
+
+TEST_CASE_FIXTURE(Cases,
+                  "labels from elsewhere take the folder's ids by their names, and Limn's own keep theirs") {
+    write({"a", "b"});
+    const auto name = [&](const char* first, const char* second) {
+        LabelSet labels;
+        labels.put({1, first});
+        labels.put({2, second});
+        return labels;
+    };
+    fs::create_directories(folder / "labels/original");
+    exportLabels(folder / "labels/original/b.seg.nrrd", caseStudy(), cubeOf(1), name("Spleen", "Liver"));
+    open(folder);
+    document().setLabelSet("Name", name("Liver", "Spleen"));
+    document().paint(Mask(cube({2, 3, 4}, 3)), {Ink::Kind::Paint, 1});
+    cases.walker().finishCase();
+    settle();
+    CHECK((document().shown() == cubeOf(2) && wasTold("matched by name")));
+
+    document().setLabelSet("Swap the names", name("Spleen", "Liver"));
+    cases.walker().finishCase();
+    settle();
+    exportList({folder, scratch / "Dataset001_Own"}, OnlyDone::Yes);
+    CHECK(importLabels(scratch / "Dataset001_Own/labelsTr/a.nii.gz", caseStudy()).voxels == cubeOf(1));
+}
+
+TEST_CASE_FIXTURE(Cases, "a case is saved where folders cannot be flushed") {
+    write({"a"});
+    open(folder);
+    foldersRefuseToFlush = true;
+    document().paint(Mask(cube(kAside, 2)), {Ink::Kind::Paint, 1});
+    events.runUntil([&] { return cases.session()->journal().status() != Journal::Status{false}; });
+    CHECK(cases.session()->journal().status().safe);
+    cases.walker().finishCase();
+    settle();
+    foldersRefuseToFlush = false;
+    CHECK(wasTold("Saved a to labels/final"));
 }
 
 TEST_CASE_FIXTURE(Cases, "a done case that is being edited does not go to training as it was") {

@@ -1,23 +1,25 @@
 #include "core/io/dicom/codecs.h"
 
+#include <charls/charls.h>
 #include <gdcmDataElement.h>
 #include <gdcmJPEG2000Codec.h>
 #include <gdcmJPEGCodec.h>
-#include <gdcmJPEGLSCodec.h>
 #include <gdcmSequenceOfFragments.h>
 #include <gdcmTrace.h>
 #include <gdcmTransferSyntax.h>
+#include <zlib-ng.h>
 
 #include <mutex>
 #include <utility>
 
+#include "core/base/checked.h"
 #include "core/io/byte_stream.h"
 #include "core/io/text.h"
 
 namespace limn::dicom {
 namespace {
 
-constexpr std::string_view kRunLength = "1.2.840.10008.1.2.5";
+constexpr std::string_view kRunLength = "1.2.840.10008.1.2.5", kDeflatedFrames = "1.2.840.10008.1.2.8.1";
 constexpr std::string_view kJpegStart = "\xFF\xD8", kJpeg2000Start = "\xFF\x4F\xFF\x51";
 
 /// What a compressed picture says of itself. GDCM trusts it to agree with the DICOM header.
@@ -31,7 +33,7 @@ Picture describeJpeg(std::string_view packed) {
     const auto half = [&](std::size_t at) { return numberAt<std::uint16_t>(packed, at, true); };
     for (std::size_t at = 2; at + 10 <= packed.size() && byte(at) == 0xFF;) {
         const int marker = byte(at + 1);
-        const bool startsFrame = (marker >= 0xC0 && marker <= 0xC3) || marker == 0xF7;
+        const bool startsFrame = marker >= 0xC0 && marker <= 0xC3;
         if (startsFrame) return {half(at + 7), half(at + 5), byte(at + 9), byte(at + 4)};
         at += marker == 0xFF ? 1 : 2 + half(at + 2);
     }
@@ -54,7 +56,8 @@ Picture describeJpeg2000(std::string_view packed) {
     return {word(8), word(12), samples, (packed[at + 42] & 0x7F) + 1};
 }
 
-/// Each byte of each sample is a plane, the most significant first, packed as in PackBits.
+/// Each byte of each sample is a plane, the most significant first, packed as in PackBits. GDCM's decoder
+/// crashed on 3 of 100 frames with one wrong bit in their header.
 std::optional<std::vector<std::byte>> decodeRunLength(const PixelFormat& format, std::string_view packed) {
     constexpr std::int64_t kHeader = 64, kBestRatio = 64;
     const std::int64_t width = bytesOf(format.type()), planes = width * format.samples;
@@ -80,6 +83,43 @@ std::optional<std::vector<std::byte>> decodeRunLength(const PixelFormat& format,
         }
     }
     return values;
+}
+
+std::optional<std::vector<std::byte>> inflated(const PixelFormat& format, std::string_view packed) {
+    constexpr std::int64_t kBestRatio = 1032;
+    const std::int64_t length = format.values() * bytesOf(format.type());
+    if (length > std::min<std::int64_t>(std::ssize(packed) * kBestRatio, UINT32_MAX - 1)) return std::nullopt;
+    std::vector<std::byte> values(length + 1);  // an odd length may be padded
+    zng_stream state{};
+    if (zng_inflateInit2(&state, -MAX_WBITS) != Z_OK) throw std::bad_alloc();
+    state.next_in = reinterpret_cast<const std::uint8_t*>(packed.data());
+    state.avail_in = packed.size();
+    state.next_out = reinterpret_cast<std::uint8_t*>(values.data());
+    state.avail_out = values.size();
+    const bool whole = zng_inflate(&state, Z_FINISH) == Z_STREAM_END && state.avail_out <= 1;
+    zng_inflateEnd(&state);
+    values.pop_back();
+    return whole ? std::optional(std::move(values)) : std::nullopt;
+}
+
+/// GDCM's copy of CharLS is too old for some depths, such as 7 bits.
+std::optional<std::vector<std::byte>> decodeJpegLs(const PixelFormat& format, std::string_view packed) try {
+    const charls::jpegls_decoder decoder(packed.data(), packed.size());
+    const charls::frame_info& picture = decoder.frame_info();
+    const std::int64_t width = picture.bits_per_sample <= 8 ? 1 : 2, stride = bytesOf(format.type());
+    if (picture.width != format.columns || picture.height != format.rows ||
+        picture.component_count != format.samples || width > stride || stride > 2)
+        return std::nullopt;
+    auto decoded = decoder.decode<std::vector<std::byte>>();
+    const bool planar = format.samples > 1 && decoder.interleave_mode() == charls::interleave_mode::none;
+    if (width == stride && !planar) return decoded;
+    std::vector<std::byte> values(format.values() * stride);
+    for (std::int64_t i = 0, pixels = format.columns * format.rows; i < format.values(); ++i)
+        std::memcpy(&values[(planar ? i % pixels * format.samples + i / pixels : i) * stride],
+                    &decoded[i * width], width);
+    return values;
+} catch (const charls::jpegls_error&) {
+    return std::nullopt;
 }
 
 std::optional<std::vector<std::byte>> decodeWith(gdcm::ImageCodec& codec, const Picture& picture,
@@ -129,7 +169,15 @@ std::optional<std::vector<std::byte>> decodeWith(gdcm::ImageCodec& codec, const 
 
 std::optional<std::vector<std::byte>> decode(const DicomFile& file, const PixelFormat& format,
                                              std::string_view packed) {
-    if (file.transferSyntax() == kRunLength) return decodeRunLength(format, packed);
+    const bool deflated = file.transferSyntax() == kDeflatedFrames;
+    if (deflated || file.transferSyntax() == kRunLength) {
+        const auto unpack = deflated ? inflated : decodeRunLength;
+        // Writers disagree on whether single bits are packed into bytes first.
+        auto values = unpack(format, packed);
+        if (values || format.bitsAllocated != 1) return values;
+        values = unpack({divideRoundingUp(format.values(), 8), 1, 1, 8}, packed);
+        return values ? std::optional(unpackedBits(*values, 0, format.values())) : std::nullopt;
+    }
 
     static std::once_flag silenced;
     std::call_once(silenced, [] {
@@ -139,8 +187,8 @@ std::optional<std::vector<std::byte>> decode(const DicomFile& file, const PixelF
     const gdcm::TransferSyntax syntax = gdcm::TransferSyntax::GetTSType(file.transferSyntax().c_str());
     if (gdcm::JPEGCodec codec; codec.CanDecode(syntax))
         return decodeWith(codec, describeJpeg(packed), file, format, packed);
-    if (gdcm::JPEGLSCodec codec; codec.CanDecode(syntax))
-        return decodeWith(codec, describeJpeg(packed), file, format, packed);
+    if (syntax == gdcm::TransferSyntax::JPEGLSLossless || syntax == gdcm::TransferSyntax::JPEGLSNearLossless)
+        return decodeJpegLs(format, packed);
     if (gdcm::JPEG2000Codec codec; codec.CanDecode(syntax)) {
         codec.SetNumberOfThreadsForDecompression(0);  // slices are already decoded side by side
         return decodeWith(codec, describeJpeg2000(packed), file, format, packed);
@@ -155,6 +203,16 @@ std::optional<std::vector<std::byte>> decode(const DicomFile& file, const PixelF
 bool startsCompressedFrame(std::string_view fragment) {
     return fragment.starts_with(kJpegStart) || fragment.starts_with(kJpeg2000Start) ||
            fragment.ends_with("jP  ");
+}
+
+std::vector<std::byte> unpackedBits(std::span<const std::byte> bytes, std::int64_t first,
+                                    std::int64_t count) {
+    std::vector<std::byte> values(count);
+    for (std::int64_t bit = first; std::byte& value : values) {
+        value = bytes[bit / 8] >> bit % 8 & std::byte{1};
+        ++bit;
+    }
+    return values;
 }
 
 std::vector<std::byte> decodeFrame(const DicomFile& file, const PixelFormat& format,

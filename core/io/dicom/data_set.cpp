@@ -3,12 +3,18 @@
 #include <format>
 
 #include "core/io/byte_stream.h"
+#include "core/io/dicom/character_sets.h"
 #include "core/io/text.h"
 
 namespace limn::dicom {
 namespace {
 
 constexpr int kDeepestNesting = 32;
+constexpr std::size_t kMostElements = 1 << 14, kMostItems = 1 << 20;
+
+[[noreturn]] void throwPastLimit(const std::filesystem::path& file, const std::string& what) {
+    throw InputError(file, "The DICOM header has " + what + ", which is past the limit", "Check the file");
+}
 
 bool hasLongLength(std::string_view vr) {
     return std::string_view("OB OD OF OL OV OW SQ SV UC UN UR UT UV").find(vr) != std::string_view::npos;
@@ -50,7 +56,7 @@ struct Walker {
             if (head.valueStart + head.length > bytes.size()) return std::nullopt;
             return bytes.substr(head.valueStart, head.length);
         }
-        if (depth > kDeepestNesting) throwDamaged(file);
+        if (depth > kDeepestNesting) throwPastLimit(file, "sequences more than 16 deep");
         for (std::size_t at = head.valueStart;;) {
             const std::optional<Head> inner = headAt(at, head.inner);
             if (!inner) return std::nullopt;
@@ -83,7 +89,9 @@ DataSet::DataSet(const std::filesystem::path& file, std::string_view bytes, Synt
         const std::optional<std::string_view> value = head ? walker.valueOf(*head) : std::nullopt;
         endedEarly_ = !value;
         if (endedEarly_) return;
+        if (elements_.size() == kMostElements) throwPastLimit(file, "more than 16,384 elements side by side");
         elements_.push_back({head->tag, *value, head->inner});
+        if (head->tag == kCharacterSet.tag) characterSet_ = trimmed(*value);
         at = Walker::endOf(*head, *value);
     }
 }
@@ -93,13 +101,23 @@ const DataSet::Element* DataSet::find(Tag tag) const {
     return found == elements_.end() ? nullptr : &*found;
 }
 
-std::string_view DataSet::text(const Attribute& attribute) const {
+std::string_view DataSet::bytes(const Attribute& attribute) const {
     const Element* element = find(attribute.tag);
-    return element ? trimmed(element->value) : std::string_view();
+    return element ? element->value : std::string_view();
+}
+
+std::string_view DataSet::text(const Attribute& attribute) const {
+    return trimmed(bytes(attribute));
+}
+
+std::string DataSet::words(const Attribute& attribute) const {
+    return decodedText(text(attribute), characterSet_);
 }
 
 std::vector<double> DataSet::numbers(const Attribute& attribute) const {
-    return parseNumbers(text(attribute), "\\");
+    std::string list(text(attribute));
+    std::ranges::replace(list, ',', '.');
+    return parseNumbers(list, "\\");
 }
 
 double DataSet::number(const Attribute& attribute, double fallback) const {
@@ -123,6 +141,8 @@ std::vector<DataSet> DataSet::items(const Attribute& sequence) const {
         if (head && head->tag == kSequenceEnd) break;
         const auto value = head && head->tag == kItem ? walker.valueOf(*head) : std::nullopt;
         if (!value || items.emplace_back(*file_, *value, element->inner).endedEarly()) throwDamaged(*file_);
+        if (items.size() > kMostItems) throwPastLimit(*file_, "a sequence of more than 1,048,576 items");
+        if (items.back().characterSet_.empty()) items.back().characterSet_ = characterSet_;
         at = Walker::endOf(*head, *value);
     }
     return items;

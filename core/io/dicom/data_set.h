@@ -34,9 +34,13 @@ public:
     const std::optional<Stop>& stop() const { return stop_; }
 
     bool has(const Attribute& attribute) const { return find(attribute.tag) != nullptr; }
+    /// The value as it is stored.
+    std::string_view bytes(const Attribute& attribute) const;
     /// Without padding, in the file's character set.
     std::string_view text(const Attribute& attribute) const;
-    /// Of a decimal or integer string. Empty if it is malformed.
+    /// The same as UTF-8. An item has its parent's character set, unless it declares one.
+    std::string words(const Attribute& attribute) const;
+    /// Of a decimal or integer string, which may have decimal commas. Empty if it is malformed.
     std::vector<double> numbers(const Attribute& attribute) const;
     double number(const Attribute& attribute, double fallback) const;
     /// Of an unsigned short.
@@ -55,6 +59,7 @@ private:
 
     const std::filesystem::path* file_ = nullptr;
     bool bigEndian_ = false, endedEarly_ = false;
+    std::string_view characterSet_;
     std::vector<Element> elements_;
     std::optional<Stop> stop_;
 };

@@ -1,5 +1,7 @@
 #include "core/io/dicom/dicom_file.h"
 
+#include <format>
+
 #include "core/base/byte_size.h"
 #include "core/base/checked.h"
 #include "core/io/byte_stream.h"
@@ -12,19 +14,13 @@ namespace fs = std::filesystem;
 namespace {
 
 constexpr std::size_t kPreamble = 132;
-constexpr std::int64_t kFirstRead = 16 * kKiB, kMostInMemory = 4 * kGiB;
+constexpr std::int64_t kFirstRead = 16 * kKiB, kMostHeader = kGiB, kMostDeflatedHeader = 128 * kMiB,
+                       kMostInflated = kGiB;
 constexpr std::string_view kDeflated = "1.2.840.10008.1.2.1.99", kBigEndian = "1.2.840.10008.1.2.2";
 constexpr Tag kFirstAfterMeta = 0x00030000;
 
 bool hasPreamble(std::string_view start) {
     return start.size() >= kPreamble && start.substr(kPreamble - 4, 4) == "DICM";
-}
-
-/// CT, MR, PET or nuclear medicine images, classic or enhanced.
-bool isVolumeClass(std::string_view uid) {
-    constexpr std::string_view kStorage = "1.2.840.10008.5.1.4.1.1.";
-    constexpr std::string_view kEnds[] = {"2", "2.1", "4", "4.1", "20", "128", "130"};
-    return uid.starts_with(kStorage) && std::ranges::count(kEnds, uid.substr(kStorage.size())) > 0;
 }
 
 /// From plane after plane to a pixel's samples side by side.
@@ -39,6 +35,12 @@ std::vector<std::byte> interleaved(std::span<const std::byte> planes, const Pixe
 
 }  // namespace
 
+bool isVolumeClass(std::string_view uid) {
+    constexpr std::string_view kStorage = "1.2.840.10008.5.1.4.1.1.";
+    constexpr std::string_view kEnds[] = {"2", "2.1", "4", "4.1", "20", "128", "130"};
+    return uid.starts_with(kStorage) && std::ranges::count(kEnds, uid.substr(kStorage.size())) > 0;
+}
+
 bool isDicomFile(const fs::path& file) {
     try {
         const std::string start = ByteStream(file).readUpTo(kPreamble);
@@ -48,7 +50,8 @@ bool isDicomFile(const fs::path& file) {
         const std::uint32_t length =
             hasExplicitVr(start) ? numberAt<std::uint16_t>(start, 6) : numberAt<std::uint32_t>(start, 4);
         return (group == 2 || group == 8) && element <= 0x20 && length > 0 && length < kPreamble - 12 &&
-               numberAt<std::uint16_t>(start, 8 + length) == group;
+               (numberAt<std::uint16_t>(start, 8 + length) == group ||
+                numberAt<std::uint16_t>(start, 8 + length) == 8);
     } catch (const InputError&) {
         return false;
     }
@@ -58,21 +61,33 @@ DicomFile::DicomFile(fs::path file) : file_(std::move(file)) {
     readMeta();
     const bool deflated = transferSyntax_ == kDeflated;
     ByteStream in(file_, start_, deflated ? Compression::BareDeflate : Compression::None);
-    size_ = sizeOfFile(file_) - start_;
-    for (bool all = false; !all;) {
-        if (std::ssize(bytes_) >= kMostInMemory) throwDamaged(file_);
+    for (bool all = false; !all && !data_.stop();) {
+        if (const std::int64_t limit = deflated ? kMostDeflatedHeader : kMostHeader;
+            std::ssize(bytes_) >= limit) {
+            throw InputError(file_, std::format("The DICOM header is past the limit of {} MiB", limit / kMiB),
+                             "Check the file");
+        }
         const std::size_t more = std::max<std::size_t>(kFirstRead, bytes_.size());
         const std::string piece = in.readUpTo(more);
         bytes_ += piece;
         all = piece.size() < more;
-        if (deflated && !all) continue;
         data_ = DataSet(file_, bytes_, {hasExplicitVr(bytes_), isBigEndian()}, kFloatPixelData.tag);
-        if (data_.stop()) break;
     }
-    if (deflated) size_ = std::ssize(bytes_);
+    size_ = deflated ? inflatedSize() : sizeOfFile(file_) - start_;
     // A file may also be cut between two elements.
-    const bool lacksImage = !data_.stop() && isVolumeClass(classUid_);
-    if (bytes_.empty() || data_.endedEarly() || lacksImage) throwCutOff(file_);
+    const bool lacksImage = !pixels() && isVolumeClass(classUid_);
+    if (!bytes_.empty() && !data_.endedEarly() && !lacksImage) return;
+    throw DamagedFile(cutOff(file_), std::string(lacksImage ? data_.text(kSeriesUid) : ""));
+}
+
+/// As far as the header tells.
+std::int64_t DicomFile::inflatedSize() const {
+    if (!pixels()) return std::ssize(bytes_);
+    const std::int64_t size = static_cast<std::int64_t>(pixels()->valueStart) + pixels()->length;
+    if (size > kMostInflated)
+        throw InputError(file_, "The deflated file is past the limit of 1 GiB once inflated",
+                         "Export it uncompressed");
+    return size;
 }
 
 void DicomFile::readMeta() {
@@ -103,6 +118,15 @@ std::optional<DataSet::Stop> DicomFile::pixels() const {
 std::string DicomFile::read(std::int64_t offset, std::int64_t count) const {
     if (offset + count > size_) throwCutOff(file_);
     if (offset + count <= std::ssize(bytes_)) return bytes_.substr(offset, count);
+    if (transferSyntax_ == kDeflated) {
+        const std::scoped_lock lock(inflating_);
+        if (inflated_.empty()) {
+            requireBytes(file_, start_, Compression::BareDeflate, size_);
+            inflated_ = ByteStream(file_, start_, Compression::BareDeflate).readUpTo(size_);
+        }
+        if (offset + count > std::ssize(inflated_)) throwCutOff(file_);
+        return inflated_.substr(offset, count);
+    }
     std::string part = ByteStream(file_, start_ + offset).readUpTo(count);
     if (std::ssize(part) < count) throwCutOff(file_);
     return part;
@@ -197,15 +221,19 @@ std::vector<std::byte> DicomPixels::read(int frame) const {
 std::vector<std::byte> DicomPixels::readNative(int frame) const {
     const auto start = static_cast<std::int64_t>(file_.pixels()->valueStart);
     const std::int64_t bits = format_.values() * format_.bitsAllocated, firstBit = bits * frame;
-    const std::string stored = file_.read(start + firstBit / 8, divideRoundingUp(firstBit % 8 + bits, 8));
-    const auto bytes = std::as_bytes(std::span(stored));
-    if (format_.bitsAllocated == 1) {  // frames need not start on a byte
-        std::vector<std::byte> values(bits);
-        for (std::size_t i = 0, bit = firstBit % 8; i < values.size(); ++i, ++bit) {
-            values[i] = bytes[bit / 8] >> bit % 8 & std::byte{1};
-        }
-        return values;
+    const std::int64_t first = firstBit / 8, count = divideRoundingUp(firstBit % 8 + bits, 8);
+    std::string stored;
+    if (file_.isBigEndian() && format_.bitsAllocated <= 8 && file_.read(start - 8, 2) == "OW") {
+        // Bytes that are declared as words lie swapped in pairs.
+        stored = file_.read(start + first - first % 2, (first % 2 + count + 1) / 2 * 2);
+        swapBytes(std::as_writable_bytes(std::span(stored)), 2);
+        stored = stored.substr(first % 2, count);
+    } else {
+        stored = file_.read(start + first, count);
     }
+    const auto bytes = std::as_bytes(std::span(stored));
+    if (format_.bitsAllocated == 1)
+        return unpackedBits(bytes, firstBit % 8, bits);  // frames need not start on a byte
     const bool planar = format_.samples > 1 && file_.data().unsignedShort(kPlanarConfiguration, 0) == 1;
     std::vector<std::byte> values =
         planar ? interleaved(bytes, format_) : std::vector(bytes.begin(), bytes.end());

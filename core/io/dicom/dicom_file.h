@@ -1,15 +1,30 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 #include <span>
 
+#include "core/base/error.h"
 #include "core/io/dicom/data_set.h"
 #include "core/volume/scalar_type.h"
 
 namespace limn::dicom {
 
+/// CT, MR, PET or nuclear medicine images, classic or enhanced.
+bool isVolumeClass(std::string_view uid);
+
 /// By its first bytes. False also for a file that cannot be read.
 bool isDicomFile(const std::filesystem::path& file);
+
+/// A file that is cut off or damaged before its pixels.
+class DamagedFile : public InputError {
+public:
+    DamagedFile(const InputError& cause, std::string seriesUid)
+        : InputError(cause), series(std::move(seriesUid)) {}
+
+    /// Empty if it is not known to be an image of some series.
+    std::string series;
+};
 
 /// A file's attributes, up to its pixels. Throws InputError.
 class DicomFile {
@@ -31,12 +46,16 @@ public:
 
 private:
     void readMeta();
+    std::int64_t inflatedSize() const;
 
     std::filesystem::path file_;
     std::string transferSyntax_, classUid_;
     std::int64_t start_ = 0, size_ = 0;
-    /// The start of the data set, or all of a deflated one.
+    /// The start of the data set.
     std::string bytes_;
+    /// All of a deflated one, once its pixels have been asked for.
+    mutable std::string inflated_;
+    mutable std::mutex inflating_;
     DataSet data_;
 };
 

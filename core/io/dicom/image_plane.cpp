@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/io/text.h"
+
 namespace limn::dicom {
 namespace {
 
@@ -51,6 +53,9 @@ struct Gathered {
         takeRescale(groups.firstItem(kPixelValueTransformation));
         plane.segment =
             groups.firstItem(kSegmentIdentification).unsignedShort(kReferencedSegmentNumber, plane.segment);
+        // The low half of a little-endian number.
+        if (const int index = groups.firstItem(kFrameContent).unsignedShort(kTemporalIndex, 0); index > 0)
+            plane.temporalPosition = index;
         const DataSet source = groups.firstItem(kDerivationImages).firstItem(kSourceImages);
         plane.sourceUid = source.text(kReferencedInstanceUid);
         plane.sourceFrame = static_cast<int>(std::clamp(source.number(kReferencedFrame, 0), 0.0, 1e9));
@@ -59,7 +64,7 @@ struct Gathered {
 
 }  // namespace
 
-std::vector<ImagePlane> planesOf(const DicomFile& file, int frames) {
+std::vector<ImagePlane> planesOf(const DicomFile& file, int frames, Reading reading) {
     const DataSet& data = file.data();
     Gathered shared;
     for (const DataSet& source : {data.firstItem(kDetectorInformation), data}) {
@@ -67,7 +72,15 @@ std::vector<ImagePlane> planesOf(const DicomFile& file, int frames) {
         shared.takeDirections(source);
     }
     shared.takeMeasures(data);
+    for (const Attribute& attribute : {kRescaleSlope, kRescaleIntercept}) {
+        if (data.text(attribute).empty() || !data.numbers(attribute).empty()) continue;
+        throw InputError(
+            file.path(),
+            "The rescale \"" + singleLine(data.text(attribute).substr(0, 32)) + "\" is no number",
+            "Export the file again");
+    }
     shared.takeRescale(data);
+    shared.plane.temporalPosition = data.number(kTemporalPosition, 0);
     shared.takeGroups(data.firstItem(kSharedGroups));
 
     const std::vector<DataSet> perFrame = data.items(kPerFrameGroups);
@@ -83,8 +96,12 @@ std::vector<ImagePlane> planesOf(const DicomFile& file, int frames) {
             own.takeGroups(perFrame[frame]);
         } else if (frames > 1) {
             const bool listed = std::ssize(offsets) == frames;
+            const int slice = reading == Reading::ByMeaning
+                                  ? data.unsignedShort(kSliceVector, frame + 1, frame) - 1
+                                  : frame;
             own.plane.position = own.plane.position +
-                                 own.plane.normal() * (listed ? offsets[frame] - offsets[0] : step * frame);
+                                 own.plane.normal() * (listed ? offsets[frame] - offsets[0] : step * slice);
+            own.plane.temporalPosition = data.unsignedShort(kTimeSlotVector, 0, frame);
             own.hasPosition = own.hasPosition && (listed || step != 0) &&
                               (own.plane.position - WorldPoint{}).length() < 1e12;
         }

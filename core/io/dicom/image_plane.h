@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/io/dicom/dicom_file.h"
+#include "core/io/reading.h"
 #include "core/volume/geometry.h"
 
 namespace limn::dicom {
@@ -16,6 +17,8 @@ struct ImagePlane {
     /// Each is 0 if not given.
     double width = 0, height = 0, thickness = 0, spacing = 0;
     Rescale rescale;
+    /// Its number in time, or 0.
+    double temporalPosition = 0;
     /// Of a segmentation: the segment's number, and the image that the frame was drawn on.
     int segment = 0;
     std::string sourceUid;
@@ -25,6 +28,6 @@ struct ImagePlane {
 };
 
 /// Throws InputError.
-std::vector<ImagePlane> planesOf(const DicomFile& file, int frames);
+std::vector<ImagePlane> planesOf(const DicomFile& file, int frames, Reading reading = Reading::ByMeaning);
 
 }  // namespace limn::dicom

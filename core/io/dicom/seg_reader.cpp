@@ -19,7 +19,7 @@ std::map<int, LabelInfo> segmentsOf(const DataSet& data) {
         const int number = item.unsignedShort(kSegmentNumber, 0);
         if (number == 0 || number > kMaxLabel) continue;
         LabelInfo& label = segments[number] = LabelInfo::standard(static_cast<Label>(number));
-        if (!item.text(kSegmentLabel).empty()) label.name = toUtf8(item.text(kSegmentLabel));
+        if (!item.text(kSegmentLabel).empty()) label.name = item.words(kSegmentLabel);
         if (item.has(kDisplayLab)) {
             const auto part = [&](std::size_t i) {
                 return static_cast<std::uint16_t>(item.unsignedShort(kDisplayLab, 0, i));
@@ -46,13 +46,17 @@ void placeBySource(const DicomFile& file, const Study& study, ImagePlane& plane)
         plane.height = grid.spacing()[1];
     }
     if (plane.placed) return;
-    if (study.isDicom()) {
-        for (const DicomSliceReference& slice : study.source->dicom->slices) {
+    if (study.source && (study.source->dicom || study.source->unplacedDicom)) {
+        for (const DicomSliceReference& slice :
+             (study.isDicom() ? study.source->dicom : study.source->unplacedDicom)->slices) {
             if (slice.instanceUid != plane.sourceUid || (slice.frame > 0 && slice.frame != plane.sourceFrame))
                 continue;
-            plane.position = slice.position;
+            plane.position = grid.toWorld(study.source->geometry.toGrid(slice.position));
             plane.across = grid.steps()[0].normalised();
             plane.down = grid.steps()[1].normalised();
+            if (file.data().unsignedShort(kColumns, 0) == grid.size().x &&
+                file.data().unsignedShort(kRows, 0) == grid.size().y)
+                std::tie(plane.width, plane.height) = std::pair(grid.spacing()[0], grid.spacing()[1]);
             return;
         }
     }
@@ -70,8 +74,15 @@ public:
           type_(file.data().text(kSegmentationType)),
           threshold_(isFractional() ? file.data().unsignedShort(kMaximumFraction, 255) / 2 : 0) {
         if (pixels.format().samples != 1 || pixels.format().bitsAllocated > 16) throwDamaged(file.path());
+        // Some writers store a plain mask under this type.
+        const auto isFraction = [](std::byte value) { return value > std::byte{1}; };
+        bool anyFraction = false;
+        for (int frame = 0; threshold_ > 0 && !anyFraction && frame < pixels.frames(); ++frame)
+            anyFraction = std::ranges::any_of(pixels.read(frame), isFraction);
+        if (!anyFraction) threshold_ = 0;
     }
 
+    bool isPlainMask() const { return threshold_ == 0; }
     bool isFractional() const { return type_ == "FRACTIONAL"; }
     bool isLabelMap() const { return type_ == "LABELMAP"; }
 
@@ -144,7 +155,8 @@ ImportedLabels readSeg(const DicomFile& file, const Study& study, const Progress
         }
         depths.push_back(normal.dot(plane.position - WorldPoint{}));
     }
-    const Slabs slabs(study, normal, depths, planes[0].spacing);
+    const Slabs slabs(study, normal, depths, planes[0].spacing,
+                      file.data().firstItem(kReferencedSeries).text(kSeriesUid));
 
     ImportedLabels imported{.resampled = !slabs.onStudySlices()};
     std::map<int, LabelCanvas> layers;
@@ -172,12 +184,22 @@ ImportedLabels readSeg(const DicomFile& file, const Study& study, const Progress
     }
 
     checkFrameOfReference(study, file.data().text(kFrameOfReferenceUid), imported.warnings);
-    if (decoder.isFractional())
-        imported.warnings.emplace_back("The segments are fractional. Voxels above a half were labelled.");
+    slabs.report(imported.warnings);
     for (const auto& [number, label] : segments) imported.names.put(label);
     LayerPacker packer(grid.size());
     for (auto& [number, canvas] : layers) packer.add(canvas.finish());
     imported.voxels = packer.layers();
+    if (decoder.isFractional()) {
+        imported.warnings.emplace_back(
+            decoder.isPlainMask()
+                ? "The segments are typed as fractional, but hold only 0 and 1. The ones were labelled."
+                : "The segments are fractional. Voxels above a half were labelled.");
+        std::vector<std::string> faint;
+        for (const Census census = imported.voxels.census(); const LabelInfo& label : imported.names) {
+            if (!census.contains(label.id)) faint.push_back(singleLine(label.name));
+        }
+        if (!faint.empty()) imported.warnings.push_back("That leaves no voxel of " + someOf(faint) + ".");
+    }
     reach.report(file.path(), imported);
     return imported;
 }

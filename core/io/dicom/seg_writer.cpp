@@ -1,6 +1,7 @@
+#include <gdcmUIDGenerator.h>
+
 #include <chrono>
 #include <format>
-#include <random>
 
 #include "core/base/checked.h"
 #include "core/io/atomic_file.h"
@@ -24,22 +25,8 @@ struct Frame {
     Box box;
 };
 
-/// "2.25." and a random UUID as one decimal number.
 std::string newUid() {
-    std::random_device random;
-    std::array<std::uint32_t, 4> words{random(), (random() & 0xFFFF0FFFU) | 0x4000U,
-                                       (random() >> 2) | 0x80000000U, random()};
-    std::string digits;
-    while (words != decltype(words){}) {
-        std::uint64_t carry = 0;
-        for (std::uint32_t& word : words) {
-            carry = carry << 32 | word;
-            word = static_cast<std::uint32_t>(carry / 10);
-            carry %= 10;
-        }
-        digits.insert(digits.begin(), static_cast<char>('0' + carry));
-    }
-    return "2.25." + digits;
+    return gdcm::UIDGenerator().Generate();
 }
 
 DataSetWriter code(std::string_view value, std::string_view scheme, std::string_view meaning) {
@@ -56,49 +43,44 @@ bool refersToImages(const DicomReference& source) {
     return !source.seriesUid.empty() || !source.slices.front().classUid.empty();
 }
 
-DataSetWriter derivationFrom(const DicomSliceReference& slice) {
+DataSetWriter derivationFrom(const DicomSliceReference& slice, bool tiled) {
     DataSetWriter image = referenceTo(slice).putItem(
         kPurposeOfReference, code("121322", "DCM", "Source image for image processing operation"));
+    image.put(kLocationsPreserved, tiled ? "NO" : "YES");
     if (slice.frame > 0) image.put(kReferencedFrame, std::to_string(slice.frame));
     return DataSetWriter()
         .putItem(kSourceImages, image)
         .putItem(kDerivationCodes, code("113076", "DCM", "Segmentation"));
 }
 
-/// Copies the patient and the study. Gives whether the file can be in UTF-8: other character sets than that
-/// and Latin-1 are kept as they are.
-bool inherit(DataSetWriter& data, const DicomReference& source) {
-    const std::string& characters = source.attributes.at(kCharacterSet.tag);
-    const bool utf8 = characters == kUtf8 || characters == "ISO_IR 100" || characters.empty() ||
-                      std::ranges::all_of(source.attributes, [](const auto& entry) {
-                          return isAscii(entry.second) && entry.second.find('\x1B') == std::string::npos;
-                      });
+/// Copies the patient and the study.
+void inherit(DataSetWriter& data, const DicomReference& source) {
     for (const Attribute& attribute : kInherited) {
         const std::string& value = source.attributes.at(attribute.tag);
-        const std::string text = attribute.vr == "UI" && value.empty() ? newUid() : value;
-        data.put(attribute, utf8 ? toUtf8(text) : text);
+        data.put(attribute, attribute.vr == "UI" && value.empty() ? newUid() : value);
     }
-    if (utf8) data.put(kCharacterSet, kUtf8);
-    return utf8;
+    data.put(kCharacterSet, kUtf8);
 }
 
-std::string segmentLabel(const LabelInfo& label, bool utf8) {
+std::string segmentLabel(const LabelInfo& label) {
     constexpr std::size_t kLongest = 64;
-    std::string name = singleLine(label.name, "\\");
-    if (!utf8) std::ranges::replace_if(name, [](unsigned char c) { return c >= 0x80; }, '?');
-    std::size_t length = std::min(name.size(), kLongest);
-    while (length < name.size() && (name[length] & 0xC0) == 0x80) --length;
+    const std::string name = singleLine(label.name, "\\");
+    // The limit counts characters, and not their bytes.
+    std::size_t length = 0;
+    for (std::size_t letters = 0; length < name.size(); ++length) {
+        if ((name[length] & 0xC0) != 0x80 && letters++ == kLongest) break;
+    }
     return length > 0 ? name.substr(0, length) : LabelInfo::standard(label.id).name;
 }
 
-void describeSegments(DataSetWriter& data, const std::vector<LabelInfo>& segments, bool utf8) {
+void describeSegments(DataSetWriter& data, const std::vector<LabelInfo>& segments) {
     const DataSetWriter tissue = code("85756007", "SCT", "Tissue");
     std::vector<DataSetWriter> items;
     for (const LabelInfo& label : segments) {
         const auto number = std::ssize(items) + 1;
         items.emplace_back()
             .putShort(kSegmentNumber, number)
-            .put(kSegmentLabel, segmentLabel(label, utf8))
+            .put(kSegmentLabel, segmentLabel(label))
             .put(kSegmentDescription, std::string(kIdDescription) + std::to_string(label.id))
             .put(kSegmentAlgorithmType, "SEMIAUTOMATIC")
             .put(kSegmentAlgorithmName, "Limn")
@@ -152,7 +134,8 @@ void describeFrames(DataSetWriter& data, const Geometry& grid, const DicomRefere
                      DataSetWriter().putDecimals(kImagePosition,
                                                  {slice.position.x, slice.position.y, slice.position.z}))
             .putItem(kSegmentIdentification, DataSetWriter().putShort(kReferencedSegmentNumber, number));
-        if (refersToImages(source)) items.back().putItem(kDerivationImages, derivationFrom(slice));
+        if (refersToImages(source))
+            items.back().putItem(kDerivationImages, derivationFrom(slice, source.tiled));
     }
     data.putItems(kPerFrameGroups, items).put(kNumberOfFrames, std::to_string(frames.size()));
 
@@ -266,7 +249,8 @@ Warnings writeSeg(const std::filesystem::path& file, const Study& study, const L
         throw InputError(file, "The labels exceed the 4 GiB of a DICOM SEG", "Export them as NIfTI");
 
     DataSetWriter data;
-    describeSegments(data, segments, inherit(data, source));
+    inherit(data, source);
+    describeSegments(data, segments);
     describeFrames(data, grid, source, frames);
     AtomicFile out(file);
     out.write(completed(data, grid.size(), Flattened(labels).overlapping > 0) +

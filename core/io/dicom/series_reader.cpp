@@ -14,11 +14,20 @@ struct OpenFile {
 
     /// One sample of each pixel. The file may have changed since it was first looked at.
     Bytes read(const Slice& slice, const PixelFormat& format, int sample) const {
-        if (pixels.format() != format || slice.frame >= pixels.frames()) throwDamaged(slice.file);
+        const Box whole = Box::of({pixels.format().columns, pixels.format().rows, 1}),
+                  part = slice.tile.value_or(whole);
+        PixelFormat own = pixels.format();
+        std::tie(own.columns, own.rows) = std::pair(part.size().x, part.size().y);
+        if (own != format || !whole.encloses(part) || slice.frame >= pixels.frames())
+            throwDamaged(slice.file);
         Bytes all = pixels.read(slice.frame);
-        if (format.samples == 1) return all;
-        Bytes one(all.size() / format.samples);
-        pickChannel(all, bytesOf(format.type()), sample, format.samples, one);
+        if (format.samples == 1 && !slice.tile) return all;
+        const std::int64_t width = bytesOf(format.type());
+        Bytes one(part.count() * width);
+        forEachRow(part, [&](const Index3& row) {
+            pickChannel(all, width, whole.offsetOf(row) * format.samples + sample, format.samples,
+                        std::span(one).subspan(part.offsetOf(row) * width, format.columns * width));
+        });
         return one;
     }
 
@@ -157,6 +166,7 @@ std::unique_ptr<VolumeReader> openStack(Stacks stacks, std::size_t number, int f
         .orientationKnown = first.plane.placed,
         .spacingKnown = grid.spacingKnown,
         .inverted = stack.inverted,
+        .holdsColours = stack.format.samples == 3,
         .modality = stack.modality,
         .description = stack.description,
         .suvFactor = stack.suv.value(),
@@ -166,15 +176,16 @@ std::unique_ptr<VolumeReader> openStack(Stacks stacks, std::size_t number, int f
         header.warnings.push_back("Left out as repeats of others: " + counted(stack.repeatedFiles, "file") +
                                   ".");
     }
-    if (first.plane.placed) {
-        header.source.dicom = {stack.seriesUid, stack.inherited};
-        for (const std::vector<std::size_t>& slices : grid.positions) {
-            const Slice& slice =
-                stack.slices[slices[std::clamp(frame / stack.format.samples, 0, grid.frames - 1)]];
-            header.source.dicom->slices.push_back({slice.classUid, slice.instanceUid,
-                                                   slice.isMultiFrame ? slice.frame + 1 : 0,
-                                                   slice.plane.position});
-        }
+    DicomReference& reference =
+        (first.plane.placed ? header.source.dicom : header.source.unplacedDicom).emplace();
+    reference = {stack.seriesUid, stack.inherited, {}, first.tile.has_value()};
+    for (const std::vector<std::size_t>& slices : grid.positions) {
+        const Slice& slice =
+            stack.slices[slices[std::clamp(frame / stack.format.samples, 0, grid.frames - 1)]];
+        reference.slices.push_back(
+            {slice.classUid, slice.instanceUid, slice.isMultiFrame ? slice.frame + 1 : 0,
+             first.plane.placed ? slice.plane.position
+                                : grid.geometry.centreOf({0, 0, std::ssize(reference.slices)})});
     }
     return std::make_unique<StackReader>(std::move(header), std::move(stack), std::move(grid), rescalesEach);
 }

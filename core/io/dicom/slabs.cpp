@@ -4,6 +4,7 @@
 
 #include "core/io/dicom/tags.h"
 #include "core/io/study_source.h"
+#include "core/io/text.h"
 
 namespace limn::dicom {
 namespace {
@@ -12,6 +13,8 @@ namespace {
 constexpr double kSlack = 0.1;
 /// Just under a half, so that a voxel midway between two planes belongs to exactly one.
 constexpr double kBorder = 0.499;
+/// In millimetres. Two planes farther apart are separate drawings.
+constexpr double kThickestSlice = 10;
 
 WorldVector normalAcross(const Geometry& grid, std::size_t axis) {
     return grid.steps()[(axis + 1) % 3].cross(grid.steps()[(axis + 2) % 3]).normalised();
@@ -47,29 +50,40 @@ std::vector<double> depthsOfSlices(const Study& study, const WorldVector& normal
 
 }  // namespace
 
-Slabs::Slabs(const Study& study, const WorldVector& normal, std::vector<double> depths, double statedSpacing)
+Slabs::Slabs(const Study& study, const WorldVector& normal, std::vector<double> depths, double statedSpacing,
+             std::string_view series)
     : slices_(depthsOfSlices(study, normal)), spacing_(statedSpacing) {
-    double widestGap = 0, studyStep = 0;
+    for (const WorldVector& step : study.geometry().steps())
+        studyStep_ = std::max(studyStep_, std::abs(normal.dot(step)));
+    std::ranges::sort(depths);
+    std::vector<double> gaps;
+    for (std::size_t i = 1; i < depths.size(); ++i) {
+        if (const double gap = depths[i] - depths[i - 1]; gap > kSlack * studyStep_) gaps.push_back(gap);
+    }
+    const double least = gaps.empty() ? studyStep_ : std::ranges::min(gaps);
+    const auto repeats = std::ranges::count_if(gaps, [&](double gap) { return gap < (1 + kSlack) * least; });
+    const bool known = study.isDicom() && !series.empty();
+    const bool onAnotherSeries =
+        known ? series != study.source->dicom->seriesUid && (repeats > 1 || least <= kThickestSlice)
+              : repeats > 1;
+    const double drawnSpacing = statedSpacing > 0 ? statedSpacing : (onAnotherSeries ? least : 0);
+
+    double widestGap = 0;
     for (std::size_t i = 1; i < slices_.size(); ++i)
         widestGap = std::max(widestGap, slices_[i] - slices_[i - 1]);
-    onStudySlices_ = !slices_.empty() && statedSpacing < 1.5 * widestGap &&
-                     std::ranges::all_of(
-                         depths,
-                         [&](double depth) {
-                             return depth < std::midpoint(slices_[0], slices_[1]) ||
-                                    depth > std::midpoint(slices_.end()[-2], slices_.back()) ||
-                                    sliceAt(depth);
-                         });
-    if (spacing_ > 0) return;
+    const auto isOnSlice = [&](double depth) {
+        return depth < std::midpoint(slices_[0], slices_[1]) ||
+               depth > std::midpoint(slices_.end()[-2], slices_.back()) || sliceAt(depth);
+    };
+    onStudySlices_ =
+        !slices_.empty() && drawnSpacing < 1.5 * widestGap && std::ranges::all_of(depths, isOnSlice);
+    if (spacing_ == 0) spacing_ = onStudySlices_ ? studyStep_ : least;
+}
 
-    for (const WorldVector& step : study.geometry().steps())
-        studyStep = std::max(studyStep, std::abs(normal.dot(step)));
-    std::ranges::sort(depths);
-    for (std::size_t i = 1; i < depths.size(); ++i) {
-        const double gap = depths[i] - depths[i - 1];
-        if (gap > kSlack * studyStep && (spacing_ == 0 || gap < spacing_)) spacing_ = gap;
-    }
-    if (spacing_ == 0 || onStudySlices_) spacing_ = studyStep;
+void Slabs::report(Warnings& warnings) const {
+    if (onStudySlices_ || spacing_ < 1.5 * studyStep_) return;
+    warnings.push_back("The labels were drawn on planes " + rounded(spacing_) +
+                       " mm apart, so each fills that much of the study's thinner slices.");
 }
 
 WorldVector Slabs::snapped(const Study& study, const WorldVector& normal) {

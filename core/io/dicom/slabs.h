@@ -10,17 +10,20 @@ struct Slab {
 };
 
 /// DICOM SEG and RTSTRUCT draw on parallel planes. This gives each plane the thickness that it stands for:
-/// halfway to the study's neighbouring slices if it was drawn on those, and otherwise the planes' own
-/// spacing.
+/// halfway to the study's neighbouring slices if it was drawn on those (planes that all lie a few slices
+/// apart were not, unless they say so), and otherwise the planes' own spacing.
 class Slabs {
 public:
-    /// `statedSpacing` is 0 if the file gives none.
-    Slabs(const Study& study, const WorldVector& normal, std::vector<double> depths, double statedSpacing);
+    /// `statedSpacing` is 0 if the file gives none. `series` is the one that it was drawn on, or empty.
+    Slabs(const Study& study, const WorldVector& normal, std::vector<double> depths, double statedSpacing,
+          std::string_view series);
 
     /// The study's own normal if `normal` is that but for rounding, and otherwise `normal`.
     static WorldVector snapped(const Study& study, const WorldVector& normal);
 
     bool onStudySlices() const { return onStudySlices_; }
+    /// Says so if each plane fills several slices.
+    void report(Warnings& warnings) const;
     Slab around(double depth) const;
 
 private:
@@ -30,7 +33,7 @@ private:
     /// Rising, with one more beyond each end. Empty if the study's slices are not parallel to the planes.
     std::vector<double> slices_;
     bool onStudySlices_ = false;
-    double spacing_;
+    double spacing_, studyStep_ = 0;
 };
 
 /// Warns if the labels' frame of reference is known not to be the study's.

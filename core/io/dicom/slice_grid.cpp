@@ -1,5 +1,6 @@
 #include "core/io/dicom/slice_grid.h"
 
+#include <format>
 #include <numeric>
 #include <tuple>
 
@@ -13,6 +14,8 @@ namespace {
 constexpr double kInPlace = 0.03;
 /// Slices nearer than this share of a pixel lie at one position.
 constexpr double kSamePosition = 0.01;
+/// A grid of more than a few slices has at most so many for each that was scanned.
+constexpr std::int64_t kFewSlices = 200, kMostGrowth = 8;
 
 using Positions = std::vector<std::vector<std::size_t>>;
 
@@ -22,13 +25,16 @@ Positions groupByPosition(const Stack& stack, double pixel) {
     const auto depthOf = [&](std::size_t i) {
         return normal.dot(stack.slices[i].plane.position - first.position);
     };
-    const auto timeOf = [&](std::size_t i) { return std::tuple(stack.slices[i].instanceNumber, i); };
+    const auto timeOf = [&](std::size_t i) {
+        return std::tuple(stack.slices[i].time, stack.slices[i].instanceNumber, i);
+    };
     std::vector<std::size_t> order(stack.slices.size());
     std::iota(order.begin(), order.end(), 0);
     if (first.placed) {
         std::ranges::sort(order, {}, depthOf);
     } else {
-        std::ranges::sort(order, {}, timeOf);
+        std::ranges::sort(order, {},
+                          [&](std::size_t i) { return std::tuple(stack.slices[i].instanceNumber, i); });
     }
 
     Positions positions;
@@ -112,10 +118,9 @@ SliceGrid arrangeSlices(const Stack& stack) {
     const auto [fewest, most] = std::ranges::minmax_element(positions, {}, &std::vector<std::size_t>::size);
     const int frames = checkedFrames(file, std::array{std::ssize(*fewest)});
     if (fewest->size() != most->size()) {
-        warnings.push_back(
-            "Some positions have " + counted(std::ssize(*most), "image") + " and others only " +
-            std::to_string(frames) +
-            ". At each, those with the lowest instance numbers are used, so a frame may mix acquisitions.");
+        warnings.push_back("Some positions have " + counted(std::ssize(*most), "image") +
+                           " and others only " + std::to_string(frames) +
+                           ". At each, the earliest are used, so a frame may mix acquisitions.");
     }
 
     const auto positionOf = [&](const std::vector<std::size_t>& slices) {
@@ -139,6 +144,18 @@ SliceGrid arrangeSlices(const Stack& stack) {
             }
         }
         const auto count = static_cast<std::int64_t>(std::min(countSteps(depths, warnings), 1e15));
+        if (count >= std::max(kFewSlices, kMostGrowth * std::ssize(depths)) &&
+            stack.reading == Reading::ByMeaning) {
+            std::size_t far = 1;
+            for (std::size_t i = 2; i < depths.size(); ++i) {
+                if (depths[i] - depths[i - 1] > depths[far] - depths[far - 1]) far = i;
+            }
+            throw InputError(stack.slices[positions[far][0]].file,
+                             std::format("This slice lies {} mm from the one before, so {} slices would have "
+                                         "to be stretched to {}",
+                                         rounded(depths[far] - depths[far - 1]), depths.size(), count + 1),
+                             "Put each part of the series in a folder of its own");
+        }
         checkVolumeSize(file, {stack.format.columns, stack.format.rows, count + 1});
         steps[2] = span * (1 / static_cast<double>(count));
         blends = blendsOf(depths, count);

@@ -4,6 +4,7 @@
 #include <set>
 #include <tuple>
 
+#include "core/io/dicom/tiles.h"
 #include "core/io/folder_entries.h"
 #include "core/io/text.h"
 
@@ -18,25 +19,42 @@ bool areAlike(const ImagePlane& a, const ImagePlane& b) {
            (a.down - b.down).length() < kTolerance && close(a.width, b.width) && close(a.height, b.height);
 }
 
+std::array<double, 7> timeOf(const DataSet& data) {
+    std::array<double, 7> time{};
+    std::ranges::transform(std::array{kTemporalPosition, kFrameReferenceTime, kTriggerTime,
+                                      kAcquisitionNumber, kAcquisitionDate, kAcquisitionTime, kEchoNumbers},
+                           time.begin(),
+                           [&](const Attribute& attribute) { return data.number(attribute, 0); });
+    return time;
+}
+
 class Sorter {
 public:
+    explicit Sorter(Reading reading) : reading_(reading) {}
+
     void add(const DicomFile& file) {
         const DataSet& data = file.data();
         Slice slice{.file = file.path(),
                     .instanceNumber = data.number(kInstanceNumber, 0),
+                    .time = timeOf(data),
                     .classUid = std::string(data.text(kClassUid)),
                     .instanceUid = std::string(data.text(kInstanceUid))};
         std::optional<InputError> fault;
         std::vector<ImagePlane> planes;
+        std::optional<Tiles> tiles;
         try {
-            planes = planesOf(file, DicomPixels(file).frames());
+            planes = planesOf(file, DicomPixels(file).frames(), reading_);
+            if (planes.size() == 1 && reading_ == Reading::ByMeaning) tiles = Tiles::of(file, planes[0]);
         } catch (const InputError& error) {
             fault = error;
-            planes = planesOf(file, std::max(1, static_cast<int>(data.items(kPerFrameGroups).size())));
+            planes.resize(1);
+            if (isVolumeClass(slice.classUid)) spoil(std::string(data.text(kSeriesUid)), error);
         }
-        if (data.text(kImageType).find("MOSAIC") != std::string_view::npos) {
-            fault = InputError(file.path(), "This is a Siemens mosaic, with its slices tiled in one image",
-                               "Convert the series with dcm2niix");
+        PixelFormat format = pixelFormatOf(file);
+        slice.isMultiFrame = planes.size() > 1;
+        if (tiles) {
+            planes = tiles->planes;
+            std::tie(format.columns, format.rows) = std::tie(tiles->size.x, tiles->size.y);
         }
 
         // Careless anonymisers give all images one UID, so a repeat must agree in more than that.
@@ -46,22 +64,38 @@ public:
             !seen_.emplace(data.text(kSeriesUid), slice.instanceUid, slice.instanceNumber, at.x, at.y, at.z)
                  .second;
         if (repeated) {
-            ++stackFor(file, planes[0]).repeatedFiles;
+            ++stackFor(file, format, planes[0]).repeatedFiles;
             return;
         }
-        slice.isMultiFrame = planes.size() > 1;
-        for (ImagePlane& plane : planes) {
-            Stack& stack = stackFor(file, plane);
+        for (int number = 0; ImagePlane& plane : planes) {
+            Stack& stack = stackFor(file, format, plane);
             if (fault) stack.fault = fault;
-            if (slice.frame == 0) stack.suv.add(data);
+            if (number == 0) stack.suv.add(data);
+            slice.frame = tiles ? 0 : number;
+            if (tiles) slice.tile = tiles->boxOf(number);
+            slice.time[0] = plane.temporalPosition;
             slice.plane = std::move(plane);
             stack.slices.push_back(slice);
-            ++slice.frame;
+            ++number;
         }
     }
 
+    /// A series with a damaged slice is refused, as its volume would lack that.
+    void spoil(const std::string& series, const InputError& error) { spoilt_.try_emplace(series, error); }
+
     std::vector<Stack> take() {
-        std::erase_if(stacks_, [](const Stack& stack) { return stack.slices.empty(); });
+        std::set<std::string> withSound;
+        for (const Stack& stack : stacks_) {
+            if (!stack.fault) withSound.insert(stack.seriesUid);
+        }
+        std::erase_if(stacks_, [&](const Stack& stack) {
+            return stack.slices.empty() ||
+                   (stack.fault && spoilt_.contains(stack.seriesUid) && withSound.contains(stack.seriesUid));
+        });
+        for (Stack& stack : stacks_) {
+            if (const auto found = spoilt_.find(stack.seriesUid); found != spoilt_.end())
+                stack.fault = found->second;
+        }
         std::ranges::stable_sort(stacks_, {}, [](const Stack& stack) {
             return std::tuple<bool, std::string_view, double, std::string_view>(
                 stack.slices.size() == 1, stack.studyUid, stack.seriesNumber, stack.seriesUid);
@@ -70,9 +104,9 @@ public:
     }
 
 private:
-    Stack& stackFor(const DicomFile& file, const ImagePlane& plane) {
+    Stack& stackFor(const DicomFile& file, const PixelFormat& format, const ImagePlane& plane) {
+        constexpr std::size_t kMostStacks = 10000;
         const DataSet& data = file.data();
-        const PixelFormat format = pixelFormatOf(file);
         const std::string_view series = data.text(kSeriesUid);
         const auto found = std::ranges::find_if(stacks_, [&](const Stack& stack) {
             return stack.seriesUid == series && stack.format == format && !stack.slices.empty() &&
@@ -80,24 +114,34 @@ private:
         });
         if (found != stacks_.end()) return *found;
 
+        if (stacks_.size() == kMostStacks)
+            throw InputError(file.path(), "There are more than 10,000 series, which is past the limit",
+                             "Open a part of the folder");
         Stack& stack = stacks_.emplace_back();
+        stack.reading = reading_;
         stack.seriesUid = series;
         stack.studyUid = data.text(kStudyUid);
-        stack.description = singleLine(data.text(kSeriesDescription));
+        stack.description = singleLine(data.words(kSeriesDescription));
         stack.modality = singleLine(data.text(kModality));
         stack.seriesNumber = data.number(kSeriesNumber, 0);
         stack.format = format;
         stack.inverted = data.text(kPhotometric) == "MONOCHROME1";
-        for (const Attribute& attribute : kInherited) stack.inherited[attribute.tag] = data.text(attribute);
+        for (const Attribute& attribute : kInherited) stack.inherited[attribute.tag] = data.words(attribute);
         return stack;
     }
 
+    Reading reading_;
     std::vector<Stack> stacks_;
+    std::map<std::string, InputError> spoilt_;
     std::set<std::tuple<std::string, std::string, double, double, double, double>> seen_;
 };
 
 bool isImage(const DicomFile& file) {
-    return file.data().has(kRows) && !holdsLabels(file);
+    // Makers' private objects and spectra have rows, but no pixels.
+    const std::string_view kind = file.data().text(kClassUid);
+    const bool needsPixels = file.data().has(kRows) && (kind.empty() || kind.starts_with("1.2.840.10008.")) &&
+                             !kind.ends_with(".1.1.4.2");
+    return (file.pixels() || needsPixels) && !holdsLabels(file);
 }
 
 /// The series of a file that was chosen by name. Nothing for a DICOMDIR.
@@ -122,7 +166,7 @@ bool holdsLabels(const DicomFile& file) {
            file.data().text(kModality) == "RTSTRUCT";
 }
 
-Stacks findStacks(const fs::path& path, const Progress& progress) {
+Stacks findStacks(const fs::path& path, const Progress& progress, Reading reading) {
     const bool isFile = !isFolder(path);
     const std::optional<std::string> series = isFile ? seriesOfChosen(path) : std::nullopt;
     std::vector<fs::path> files;
@@ -137,7 +181,7 @@ Stacks findStacks(const fs::path& path, const Progress& progress) {
     }
 
     Stacks found;
-    Sorter sorter;
+    Sorter sorter(reading);
     std::vector<std::string> damaged;
     std::optional<InputError> firstFault;
     for (std::size_t i = 0; i < files.size(); ++i) {
@@ -152,6 +196,8 @@ Stacks findStacks(const fs::path& path, const Progress& progress) {
             if (!holdsLabels(file)) found.files.push_back(files[i]);
             if (isImage(file) && (!series || *series == file.data().text(kSeriesUid))) sorter.add(file);
         } catch (const InputError& error) {
+            if (const auto* known = dynamic_cast<const DamagedFile*>(&error); known && !known->series.empty())
+                sorter.spoil(known->series, error);
             damaged.push_back(files[i].filename().string());
             if (!firstFault) firstFault = error;
         }
@@ -159,7 +205,8 @@ Stacks findStacks(const fs::path& path, const Progress& progress) {
 
     found.all = sorter.take();
     if (series) {
-        std::erase_if(found.all, [&](const Stack& stack) { return stack.slices[0].file != path; });
+        std::erase_if(found.all,
+                      [&](const Stack& stack) { return stack.slices[0].file != path && !stack.fault; });
     }
     if (found.all.empty()) {
         throw firstFault.value_or(

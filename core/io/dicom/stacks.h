@@ -12,6 +12,10 @@ struct Slice {
     int frame = 0;
     bool isMultiFrame = false;
     double instanceNumber = 0;
+    /// What orders the images at one position, the weightiest first.
+    std::array<double, 7> time{};
+    /// The part of the file's image that it takes up, if that has several.
+    std::optional<Box> tile;
     std::string classUid, instanceUid;
     ImagePlane plane;
 };
@@ -26,6 +30,7 @@ struct Stack {
     SuvFactor suv;
     std::vector<Slice> slices;
     int repeatedFiles = 0;
+    Reading reading = Reading::ByMeaning;
     /// Why it cannot be opened: a file that is cut off, say.
     std::optional<InputError> fault;
 };
@@ -41,7 +46,8 @@ struct Stacks {
 
 /// Searches a folder and those within it, or a DICOMDIR's. For another file, gives just the stacks that it
 /// belongs to. Throws InputError if there is none, and Cancelled.
-Stacks findStacks(const std::filesystem::path& path, const Progress& progress);
+Stacks findStacks(const std::filesystem::path& path, const Progress& progress,
+                  Reading reading = Reading::ByMeaning);
 
 /// Whether the file is a DICOM SEG or an RTSTRUCT.
 bool holdsLabels(const DicomFile& file);

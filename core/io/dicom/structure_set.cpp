@@ -30,7 +30,8 @@ struct Structure {
 std::vector<Contour> contoursOf(const DicomFile& file, const DataSet& roi, bool& hasOthers) {
     std::vector<Contour> contours;
     for (const DataSet& item : roi.items(kContours)) {
-        if (!item.text(kContourType).starts_with("CLOSED")) {
+        if (const std::string_view type = item.text(kContourType);
+            !type.starts_with("CLOSED") && type != "INTERPOLATED_PLANAR") {
             hasOthers = true;
             continue;
         }
@@ -49,7 +50,7 @@ std::vector<Contour> contoursOf(const DicomFile& file, const DataSet& roi, bool&
 std::vector<Structure> structuresOf(const DicomFile& file, ImportedLabels& imported) {
     std::map<double, std::string> names;
     for (const DataSet& item : file.data().items(kStructureSetRois))
-        names[item.number(kRoiNumber, 0)] = toUtf8(item.text(kRoiName));
+        names[item.number(kRoiNumber, 0)] = item.words(kRoiName);
 
     const std::vector<DataSet> rois = file.data().items(kRoiContours);
     std::set<double> usable;
@@ -131,8 +132,10 @@ void fill(LabelCanvas& canvas, const Geometry& grid, const WorldVector& normal,
                 const WorldVector b = point - from;
                 const double sideA = sideways.dot(a), sideB = sideways.dot(b);
                 if ((sideA > 0) != (sideB > 0)) {
-                    const double place =
-                        std::lerp(along.dot(a), along.dot(b), sideA / (sideA - sideB)) / along.dot(step);
+                    // The same in both directions, so that the two sides of a keyhole's seam cancel out.
+                    const WorldVector &low = sideA > 0 ? b : a, &high = sideA > 0 ? a : b;
+                    const double share = std::min(sideA, sideB) / -std::abs(sideA - sideB);
+                    const double place = std::lerp(along.dot(low), along.dot(high), share) / along.dot(step);
                     crossings.push_back(std::clamp(std::ceil(place), 0.0, length));
                 }
                 a = b;
@@ -181,7 +184,12 @@ ImportedLabels readStructureSet(const DicomFile& file, const Study& study, const
                                     someOf(incomplete) + ".");
     }
 
-    const Slabs slabs(study, normal, depths, 0);
+    const DataSet series = file.data()
+                               .firstItem(kReferencedFramesOfReference)
+                               .firstItem(kReferencedStudies)
+                               .firstItem(kReferencedRtSeries);
+    const Slabs slabs(study, normal, depths, 0, series.text(kSeriesUid));
+    slabs.report(imported.warnings);
     imported.resampled = !slabs.onStudySlices();
     Reach reach(grid);
     LayerPacker packer(grid.size());

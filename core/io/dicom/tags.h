@@ -25,6 +25,7 @@ inline constexpr Attribute kImageType{0x00080008, "CS"};
 inline constexpr Attribute kClassUid{0x00080016, "UI"};
 inline constexpr Attribute kInstanceUid{0x00080018, "UI"};
 inline constexpr Attribute kStudyDate{0x00080020, "DA"};
+inline constexpr Attribute kAcquisitionDate{0x00080022, "DA"};
 inline constexpr Attribute kContentDate{0x00080023, "DA"};
 inline constexpr Attribute kStudyTime{0x00080030, "TM"};
 inline constexpr Attribute kSeriesTime{0x00080031, "TM"};
@@ -54,26 +55,32 @@ inline constexpr Attribute kPatientBirthDate{0x00100030, "DA"};
 inline constexpr Attribute kPatientSex{0x00100040, "CS"};
 inline constexpr Attribute kPatientWeight{0x00101030, "DS"};
 inline constexpr Attribute kSliceThickness{0x00180050, "DS"};
+inline constexpr Attribute kEchoNumbers{0x00180086, "IS"};
 inline constexpr Attribute kSpacingBetweenSlices{0x00180088, "DS"};
 inline constexpr Attribute kSerialNumber{0x00181000, "LO"};
 inline constexpr Attribute kSoftwareVersions{0x00181020, "LO"};
+inline constexpr Attribute kTriggerTime{0x00181060, "DS"};
 inline constexpr Attribute kInjectionTime{0x00181072, "TM"};
 inline constexpr Attribute kTotalDose{0x00181074, "DS"};
 inline constexpr Attribute kHalfLife{0x00181075, "DS"};
 inline constexpr Attribute kInjectionDateTime{0x00181078, "DT"};
 inline constexpr Attribute kImagerPixelSpacing{0x00181164, "DS"};
+inline constexpr Attribute kSiemensMosaicCount{0x0019100A, "US"};
 inline constexpr Attribute kStudyUid{0x0020000D, "UI"};
 inline constexpr Attribute kSeriesUid{0x0020000E, "UI"};
 inline constexpr Attribute kStudyId{0x00200010, "SH"};
 inline constexpr Attribute kSeriesNumber{0x00200011, "IS"};
+inline constexpr Attribute kAcquisitionNumber{0x00200012, "IS"};
 inline constexpr Attribute kInstanceNumber{0x00200013, "IS"};
 inline constexpr Attribute kImagePosition{0x00200032, "DS"};
 inline constexpr Attribute kImageOrientation{0x00200037, "DS"};
 inline constexpr Attribute kFrameOfReferenceUid{0x00200052, "UI"};
+inline constexpr Attribute kTemporalPosition{0x00200100, "IS"};
 inline constexpr Attribute kPositionReference{0x00201040, "LO"};
 inline constexpr Attribute kFrameContent{0x00209111, "SQ"};
 inline constexpr Attribute kPlanePosition{0x00209113, "SQ"};
 inline constexpr Attribute kPlaneOrientation{0x00209116, "SQ"};
+inline constexpr Attribute kTemporalIndex{0x00209128, "UL"};
 inline constexpr Attribute kDimensionIndexValues{0x00209157, "UL"};
 inline constexpr Attribute kDimensionOrganisationUid{0x00209164, "UI"};
 inline constexpr Attribute kDimensionIndexPointer{0x00209165, "AT"};
@@ -94,15 +101,21 @@ inline constexpr Attribute kHighBit{0x00280102, "US"};
 inline constexpr Attribute kPixelRepresentation{0x00280103, "US"};
 inline constexpr Attribute kRescaleIntercept{0x00281052, "DS"};
 inline constexpr Attribute kRescaleSlope{0x00281053, "DS"};
+inline constexpr Attribute kLocationsPreserved{0x0028135A, "CS"};
 inline constexpr Attribute kLossyCompression{0x00282110, "CS"};
 inline constexpr Attribute kPixelMeasures{0x00289110, "SQ"};
 inline constexpr Attribute kPixelValueTransformation{0x00289145, "SQ"};
+inline constexpr Attribute kSiemensImageHeader{0x00291010, "OB"};
+inline constexpr Attribute kSiemensSeriesHeader{0x00291020, "OB"};
 inline constexpr Attribute kPurposeOfReference{0x0040A170, "SQ"};
 inline constexpr Attribute kRadiopharmaceuticals{0x00540016, "SQ"};
 inline constexpr Attribute kDetectorInformation{0x00540022, "SQ"};
+inline constexpr Attribute kTimeSlotVector{0x00540070, "US"};
+inline constexpr Attribute kSliceVector{0x00540080, "US"};
 inline constexpr Attribute kUnits{0x00541001, "CS"};
 inline constexpr Attribute kSuvType{0x00541006, "CS"};
 inline constexpr Attribute kDecayCorrection{0x00541102, "CS"};
+inline constexpr Attribute kFrameReferenceTime{0x00541300, "DS"};
 inline constexpr Attribute kSegmentationType{0x00620001, "CS"};
 inline constexpr Attribute kSegments{0x00620002, "SQ"};
 inline constexpr Attribute kSegmentCategory{0x00620003, "SQ"};
@@ -117,11 +130,15 @@ inline constexpr Attribute kDisplayLab{0x0062000D, "US"};
 inline constexpr Attribute kMaximumFraction{0x0062000E, "US"};
 inline constexpr Attribute kSegmentType{0x0062000F, "SQ"};
 inline constexpr Attribute kSegmentsOverlap{0x00620013, "CS"};
+inline constexpr Attribute kUnitedImagingSlices{0x00651051, "SQ"};
 inline constexpr Attribute kContentLabel{0x00700080, "CS"};
 inline constexpr Attribute kContentDescription{0x00700081, "LO"};
 inline constexpr Attribute kContentCreator{0x00700084, "PN"};
 inline constexpr Attribute kGridFrameOffsets{0x3004000C, "DS"};
 inline constexpr Attribute kDoseGridScaling{0x3004000E, "DS"};
+inline constexpr Attribute kReferencedFramesOfReference{0x30060010, "SQ"};
+inline constexpr Attribute kReferencedStudies{0x30060012, "SQ"};
+inline constexpr Attribute kReferencedRtSeries{0x30060014, "SQ"};
 inline constexpr Attribute kStructureSetRois{0x30060020, "SQ"};
 inline constexpr Attribute kRoiNumber{0x30060022, "IS"};
 inline constexpr Attribute kReferencedFrameOfReferenceUid{0x30060024, "UI"};
@@ -144,9 +161,9 @@ inline constexpr std::uint32_t kUndefinedLength = 0xFFFFFFFF;
 
 /// What a segmentation repeats of the images that it refers to.
 inline constexpr Attribute kInherited[] = {
-    kCharacterSet,     kStudyDate,   kStudyTime,           kAccessionNumber,  kReferringPhysician,
-    kStudyDescription, kPatientName, kPatientId,           kPatientBirthDate, kPatientSex,
-    kStudyUid,         kStudyId,     kFrameOfReferenceUid, kPositionReference};
+    kStudyDate,   kStudyTime,           kAccessionNumber,  kReferringPhysician, kStudyDescription,
+    kPatientName, kPatientId,           kPatientBirthDate, kPatientSex,         kStudyUid,
+    kStudyId,     kFrameOfReferenceUid, kPositionReference};
 
 inline constexpr std::string_view kExplicitLittleEndian = "1.2.840.10008.1.2.1";
 

@@ -78,4 +78,24 @@ LabelValues readLabelValues(VolumeReader& reader, std::optional<int> frame, cons
     return values;
 }
 
+std::string whyAnImage(const LabelVolume& values) {
+    constexpr std::size_t kFewestGreys = 32;
+    const std::size_t ids = values.census().size();
+    if (ids < kFewestGreys) return {};
+    // However many objects there are, few of their voxels lie next to another object's.
+    std::int64_t filled = 0, changes = 0;
+    for (std::int64_t number = 0; number < values.brickCount(); ++number) {
+        if (!values.brick(number)) continue;
+        const auto& voxels = values.brick(number)->voxels;
+        for (std::size_t i = 1; i < voxels.size(); ++i) {
+            filled += voxels[i] != kNoLabel ? 1 : 0;
+            changes +=
+                voxels[i] != kNoLabel && voxels[i - 1] != kNoLabel && voxels[i] != voxels[i - 1] ? 1 : 0;
+        }
+    }
+    if (changes * 5 < filled * 2) return {};
+    return "This looks like an image, not labels: it has " + std::to_string(ids) +
+           " values, which change from voxel to voxel";
+}
+
 }  // namespace limn

@@ -5,6 +5,9 @@
 
 namespace limn {
 
+/// Scale factors leave probabilities this far outside [0, 1].
+inline constexpr float kOvershoot = 1e-4F;
+
 /// A volume's values taken for label ids, on its own grid.
 struct LabelValues {
     /// One for each frame that was read; empty unless every value is within 0.1 of a whole number from 0 to
@@ -20,5 +23,8 @@ struct LabelValues {
 
 /// Reads one frame, or all. Throws InputError and Cancelled.
 LabelValues readLabelValues(VolumeReader& reader, std::optional<int> frame, const Progress& progress);
+
+/// Says why the values look like an image's; empty if they look like labels.
+std::string whyAnImage(const LabelVolume& values);
 
 }  // namespace limn

@@ -14,6 +14,8 @@ constexpr double kSameCentre = 0.05;
                      "Check that they belong to it, and that neither file has lost its position");
 }
 
+/// Visits only the bricks that have labels. ITK's resampling takes half as long again, and whole volumes of
+/// memory.
 LabelVolume resampled(const LabelVolume& labels, const Geometry& from, const Geometry& to,
                       const std::stop_token& stop) {
     LabelVolume placed(to.size());
@@ -35,7 +37,31 @@ LabelVolume resampled(const LabelVolume& labels, const Geometry& from, const Geo
     return placed;
 }
 
+bool hasDefaultPosition(const Geometry& grid) {
+    const Geometry::Steps& steps = grid.steps();
+    return grid.origin() == WorldPoint{} && steps[0].y == 0 && steps[0].z == 0 && steps[1].x == 0 &&
+           steps[1].z == 0 && steps[2].x == 0 && steps[2].y == 0;
+}
+
 }  // namespace
+
+bool hasLostPosition(const Geometry& a, const Geometry& b) {
+    const bool coincide = isWholeMapping(a, b) && boxIn(b, a, a.box()) == b.box();
+    return a.size() == b.size() && (hasDefaultPosition(a) || hasDefaultPosition(b)) && !coincide;
+}
+
+void reportTurn(const Geometry& from, const Geometry& to, Warnings& warnings) {
+    bool swapped = false, flipped = false;
+    for (int axis = 0; axis < 3; ++axis) {
+        const double cosine = from.steps()[axis].normalised().dot(to.steps()[axis].normalised());
+        swapped = swapped || std::abs(cosine) < 0.5;
+        flipped = flipped || cosine <= -0.5;
+    }
+    if (!swapped && !flipped) return;
+    warnings.push_back(std::string("Its axes are ") +
+                       (swapped ? "in another order than" : "flipped against") +
+                       " the study's, so its voxels were rearranged by their position in the patient.");
+}
 
 Box boxAround(const Geometry& grid, std::span<const WorldPoint> points) {
     constexpr double kFar = 1e9;
@@ -93,7 +119,15 @@ Geometry positionOf(const std::filesystem::path& file, const VolumeHeader& heade
         }
         return grid;
     }
-    if (!header.orientationKnown && study.orientationKnown) {
+    if (hasLostPosition(own, grid)) {
+        warnings.emplace_back(
+            "It or the study has only a default position, as an identity matrix gives, so voxels were "
+            "matched by index. Check that the labels are not mirrored.");
+        return grid;
+    }
+    const bool isIdentity = hasDefaultPosition(own) && own.spacing() == Spacing{1, 1, 1} &&
+                            !hasDefaultPosition(grid) && !isWholeMapping(own, grid);
+    if ((!header.orientationKnown || isIdentity) && study.orientationKnown) {
         throw InputError(file,
                          "The file has no position in the patient, and its size of " + sizeText(own.size()) +
                              " is not the study's " + sizeText(grid.size()),
@@ -123,6 +157,7 @@ void placeOnStudy(const std::filesystem::path& file, const Geometry& from, const
                   ImportedLabels& imported, const std::stop_token& stop) {
     const Geometry& grid = study.geometry();
     if (grid.matches(from)) return;
+    reportTurn(from, grid, imported.warnings);
     const Census before = imported.voxels.census();
     LabelLayers placed(grid.size());
     for (int layer = 0; layer < imported.voxels.count(); ++layer)

@@ -16,6 +16,13 @@ Box boxIn(const Geometry& grid, const Geometry& from, const Box& part);
 /// sense.
 bool isWholeMapping(const Geometry& from, const Geometry& to);
 
+/// Whether two grids of one size lie apart, and one is at the origin and along the axes, as it is saved by a
+/// script that has dropped the header.
+bool hasLostPosition(const Geometry& a, const Geometry& b);
+
+/// Warns if the axes of a file's grid are flipped or swapped against the study's.
+void reportTurn(const Geometry& from, const Geometry& to, Warnings& warnings);
+
 /// Where a file's voxels lie. That is what its header says, unless it or the study has no position of its own
 /// and both have the same size: then it is the study's grid. Throws InputError if they do not overlap.
 Geometry positionOf(const std::filesystem::path& file, const VolumeHeader& header, const Study& study,

@@ -1,6 +1,7 @@
 #include <format>
 #include <limits>
 
+#include "core/io/labels/csv_table.h"
 #include "core/io/labels/summaries.h"
 #include "core/io/text.h"
 
@@ -26,14 +27,6 @@ struct Intensities {
         return std::format("{:.9g},{:.9g},{:.9g},{:.9g}", mean, std::sqrt(squares / count), least, most);
     }
 };
-
-/// Quoted, and with an apostrophe before what a spreadsheet would run as a formula.
-std::string textCell(std::string_view text) {
-    const std::string line = singleLine(text);
-    std::string cell = line.find_first_of("=+-@") == 0 ? "\"'" : "\"";
-    for (const char c : line) cell.append(c == '"' ? 2 : 1, c);
-    return cell + '"';
-}
 
 void measure(const Image& image, const LabelVolume& labels, std::vector<Intensities>& intensities,
              const Progress& progress) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/io/reading.h"
 #include "core/io/volumes/volume_reader.h"
 #include "core/io/volumes/volume_writer.h"
 
@@ -22,7 +23,7 @@ std::unique_ptr<VolumeReader> openMetaImage(const std::filesystem::path& file, c
 void writeMetaImage(AtomicFile& out, const OutgoingVolume& volume, const Progress& progress);
 
 /// One stack, or several files of a slice each.
-std::unique_ptr<VolumeReader> openTiff(const std::vector<std::filesystem::path>& files,
+std::unique_ptr<VolumeReader> openTiff(const std::vector<std::filesystem::path>& files, Reading reading,
                                        const std::stop_token& stop);
 /// False also for a file that cannot be read.
 bool isSingleSliceTiff(const std::filesystem::path& file);

@@ -1,3 +1,4 @@
+#include "core/base/byte_size.h"
 #include "core/io/study_folder.h"
 #include "core/io/text.h"
 #include "core/io/volumes/formats.h"
@@ -34,6 +35,7 @@ constexpr Version kNifti2{540, {"n+2\0\r\n\x1A\n", 8}, 4, 240,
     {344, Int}, {352, Double}, {400, Double}};
 // clang-format on
 constexpr std::size_t kDescriptionLength = 80;
+constexpr std::int32_t kCaretExtension = 30;
 constexpr int kLabelIntent = 1002, kFirstCiftiIntent = 3000, kLastCiftiIntent = 3099;
 
 struct Datatype {
@@ -131,6 +133,21 @@ void writePlacement(Header& header, const Version& version, const NiftiPlacement
     for (std::size_t i = 0; i < 12; ++i) header.set(version.sform, i, placement.sform[i / 4][i % 4]);
 }
 
+/// Of the extensions that follow the header, up to `end`. Writers give the table all kinds of codes.
+std::string labelTableOf(const fs::path& file, const Header& header, std::int64_t start, std::int64_t end) {
+    if (end <= start + 4) return {};
+    const std::string bytes = ByteStream(file, 0, compressionOf(file)).readUpTo(std::min(end, 16 * kMiB));
+    if (std::ssize(bytes) <= start || bytes[start] == 0) return {};
+    for (std::size_t at = start + 4; at + 8 <= bytes.size();) {
+        const std::size_t size = numberAt<std::uint32_t>(bytes, at, header.bigEndian);
+        if (size < 8) break;
+        const std::string_view content = trimmed(std::string_view(bytes).substr(at + 8, size - 8));
+        if (content.find("<LabelTable") != content.npos) return std::string(content);
+        at += size;
+    }
+    return {};
+}
+
 }  // namespace
 
 bool startsLikeNifti(std::string_view start) {
@@ -184,6 +201,8 @@ std::unique_ptr<VolumeReader> openNifti(const fs::path& given, const std::stop_t
     const fs::path data = isSingle ? file : partnerOf(file, ".img");
     const std::int64_t skip =
         std::max<std::int64_t>(header.whole(version.voxOffset), isSingle ? version.size + 4 : 0);
+    if (!isAnalyze) volume.labelTable = labelTableOf(file, header, version.size, isSingle ? skip : INT64_MAX);
+    volume.holdsColours = datatype->channels > 1;
     return makeRawReader(std::move(volume),
                          {.files = {data},
                           .skip = skip,
@@ -210,6 +229,12 @@ void writeNifti(AtomicFile& out, const OutgoingVolume& volume, Compression compr
     header.set(version.datatype, 0, std::ranges::find(kDatatypes, volume.type, typeOf)->code);
     header.set(version.bitpix, 0, 8 * bytesOf(volume.type));
     header.set(version.intent, 0, volume.isLabels ? kLabelIntent : 0);
+    if (!volume.labelTable.empty()) {
+        const auto length = static_cast<std::int32_t>((volume.labelTable.size() + 8) / 16 * 16 + 16);
+        header.bytes[version.size] = 1;
+        header.bytes += bytesOfNumber(std::array{length, kCaretExtension}) + volume.labelTable;
+        header.bytes.resize(version.size + 4 + length);
+    }
     header.set(version.voxOffset, 0, header.bytes.size());
     header.set(version.scale, 0, 1);
     writePlacement(header, version, niftiPlacementOf(volume.study));

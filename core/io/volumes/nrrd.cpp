@@ -153,6 +153,12 @@ VolumeHeader placeNrrd(const fs::path& file, const TextHeader& header, const std
         {{file}, geometryOfFile(file, size, WorldPoint{} + inLps({origin[0], origin[1], origin[2]}), steps)}};
     volume.orientationKnown = signs && !directions.empty();
     volume.spacingKnown = spacingKnown;
+    const double unit =
+        directions.empty() ? unitsOf(header, "units", sizes.size())[axes.first] : spaceUnits[0];
+    for (const char* name : {"m", "cm", "um", "nm"}) {
+        if (unit == millimetresPer(name)) volume.source.nrrdUnit = name;
+    }
+    volume.holdsColours = lowered(header.text("kinds")).find("color") != std::string::npos;
     return volume;
 }
 
@@ -170,10 +176,6 @@ RawLayout encodingOf(const TextHeader& header) {
     layout.bigEndian = isOneOf(header.text("endian"), "big");
     layout.skip = header.whole("byte skip", 0);
     return layout;
-}
-
-std::string vectorText(const WorldVector& v) {
-    return std::format("({},{},{})", v.x + 0.0, v.y + 0.0, v.z + 0.0);
 }
 
 }  // namespace
@@ -223,6 +225,11 @@ void writeNrrd(AtomicFile& out, const OutgoingVolume& volume, const Progress& pr
     const Geometry& geometry = volume.study.geometry();
     const auto typeOf = [](const TypeNames& type) { return type.stored.type; };
     const bool layered = volume.layers > 1;
+    // ITK ignores units, so labels lie on their study there only if they have its numbers.
+    const std::string unit = volume.study.source ? volume.study.source->nrrdUnit : "";
+    const auto vectorText = [length = millimetresPer(unit).value_or(1)](const WorldVector& v) {
+        return std::format("({},{},{})", v.x / length + 0.0, v.y / length + 0.0, v.z / length + 0.0);
+    };
     std::string header = std::format(
         "NRRD0004\ntype: {}\ndimension: {}\n{}\nsizes: {}{} {} {}\nspace directions: {}{} {} {}\n"
         "kinds: {}domain domain domain\nendian: little\nencoding: gzip\nspace origin: {}\n",
@@ -232,6 +239,7 @@ void writeNrrd(AtomicFile& out, const OutgoingVolume& volume, const Progress& pr
         geometry.size().z, layered ? "none " : "", vectorText(geometry.steps()[0]),
         vectorText(geometry.steps()[1]), vectorText(geometry.steps()[2]), layered ? "list " : "",
         vectorText(geometry.origin() - WorldPoint{}));
+    if (!unit.empty()) header += std::format("space units: \"{0}\" \"{0}\" \"{0}\"\n", unit);
     for (const auto& [key, value] : volume.fields) header += std::format("{}:={}\n", key, escaped(value));
     out.write(header + '\n');
     encodeVoxels({}, volume, Compression::Gzip, [&](auto bytes) { out.write(bytes); }, progress);

@@ -1,6 +1,7 @@
 #include "core/io/volumes/tiff_file.h"
 
 #include <tiffio.h>
+#include <zlib-ng.h>
 
 #include <cstdio>
 
@@ -38,7 +39,7 @@ TiffFile::TiffFile(const std::filesystem::path& file)
     const std::unique_ptr<TIFFOpenOptions, decltype(&TIFFOpenOptionsFree)> options(TIFFOpenOptionsAlloc(),
                                                                                    TIFFOpenOptionsFree);
     TIFFOpenOptionsSetErrorHandlerExtR(options.get(), keepMessage, &lastError_);
-    TIFFOpenOptionsSetWarningHandlerExtR(options.get(), keepMessage, nullptr);
+    TIFFOpenOptionsSetWarningHandlerExtR(options.get(), keepMessage, &lastWarning_);
     TIFFOpenOptionsSetMaxSingleMemAlloc(options.get(), fileSize_ + 256 * kMiB);
     handle_.reset(TIFFOpenExt(file.c_str(), "rm", options.get()));  // m: a mapped file would count as memory
     if (!handle_) fail();
@@ -160,12 +161,9 @@ void TiffFile::readSample(int sample, std::span<std::byte> out) {
         for (std::int64_t left = 0; left < held.width; left += tileWidth) {
             const std::int64_t rows = std::min(tileHeight, held.height - top);
             const std::int64_t columns = std::min(tileWidth, held.width - left);
-            const tmsize_t got =
-                tiled ? TIFFReadEncodedTile(handle, TIFFComputeTile(handle, left, top, 0, plane), tile.data(),
-                                            std::ssize(tile))
-                      : TIFFReadEncodedStrip(handle, TIFFComputeStrip(handle, top, plane), tile.data(),
-                                             std::ssize(tile));
-            if (got < 0 || got / rowBytes < rows) fail();
+            const std::uint32_t piece =
+                tiled ? TIFFComputeTile(handle, left, top, 0, plane) : TIFFComputeStrip(handle, top, plane);
+            if (readPiece(piece, tile) / rowBytes < rows) fail();
             for (std::int64_t row = 0; row < rows; ++row) {
                 const auto from = std::span(tile).subspan(row * rowBytes, rowBytes);
                 const auto to = out.subspan(((top + row) * held.width + left) * width, columns * width);
@@ -182,6 +180,36 @@ void TiffFile::readSample(int sample, std::span<std::byte> out) {
     }
     if (stored.wide != StoredType::Wide::No)
         wideIntegersToDoubles(out, stored.wide == StoredType::Wide::Signed);
+}
+
+std::int64_t TiffFile::readPiece(std::uint32_t piece, std::span<std::byte> out) {
+    TIFF* handle = handle_.get();
+    lastWarning_.clear();
+    const tmsize_t got = (TIFFIsTiled(handle) ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(
+        handle, piece, out.data(), std::ssize(out));
+    // The decoders of JPEG and PackBits only warn of damage.
+    for (const char* sign : {"Corrupt", "Premature", "Discarding"}) {
+        if (lastWarning_.find(sign) == std::string::npos) continue;
+        lastError_ = lastWarning_;
+        fail();
+    }
+    if (got < 0) fail();
+    if (compressionOf(handle) != COMPRESSION_ADOBE_DEFLATE && compressionOf(handle) != COMPRESSION_DEFLATE)
+        return got;
+
+    // libtiff stops once it has enough bytes, and so never reaches their checksum.
+    const auto offset = static_cast<std::int64_t>(TIFFGetStrileOffset(handle, piece)),
+               length = static_cast<std::int64_t>(TIFFGetStrileByteCount(handle, piece));
+    const std::string end = ByteStream(file_, offset + std::max<std::int64_t>(length - 4, 0)).readUpTo(4);
+    if (end.size() == 4 && numberAt<std::uint32_t>(end, 0, true) ==
+                               zng_adler32_z(1, reinterpret_cast<const std::uint8_t*>(out.data()), got))
+        return got;
+    // A predictor or another byte order has changed them since.
+    ByteStream again(file_, offset, Compression::Zlib);
+    again.readUpTo(out.size());
+    if (!again.readUpTo(out.size()).empty()) fail();
+    again.verify({});
+    return got;
 }
 
 void TiffFile::fail() const {

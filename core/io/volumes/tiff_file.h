@@ -46,11 +46,13 @@ public:
     void readSample(int sample, std::span<std::byte> out);
 
 private:
+    /// A strip or a tile. Returns its length.
+    std::int64_t readPiece(std::uint32_t piece, std::span<std::byte> out);
     [[noreturn]] void fail() const;
 
     std::filesystem::path file_;
     std::int64_t fileSize_;
-    std::string lastError_;
+    std::string lastError_, lastWarning_;
     std::unique_ptr<tiff, void (*)(tiff*)> handle_;
 };
 

@@ -1,214 +1,199 @@
+#include "core/io/image_names.h"
+#include "core/io/json.h"
+#include "core/io/study_folder.h"
 #include "core/io/text.h"
 #include "core/io/volumes/formats.h"
-#include "core/io/volumes/tiff_file.h"
+#include "core/io/volumes/slice_names.h"
+#include "core/io/volumes/tiff_axes.h"
 
 namespace limn {
 namespace fs = std::filesystem;
 namespace {
 
 struct Page {
-    std::size_t file;
-    std::uint64_t place;
+    fs::path file;
+    std::uint64_t place = 0;
+    TiffPageFormat format;
 };
-
-/// What the pages mean, from an ImageJ or OME description.
-struct Arrangement {
-    /// The dimensions Z, C and T, the fastest first, and their sizes.
-    std::string order = "CZT";
-    std::int64_t slices = 1, channels = 1, times = 1;
-    /// In millimetres; 0 where unknown.
-    Spacing spacing{};
-    bool isImageJ = false;
-
-    double pages() const {
-        return static_cast<double>(slices) * static_cast<double>(channels) * static_cast<double>(times);
-    }
-
-    std::int64_t pageOf(std::int64_t z, std::int64_t frame) const {
-        std::int64_t page = 0, stride = 1;
-        for (const char axis : order) {
-            page += stride * (axis == 'Z' ? z : (axis == 'C' ? frame % channels : frame / channels));
-            stride *= axis == 'Z' ? slices : (axis == 'C' ? channels : times);
-        }
-        return page;
-    }
-};
-
-/// The text between `before` and the next `after`.
-std::string_view between(std::string_view text, const std::string& before, char after) {
-    const std::size_t start = text.find(before);
-    if (start == text.npos) return {};
-    text.remove_prefix(start + before.size());
-    return text.substr(0, text.find(after));
-}
-
-std::int64_t countOf(std::string_view text) {
-    return std::max<std::int64_t>(parseWhole(text).value_or(1), 1);
-}
-
-Arrangement arrangementOf(const TiffFile& first) {
-    const std::string description = first.description();
-    const auto [width, height] = first.pixelSize();
-    const double fileUnit = first.unitLength().value_or(0);
-    Arrangement stack{.spacing = {width * fileUnit, height * fileUnit, 0}};
-
-    if (description.starts_with("ImageJ=")) {
-        const auto value = [&](const std::string& key) {
-            return between(description, '\n' + key + '=', '\n');
-        };
-        const double unit = millimetresPer(value("unit")).value_or(fileUnit);
-        stack.isImageJ = true;
-        stack.channels = countOf(value("channels"));
-        stack.times = countOf(value("frames"));
-        stack.slices = countOf(value(stack.pages() > 1 ? "slices" : "images"));
-        // ImageJ leaves out a spacing of 1.
-        stack.spacing = {
-            width * unit, height * millimetresPer(value("yunit")).value_or(unit),
-            parseNumber(value("spacing")).value_or(1) * millimetresPer(value("zunit")).value_or(unit)};
-    } else if (const std::string_view pixels = between(description, "Pixels ", '>'); !pixels.empty()) {
-        const auto value = [&](const std::string& key) { return between(pixels, key + "=\"", '"'); };
-        const auto count = [&](const std::string& key) {
-            // "SizeZ" also ends "PhysicalSizeZ".
-            return countOf(between(' ' + singleLine(pixels), ' ' + key + "=\"", '"'));
-        };
-        stack.slices = count("SizeZ");
-        stack.channels = std::max<std::int64_t>(count("SizeC") / std::max(first.format().samples, 1), 1);
-        stack.times = count("SizeT");
-        const std::string_view order = value("DimensionOrder");
-        if (order.size() == 5 && std::ranges::is_permutation(order.substr(2), stack.order))
-            stack.order = order.substr(2);
-        for (int axis = 0; axis < 3; ++axis) {
-            const std::string key = std::string("PhysicalSize") + "XYZ"[axis];
-            const std::string_view unit = value(key + "Unit");
-            stack.spacing[axis] =
-                parseNumber(value(key)).value_or(0) * millimetresPer(unit.empty() ? "um" : unit).value_or(0);
-        }
-    }
-    return stack;
-}
 
 class TiffReader : public VolumeReader {
 public:
-    TiffReader(VolumeHeader volume, std::vector<Page> pages, Arrangement stack, int samples)
-        : VolumeReader(std::move(volume)),
-          pages_(std::move(pages)),
-          stack_(std::move(stack)),
-          samples_(samples) {}
+    TiffReader(VolumeHeader volume, std::vector<Page> pages, TiffDescription stack)
+        : VolumeReader(std::move(volume)), pages_(std::move(pages)), stack_(std::move(stack)) {}
 
     void read(std::optional<int> frame, const SliceSink& sink, const Progress& progress) override {
         std::optional<TiffFile> file;
         std::vector<std::byte> slice(header().sliceBytes());
-        const std::int64_t count = stack_.slices * (frame ? 1 : header().frames);
+        const std::int64_t slices = stack_.slices(), count = slices * (frame ? 1 : header().frames);
+        const int samples = pages_[0].format.samples;
         for (std::int64_t i = 0; i < count; ++i) {
             progress.report(static_cast<double>(i) / static_cast<double>(count));
-            const int held = frame.value_or(static_cast<int>(i / stack_.slices));
-            const Page& page = pages_[stack_.pageOf(i % stack_.slices, held / samples_)];
-            const fs::path& path = header().source.files[page.file];
-            if (!file || file->path() != path) file.emplace(path);
+            const int held = frame.value_or(static_cast<int>(i / slices));
+            const std::int64_t plane = stack_.planeOf(i % slices, held);
+            const Page& page = pages_.at(plane / samples);
+            if (!file || file->path() != page.file) file.emplace(page.file);
             file->goTo(page.place);
-            file->readSample(held % samples_, slice);
-            sink(held, i % stack_.slices, slice);
+            file->readSample(static_cast<int>(plane % samples), slice);
+            sink(held, i % slices, slice);
         }
     }
 
 private:
     std::vector<Page> pages_;
-    Arrangement stack_;
-    int samples_;
+    TiffDescription stack_;
 };
 
-std::vector<Page> pagesOf(const std::vector<fs::path>& files, const TiffPageFormat& format,
-                          const std::stop_token& stop) {
+[[noreturn]] void throwUnalike(const fs::path& file) {
+    throw InputError(file, "The slices of the stack differ in size or type, or in number per file",
+                     "Keep only the slices of one stack together");
+}
+
+std::vector<Page> pagesIn(const fs::path& path, const std::stop_token& stop) {
     std::vector<Page> pages;
-    for (std::size_t number = 0; number < files.size(); ++number) {
-        TiffFile file(files[number]);
-        do {
-            throwIfStopped(stop);
-            file.checkPage();
-            if (file.format() != format || (files.size() > 1 && pages.size() > number)) {
-                throw InputError(files[number],
-                                 "The slices of the stack differ in size or type, or in number per file",
-                                 "Keep only the slices of one stack together");
-            }
-            pages.push_back({number, file.page()});
-        } while (file.nextPage());
-    }
+    TiffFile file(path);
+    do {
+        throwIfStopped(stop);
+        file.checkPage();
+        pages.push_back({path, file.page(), file.format()});
+    } while (file.nextPage());
     return pages;
 }
 
-/// The names of slice files after which the numbering skips.
-std::vector<std::string> gapsInNumbering(const std::vector<fs::path>& files) {
-    std::vector<std::int64_t> steps;
-    std::optional<std::int64_t> previous;
-    for (const fs::path& file : files) {
-        const std::string name = file.stem().string();
-        const std::size_t last = name.find_last_of("0123456789");
-        if (last == name.npos) return {};
-        const std::size_t first = name.find_last_not_of("0123456789", last) + 1;
-        const std::int64_t number = parseWhole(name.substr(first, last + 1 - first)).value_or(0);
-        if (previous) steps.push_back(number - *previous);
-        previous = number;
+/// In the order of the description's axes. Empty, with a warning, unless its blocks give every plane.
+std::vector<Page> listedPages(TiffDescription& stack, const fs::path& own, const std::stop_token& stop) {
+    std::map<std::string, std::vector<Page>> files;
+    std::map<std::int64_t, Page> found;
+    const double wanted = stack.planes() / static_cast<double>(stack.axes.back().size);
+    for (const TiffBlock& block : stack.blocks) {
+        const fs::path path = block.file.empty() ? own : own.parent_path() / block.file;
+        if (std::error_code error; !fs::is_regular_file(path, error)) {
+            stack.warnings = {"The description lists the file " + singleLine(block.file) +
+                              ", which is missing."};
+            return {};
+        }
+        std::vector<Page>& pages = files[block.file];
+        if (pages.empty()) pages = pagesIn(path, stop);
+        const std::int64_t count =
+            std::min(block.count.value_or(INT64_MAX), std::ssize(pages) - block.firstPage);
+        for (std::int64_t i = 0; i < count && static_cast<double>(block.firstPlane + i) < wanted; ++i) {
+            if (!found.try_emplace(block.firstPlane + i, pages[block.firstPage + i]).second) break;
+        }
     }
-    std::vector<std::string> names;
-    const std::int64_t usual = steps.empty() ? 0 : std::ranges::min(steps);
-    for (std::size_t i = 0; i < steps.size() && usual > 0; ++i) {
-        if (steps[i] != usual) names.push_back(files[i].filename().string());
+    if (static_cast<double>(found.size()) != wanted) {
+        stack.warnings = {"The description does not say which page holds each plane."};
+        return {};
     }
-    return names;
+    std::vector<Page> ordered;
+    for (auto& [plane, page] : found) ordered.push_back(std::move(page));
+    return ordered;
+}
+
+/// The pages in the order of the description's axes, which it corrects if they do not fit them.
+std::vector<Page> arrangedPages(TiffDescription& stack, const std::vector<fs::path>& files, Reading reading,
+                                const std::stop_token& stop) {
+    const TiffAxis samples = stack.axes.back();
+    const auto isElsewhere = [](const TiffBlock& block) { return !block.file.empty(); };
+    if (reading == Reading::ByMeaning &&
+        (files.size() == 1 ? !stack.blocks.empty() : std::ranges::any_of(stack.blocks, isElsewhere))) {
+        if (std::vector<Page> pages = listedPages(stack, files[0], stop); !pages.empty()) return pages;
+    }
+    if (files.size() == 1) {
+        std::vector<Page> pages = pagesIn(files[0], stop);
+        const double described = stack.planes() / static_cast<double>(samples.size);
+        if (reading == Reading::ByMeaning && described == static_cast<double>(pages.size())) return pages;
+        if (reading == Reading::ByMeaning && described > 1) {
+            stack.warnings.push_back("The description lists " + rounded(described) +
+                                     " pages, but the file has " + std::to_string(pages.size()) +
+                                     ". They were stacked in their order.");
+        }
+        stack.axes = {{'Z', std::ssize(pages)}, {'S', samples.size}};
+        return pages;
+    }
+    const auto stacks = reading == Reading::ByMeaning ? stacksByName(files, stack.warnings)
+                                                      : std::vector<std::vector<fs::path>>{files};
+    std::vector<Page> pages;
+    for (const std::vector<fs::path>& slices : stacks) {
+        for (const fs::path& file : slices) {
+            const std::vector<Page> own = pagesIn(file, stop);
+            if (own.size() > 1) throwUnalike(file);
+            pages.push_back(own[0]);
+        }
+    }
+    stack.axes = {{'C', std::ssize(stacks)}, {'Z', std::ssize(stacks[0])}, {'S', samples.size}};
+    return pages;
+}
+
+/// nnU-Net keeps it in CASE.json, beside CASE.tif and CASE_0000.tif, in the order of the array's axes.
+void takeSpacingFile(const fs::path& image, TiffDescription& stack) {
+    const std::string name = studyName(image);
+    const std::optional<ChannelName> parts = ChannelName::of(name);
+    for (const std::string& stem : {name, parts && parts->isNumber() ? parts->stem : name}) {
+        const fs::path file = image.parent_path() / (stem + ".json");
+        if (std::error_code error; !fs::is_regular_file(file, error)) continue;
+        try {
+            const nlohmann::json json = parseJson(readText(file));
+            if (!json.contains("spacing")) continue;
+            const auto steps = json.at("spacing").get<std::vector<double>>();
+            if (steps.size() != 3 || std::ranges::min(steps) <= 0) throw std::out_of_range("no spacing");
+            stack.spacing = {steps[2], steps[1], steps[0]};
+        } catch (const std::exception&) {
+            stack.warnings.push_back("The spacing in " + file.filename().string() +
+                                     " is not used. Write it as {\"spacing\": [2, 0.5, 0.5]}.");
+        }
+        return;
+    }
 }
 
 }  // namespace
 
-std::unique_ptr<VolumeReader> openTiff(const std::vector<fs::path>& files, const std::stop_token& stop) {
-    const TiffFile first(files[0]);
+std::unique_ptr<VolumeReader> openTiff(const std::vector<fs::path>& files, Reading reading,
+                                       const std::stop_token& stop) {
+    TiffFile first(files[0]);
+    first.checkPage();
     const TiffPageFormat format = first.format();
-    std::vector<Page> pages = pagesOf(files, format, stop);
-    Arrangement stack = arrangementOf(first);
+    TiffDescription stack = TiffDescription::of(first);
 
     // Above 4 GiB, ImageJ describes only the first page, and the others follow it.
-    const bool contiguous = stack.isImageJ && pages.size() == 1 && stack.pages() > 1;
-    if (contiguous && (stack.channels > 1 || format.samples > 1 || format.bits < 8)) {
+    const bool contiguous = stack.isImageJ && files.size() == 1 && stack.planes() > format.samples &&
+                            !TiffFile(files[0]).nextPage();
+    if (contiguous && (std::ranges::find(stack.axes, 'C', &TiffAxis::letter)->size > 1 ||
+                       format.samples > 1 || format.bits < 8)) {
         throw InputError(files[0], "This stack has several channels but describes one page",
                          "Save it as OME-TIFF");
     }
-    const bool mismatched = !contiguous && stack.pages() != static_cast<double>(pages.size());
-    Warnings warnings;
-    if (mismatched && stack.pages() > 1 && files.size() == 1) {
-        warnings.push_back("The description lists " + rounded(stack.pages()) + " pages, but the file has " +
-                           std::to_string(pages.size()) + ". They were stacked in their order.");
+    std::vector<Page> pages =
+        contiguous ? pagesIn(files[0], stop) : arrangedPages(stack, files, reading, stop);
+    std::vector<fs::path> used = files;
+    for (const Page& page : pages) {
+        if (page.format != format) throwUnalike(page.file);
+        if (files.size() == 1 && page.file != used.back()) used.push_back(page.file);
     }
-    // Writers that are not told the axes call the slices channels or time points.
-    constexpr std::int64_t kMostColours = 4;
-    const bool misnamed =
-        stack.slices == 1 && (stack.channels == 1 || (stack.times == 1 && stack.channels > kMostColours));
-    if (mismatched || (misnamed && !contiguous))
-        stack = {.slices = std::ssize(pages), .spacing = stack.spacing};
-    if (const std::vector<std::string> gaps = gapsInNumbering(files); !gaps.empty()) {
-        warnings.push_back("The files' numbers skip after " + someOf(gaps) +
-                           ", so slices may be missing there.");
-    }
+    if (!contiguous) stack.findSlices();
+    if (files.size() == 1) takeSpacingFile(files[0], stack);
 
     bool spacingKnown = true;
     const Geometry::Steps steps = alignedSteps(stack.spacing, spacingKnown);
     VolumeHeader volume{
-        {files, geometryOfFile(files[0], {format.width, format.height, stack.slices}, {}, steps)}};
+        {used, geometryOfFile(files[0], {format.width, format.height, stack.slices()}, {}, steps)}};
+    std::vector<std::int64_t> counts;
+    for (const TiffAxis& axis : stack.axes) counts.push_back(axis.letter == 'Z' ? 1 : axis.size);
+    volume.frames = checkedFrames(files[0], counts);
     volume.type = first.storedType().type;
-    volume.frames =
-        checkedFrames(files[0], std::array<std::int64_t, 3>{format.samples, stack.channels, stack.times});
+    volume.rescale = stack.rescale;
     volume.orientationKnown = false;
     volume.spacingKnown = spacingKnown;
     volume.inverted = first.zeroIsWhite();
-    volume.warnings = std::move(warnings);
+    volume.holdsColours = format.samples >= 3 && volume.frames == format.samples;
+    volume.warnings = stack.warnings;
     if (contiguous) return makeRawReader(std::move(volume), first.rawLayout(), stop);
-    return std::make_unique<TiffReader>(std::move(volume), std::move(pages), std::move(stack),
-                                        format.samples);
+    return std::make_unique<TiffReader>(std::move(volume), std::move(pages), std::move(stack));
 }
 
 bool isSingleSliceTiff(const fs::path& file) {
     try {
         TiffFile tiff(file);
-        const Arrangement stack = arrangementOf(tiff);
-        return !(stack.isImageJ && stack.pages() > 1) && !tiff.nextPage();
+        const TiffDescription stack = TiffDescription::of(tiff);
+        return !(stack.isImageJ && stack.planes() > tiff.format().samples) && !tiff.nextPage();
     } catch (const InputError&) {
         return false;
     }

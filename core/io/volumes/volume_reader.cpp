@@ -5,6 +5,7 @@
 
 #include "core/io/open_study.h"
 #include "core/io/text.h"
+#include "core/platform/host_memory.h"
 
 namespace limn {
 namespace fs = std::filesystem;
@@ -62,15 +63,14 @@ Geometry::Steps alignedSteps(const Spacing& spacing, bool& known) {
     return steps;
 }
 
-double shearDegrees(const Geometry& geometry) {
-    constexpr double kRounding = 0.1;
+double shearDegrees(const Geometry& geometry, double rounding) {
     double cosine = 0;
     for (std::size_t axis = 0; axis < 3; ++axis) {
         const WorldVector next = geometry.steps()[(axis + 1) % 3].normalised();
         cosine = std::max(cosine, std::abs(geometry.steps()[axis].normalised().dot(next)));
     }
     const double degrees = std::asin(cosine) * 180 / std::numbers::pi;
-    return degrees > kRounding ? degrees : 0;
+    return degrees > rounding ? degrees : 0;
 }
 
 void toRealValues(std::span<const std::byte> stored, ScalarType type, const Rescale& rescale,
@@ -100,6 +100,14 @@ void wideIntegersToDoubles(std::span<std::byte> values, bool isSigned) {
 
 Image readImage(VolumeReader& reader, int frame, const Progress& progress) {
     const VolumeHeader& header = reader.header();
+    // The system would grant the memory, and kill the program as it fills.
+    if (const std::int64_t bytes = header.sliceBytes() * header.geometry().size().z;
+        bytes > hostMemory().usable) {
+        throw InputError(
+            header.source.files.at(0),
+            "The volume takes " + formatBytes(bytes) + ", which is more than this machine's memory",
+            "Crop it, or use a larger machine");
+    }
     Image image(header.geometry(), header.type, header.rescale);
     const auto store = [&](int, std::int64_t z, std::span<const std::byte> slice) {
         std::ranges::copy(slice, image.bytes().begin() + z * header.sliceBytes());

@@ -21,9 +21,13 @@ struct VolumeHeader {
     Rescale rescale;
     int frames = 1;
     bool orientationKnown = true, spacingKnown = true, inverted = false;
+    /// The frames are red, green and blue.
+    bool holdsColours = false;
     std::string modality, description;
     std::optional<double> suvFactor;
     HeaderFields fields;
+    /// The XML of a NIfTI extension that names labels. May be empty.
+    std::string labelTable;
     /// Without the file's name.
     Warnings warnings;
 
@@ -61,8 +65,8 @@ Geometry geometryOfFile(const std::filesystem::path& file, const Size3& size, co
 /// Steps along the LPS axes. Where a length is zero or not finite they are 1 mm, and `known` is cleared.
 Geometry::Steps alignedSteps(const Spacing& spacing, bool& known);
 
-/// The most that two axes are off a right angle, in degrees; 0 if that is only rounding.
-double shearDegrees(const Geometry& geometry);
+/// The most that two axes are off a right angle, in degrees; 0 if that is no more than `rounding`.
+double shearDegrees(const Geometry& geometry, double rounding = 0.1);
 
 /// Real-world values of stored ones.
 void toRealValues(std::span<const std::byte> stored, ScalarType type, const Rescale& rescale,

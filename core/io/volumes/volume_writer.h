@@ -22,6 +22,8 @@ struct OutgoingVolume {
     std::vector<bool> zeroSlices;
     /// Values for each voxel, side by side. Only NRRD is written with more than one.
     int layers = 1;
+    /// XML, which only NIfTI holds. May be empty.
+    std::string labelTable;
 };
 
 using ByteSink = std::function<void(std::span<const std::byte>)>;

@@ -1,0 +1,68 @@
+#include "core/io/labels/name_matching.h"
+
+#include <format>
+#include <utility>
+
+#include "core/io/text.h"
+#include "core/volume/overlap.h"
+
+namespace limn {
+namespace {
+
+/// Empty for a name that a program has made up, such as "Segment_2".
+std::string keyOf(const LabelInfo& label) {
+    const std::string name = lowered(label.name);
+    const std::vector<std::string_view> words = split(name, " _-");
+    if (words.size() == 2 && (words[0] == "label" || words[0] == "segment") && parseWhole(words[1]))
+        return {};
+    return joined({words.begin(), words.end()}, " ");
+}
+
+}  // namespace
+
+void matchByName(ImportedLabels& read, const LabelSet& known, OtherName other) {
+    std::multimap<std::string, Label> byName;
+    for (const LabelInfo& label : known) {
+        if (const std::string key = keyOf(label); !key.empty()) byName.emplace(key, label.id);
+    }
+    LabelSet own = read.names, all = known;
+    const Census census = read.voxels.census();
+    for (const auto& [id, extent] : census) own.ensure(id);
+    std::map<Label, Label> ids;
+    std::set<Label> taken;
+    for (const LabelInfo& label : own) {
+        all.ensure(label.id);
+        // Names that repeat, as those of objects do, tell nothing.
+        const auto namesake = byName.count(keyOf(label)) == 1 ? byName.find(keyOf(label)) : byName.end();
+        if (namesake != byName.end() && taken.insert(namesake->second).second)
+            ids[label.id] = namesake->second;
+    }
+
+    LabelSet names;
+    std::vector<std::string> changes;
+    for (LabelInfo label : own) {
+        const std::string theirs = keyOf(known.describe(label.id)), ours = keyOf(label);
+        const bool differs = !ids.contains(label.id) && !theirs.empty() && !ours.empty() && theirs != ours;
+        if (!ids.contains(label.id) &&
+            (taken.contains(label.id) || (differs && other == OtherName::GetsAnotherId))) {
+            all.ensure(ids[label.id] = all.freeId());
+        } else if (differs && census.contains(label.id)) {
+            read.warnings.push_back(
+                std::format("The file calls label {} \"{}\". It is taken for \"{}\", which has that id.",
+                            label.id, singleLine(label.name), singleLine(known.describe(label.id).name)));
+        }
+        const Label id = ids.try_emplace(label.id, label.id).first->second;
+        if (id != label.id && census.contains(label.id))
+            changes.push_back(std::format("{} {} → {}", singleLine(label.name), label.id, id));
+        if (read.names.contains(std::exchange(label.id, id)) && (!ours.empty() || theirs.empty()))
+            names.put(std::move(label));
+    }
+    read.names = std::move(names);
+    if (changes.empty()) return;
+    read.voxels = renumbered(read.voxels, ids);
+    read.changedIds = std::move(ids);
+    read.warnings.push_back(
+        "Labels were matched by name, as their ids differ between files: " + someOf(changes) + ".");
+}
+
+}  // namespace limn

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+namespace limn {
+
+struct Process {
+    static Process current();
+
+    /// Whether it is known to have ended, which only a process in the same place can tell.
+    bool hasEnded() const;
+
+    /// Stands for the machine, its present boot, and the container.
+    std::uint32_t place = 0;
+    std::uint32_t id = 0;
+};
+
+/// On Ctrl+C, SIGTERM or a closed terminal, calls this on a thread of its own, and then ends the program as
+/// the signal would have. Call it once.
+void beforeTermination(std::function<void()> cleanUp);
+
+}  // namespace limn

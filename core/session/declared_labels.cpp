@@ -1,0 +1,144 @@
+#include "core/session/declared_labels.h"
+
+#include <algorithm>
+
+#include "core/io/byte_stream.h"
+#include "core/io/json.h"
+#include "core/io/text.h"
+
+namespace limn {
+namespace {
+
+using Json = nlohmann::json;
+
+struct Declared {
+    void declare(const Json& id, const std::string& name) {
+        if (const Label label = idOf(id, name); label != kNoLabel) names.try_emplace(label, singleLine(name));
+    }
+
+    static std::optional<std::int64_t> wholeOf(const Json& id) {
+        return id.is_string() || id.is_number()
+                   ? parseWhole(id.is_string() ? id.get<std::string>() : id.dump())
+                   : std::nullopt;
+    }
+    /// It may be written as 1, 1.0 or "1".
+    static Label idOf(const Json& id, const std::string& name) {
+        const std::int64_t number = wholeOf(id).value_or(-1);
+        if (number < 0 || number > kMaxLabel)
+            throw std::out_of_range(singleLine(name.substr(0, 64)) + " has the id " +
+                                    singleLine(id.dump().substr(0, 32)));
+        return static_cast<Label>(number);
+    }
+
+    std::map<Label, std::string> names;
+    Regions regions;
+    std::vector<std::string> channels;
+    Warnings warnings;
+};
+
+/// In any letter case. Null if there is none.
+const Json& entryOf(const Json& object, std::string_view key) {
+    static const Json kNone;
+    for (const auto& [name, value] : object.items()) {
+        if (lowered(trimmed(name)) == key) return value;
+    }
+    return kNone;
+}
+
+/// The names of the labels as the file lists them, which is the order of regions_class_order.
+std::vector<std::string> listedNames(const std::string& text, const Json& labels) {
+    std::vector<std::string> names;
+    std::string section;
+    const auto note = [&](int depth, Json::parse_event_t event, const Json& key) {
+        if (event != Json::parse_event_t::key) return true;
+        if (depth == 1) section = lowered(trimmed(key.get<std::string>()));
+        if (depth == 2 && section == "labels" && labels.contains(key)) names.push_back(key);
+        return depth == 1 && section == "labels";
+    };
+    std::ignore = Json::parse(text, note);
+    return names;
+}
+
+/// Each region takes as its id the value that nnU-Net writes for it.
+void declareRegions(Declared& declared, const Json& labels, const Json& order,
+                    const std::vector<std::string>& names) {
+    Declared found;
+    std::size_t count = 0;
+    for (const std::string& name : names) {
+        if (name == "background" || name == "ignore" || count++ >= order.size()) continue;
+        found.declare(order.at(count - 1), name);
+        std::set<Label>& values = found.regions[Declared::idOf(order.at(count - 1), name)];
+        for (const Json& value : labels.at(name)) values.insert(Declared::idOf(value, name));
+        if (values.contains(kNoLabel)) found.names.clear();
+    }
+    if (found.names.size() != count) {
+        declared.warnings.emplace_back(
+            "Its regions are not used, and labels open with their plain values. Give each region a value of "
+            "its own in regions_class_order.");
+        return;
+    }
+    declared.names = std::move(found.names);
+    declared.regions = std::move(found.regions);
+}
+
+void declareFromDataSet(Declared& declared, const std::string& text) {
+    const Json json = parseJson(text);
+    const Json& channels =
+        entryOf(json, entryOf(json, "channel_names").is_null() ? "modality" : "channel_names");
+    std::map<std::int64_t, std::string> numbered;
+    for (const auto& [key, name] : channels.items())
+        numbered[parseWhole(key).value_or(-1)] = singleLine(name.get<std::string>());
+    while (numbered.contains(std::ssize(declared.channels)))
+        declared.channels.push_back(numbered[std::ssize(declared.channels)]);
+
+    const Json& labels = entryOf(json, "labels");
+    if (std::ranges::any_of(labels,
+                            [](const Json& values) { return values.is_array() && values.size() > 1; }))
+        declareRegions(declared, labels, entryOf(json, "regions_class_order"), listedNames(text, labels));
+    for (const auto& [key, value] : labels.items()) {
+        if (!declared.regions.empty() && key != "ignore") continue;
+        if (value.is_string() && !Declared::wholeOf(value) && Declared::wholeOf(key)) {
+            declared.declare(key, value);  // the Decathlon's way round
+        } else if (!value.is_array() || value.size() == 1) {
+            declared.declare(value.is_array() ? value[0] : value, key);
+        }
+    }
+}
+
+void declareFromDatastore(Declared& declared, const std::string& text) {
+    const Json json = parseJson(text);
+    const Json::json_pointer list("/labels/final/info/label_info");
+    for (const Json& object : entryOf(json, "objects")) {
+        if (!object.contains(list)) continue;
+        for (const Json& label : object.at(list)) {
+            if (label.contains("idx") && label.contains("name"))
+                declared.declare(label.at("idx"), label.at("name"));
+        }
+    }
+}
+
+}  // namespace
+
+void readDeclaredLabels(FolderLayout& layout) {
+    Declared declared;
+    for (const auto& [name, declareFrom] : {std::pair{"dataset.json", &declareFromDataSet},
+                                            std::pair{"datastore_v2.json", &declareFromDatastore}}) {
+        const std::filesystem::path file = layout.folder / name;
+        if (std::error_code error; !std::filesystem::exists(file, error)) continue;
+        try {
+            declareFrom(declared, readText(file));
+        } catch (const std::exception& error) {
+            declared.warnings.push_back(std::string("The label names cannot all be read from it (") +
+                                        singleLine(error.what()) +
+                                        "). Mend the file, or name the labels here.");
+        }
+        for (const std::string& warning : std::exchange(declared.warnings, {}))
+            layout.warnings.push_back(file.string() + ": " + warning);
+    }
+    for (const auto& [id, name] : declared.names) layout.declaredLabels.put({id, name, defaultColour(id)});
+    layout.regions = std::move(declared.regions);
+    layout.declaredChannels = std::move(declared.channels);
+    spreadOverLayers(layout.declaredLabels, layout.regions);
+}
+
+}  // namespace limn
