@@ -4,6 +4,7 @@
 #include <QStandardPaths>
 #include <iostream>
 
+#include "core/io/part_path.h"
 #include "gpu/cuda_driver.h"
 #include "widgets/common/text.h"
 #include "widgets/common/theme.h"
@@ -67,7 +68,7 @@ public:
     }
 
     ComputeChoice compute(ComputeChoice choice) const {
-        if (parser_.isSet("device")) choice.device = parser_.value("device");
+        if (parser_.isSet("device")) choice.device = parser_.value("device").toLower();
         if (parser_.isSet("vram-budget")) choice.vramBudget = parser_.value("vram-budget");
         if (parser_.isSet("ram-budget")) choice.ramBudget = parser_.value("ram-budget");
         if (const auto gpu = number("gpu", 0)) choice.gpu = *gpu;
@@ -125,6 +126,7 @@ int run(int count, char** words) {
         throw Error("There is no display to open the window on",
                     "Start limn from a desktop, or use limn-cli");
     }
+    PartPath::removeOnTermination();
     ViewGrid::prepareOpenGl();
     Application application(count, words);
     QApplication::setDesktopFileName("limn");
@@ -139,6 +141,7 @@ int run(int count, char** words) {
     };
     QObject::connect(&window, &MainWindow::preferencesChanged, &window, savePreferences);
     window.show();
+    bench.warn(preferences.warnings);
     if (request.path.empty()) {
         window.offerRecovery();
     } else {

@@ -4,6 +4,7 @@
 #include <QColorDialog>
 
 #include "core/display/label_centre.h"
+#include "widgets/common/text.h"
 #include "widgets/dialogs/question.h"
 
 namespace limn {
@@ -22,7 +23,7 @@ void keepUpdated(Workbench& bench, QObject* context, const std::function<void()>
 
 void nameStep(QAction* action, const QString& verb, const std::optional<std::string>& step) {
     action->setEnabled(step.has_value());
-    action->setText(step ? verb + ' ' + QString::fromStdString(*step).replace('&', "&&") : verb);
+    action->setText(step ? verb + ' ' + asCaption(QString::fromStdString(*step)) : verb);
 }
 
 void editLabel(Document& document, Label id, const std::string& editName,

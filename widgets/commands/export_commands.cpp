@@ -1,7 +1,5 @@
 #include "widgets/commands/export_commands.h"
 
-#include <QTextDocument>
-
 #include "core/volume/overlap.h"
 #include "widgets/common/text.h"
 #include "widgets/dialogs/file_dialogs.h"
@@ -85,8 +83,7 @@ void ExportCommands::confirmCoarse(const SettledWork& settled, const std::functi
     if (!settled.coarse()) return then();
     ask(actions_.window, tr("Export a coarse result?"),
         tr("Memory was short, so some of these labels were refined at a lower resolution, and their edges "
-           "are "
-           "less exact. Raise the budget under Edit > Device and Memory to refine the strokes fully."),
+           "are less exact. Raise the budget under Edit > Device and Memory to refine the strokes fully."),
         {{tr("Export Coarse Labels"), then}});
 }
 
@@ -96,9 +93,8 @@ void ExportCommands::confirmFlattening(const Path& file, const SettledWork& sett
         flattensLabels(file) ? Flattened(settled.shown()).explanation(settled.work.labelSet) : "";
     if (loss.empty()) return then();
     ask(actions_.window, tr("This format holds one label a voxel."),
-        Qt::convertFromPlainText(QString::fromStdString(loss) + "\n\n" +
-                                     tr("A Slicer segmentation or a DICOM SEG keeps them all whole."),
-                                 Qt::WhiteSpaceNormal),
+        QString::fromStdString(loss) + "\n\n" +
+            tr("A Slicer segmentation or a DICOM SEG keeps them all whole."),
         {{tr("Export Flattened"), then}});
 }
 

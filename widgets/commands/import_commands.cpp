@@ -67,18 +67,25 @@ void ImportCommands::replaceLabels(const std::function<void(Document&)>& replace
           bench_.forSession([replace](Session& session) { replace(session.document()); })}});
 }
 
+void ImportCommands::takeLabels(const ImportedLabels& read) const {
+    const auto take = [this, read](Session&) {
+        replaceLabels(
+            [read](Document& document) { document.replaceLabels("Open labels", read.voxels, read.names); });
+        bench_.warn(read.warnings);
+    };
+    if (read.suspicion.empty()) return take(*bench_.session());
+    ask(window_, tr("Is this the right file?"),
+        QString::fromStdString(read.suspicion) + ". " + tr("To look at an image, use Images > Add an Image."),
+        {{tr("Open It as Labels"), bench_.forSession(take)}});
+}
+
 void ImportCommands::openLabels(const std::filesystem::path& file) const {
     bench_.tasks().run(
         readingTitle(file),
         [file, study = bench_.session()->study()](const Progress& progress) {
             return importLabels(file, study, progress);
         },
-        bench_.forSession([this](Session&, const ImportedLabels& read) {
-            replaceLabels([read](Document& document) {
-                document.replaceLabels("Open labels", read.voxels, read.names);
-            });
-            bench_.warn(read.warnings);
-        }));
+        bench_.forSession([this](Session&, const ImportedLabels& read) { takeLabels(read); }));
 }
 
 void ImportCommands::openPrediction(const std::filesystem::path& file) const {
@@ -88,15 +95,13 @@ void ImportCommands::openPrediction(const std::filesystem::path& file) const {
             return importPrior(file, study, progress);
         },
         bench_.forSession([this](Session&, ImportedPrior read) {
-            if (auto* scores = std::get_if<ClassScores>(&read.content)) {
-                replaceLabels([this, held = std::make_shared<const ClassScores>(std::move(*scores))](
-                                  Document&) { bench_.openPrediction(held); });
-            } else {
-                replaceLabels(
-                    [labels = std::get<LabelLayers>(read.content), names = read.names](Document& document) {
-                        document.replaceLabels("Open labels", labels, names);
-                    });
-            }
+            if (auto* labels = std::get_if<LabelLayers>(&read.content))
+                return takeLabels({.voxels = *labels,
+                                   .names = read.names,
+                                   .warnings = read.warnings,
+                                   .suspicion = read.suspicion});
+            replaceLabels([this, scores = std::make_shared<const ClassScores>(std::get<ClassScores>(std::move(
+                                     read.content)))](Document&) { bench_.openPrediction(scores); });
             bench_.warn(read.warnings);
         }));
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/io/import_labels.h"
 #include "widgets/commands/actions.h"
 
 namespace limn {
@@ -16,6 +17,8 @@ public:
     void openLabelTable(const std::filesystem::path& file) const;
 
 private:
+    /// Asks first if they look like an image.
+    void takeLabels(const ImportedLabels& read) const;
     /// First asks what becomes of any strokes, which would otherwise change the new labels.
     void replaceLabels(const std::function<void(Document&)>& replace) const;
 

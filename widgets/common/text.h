@@ -1,9 +1,10 @@
 #pragma once
 
 #include <QString>
+#include <QTextDocument>
 #include <filesystem>
 
-// Between Qt's strings and the paths that core takes.
+// Between Qt's strings and the paths and names that core takes.
 
 namespace limn {
 
@@ -13,6 +14,17 @@ inline std::filesystem::path toPath(const QString& text) {
 
 inline QString toText(const std::filesystem::path& path) {
     return QString::fromStdString(path.string());
+}
+
+/// For tooltips and message boxes, which would render text that looks like HTML.
+inline QString asPlain(const QString& text) {
+    return text.contains('<') || text.contains('&') ? Qt::convertFromPlainText(text, Qt::WhiteSpaceNormal)
+                                                    : text;
+}
+
+/// For menus and buttons, which would take an ampersand for a shortcut.
+inline QString asCaption(QString text) {
+    return text.replace('&', "&&");
 }
 
 }  // namespace limn

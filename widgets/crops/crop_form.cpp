@@ -10,6 +10,7 @@
 #include <QWheelEvent>
 
 #include "core/kernels/crop_map.h"
+#include "widgets/common/text.h"
 
 namespace limn {
 namespace {
@@ -59,7 +60,7 @@ QDoubleSpinBox* CropForm::number(const QString& name, double least, double great
                                  double value) {
     auto* box = new NumberBox;
     box->setAccessibleName(name);
-    box->setToolTip(name.toHtmlEscaped());
+    box->setToolTip(asPlain(name));
     box->setDecimals(decimals);
     box->setRange(least, greatest);
     box->setValue(value);

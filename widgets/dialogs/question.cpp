@@ -3,6 +3,8 @@
 #include <QMessageBox>
 #include <QPushButton>
 
+#include "widgets/common/text.h"
+
 namespace limn {
 
 void showDialog(QDialog* dialog) {
@@ -14,7 +16,7 @@ void ask(QWidget& window, const QString& question, const QString& detail,
          const std::vector<Notice::Choice>& choices) {
     auto* box = new QMessageBox(QMessageBox::NoIcon, "Limn", "<b>" + question.toHtmlEscaped() + "</b>",
                                 QMessageBox::Cancel, &window);
-    box->setInformativeText(detail);
+    box->setInformativeText(asPlain(detail));
     for (const Notice::Choice& choice : choices) {
         QPushButton* button = box->addButton(choice.text, QMessageBox::AcceptRole);
         if (!box->defaultButton()) box->setDefaultButton(button);

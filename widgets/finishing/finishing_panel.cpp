@@ -10,6 +10,7 @@
 
 #include "core/display/units.h"
 #include "core/edit/brush.h"
+#include "widgets/common/text.h"
 
 namespace limn {
 namespace {
@@ -276,7 +277,7 @@ void FinishingPanel::enableTools() {
         action->setEnabled(label && !label->locked && !busy_ &&
                            (action != merge_ || mergeInto_->count() > 0));
     }
-    merge_->setText(mergeInto_->count() > 0 ? tr("Merge into %1").arg(mergeInto_->currentText())
+    merge_->setText(mergeInto_->count() > 0 ? tr("Merge into %1").arg(asCaption(mergeInto_->currentText()))
                                             : tr("Merge"));
 }
 

@@ -1,5 +1,6 @@
 #include "widgets/panels/label_model.h"
 
+#include "widgets/common/text.h"
 #include "widgets/common/theme.h"
 
 namespace limn {
@@ -83,8 +84,7 @@ QString LabelModel::describe(const LabelInfo& label, int column) const {
             return tr("Change the colour");
         case Name:
             return tr("%1 (id %2). Double-click to rename.")
-                .arg(QString::fromStdString(label.name))
-                .arg(label.id);
+                .arg(QString::fromStdString(label.name), QString::number(label.id));
         case Place:
             return tr("The image that it is found in, and its layer");
         case Volume:
@@ -99,7 +99,8 @@ QString LabelModel::describe(const LabelInfo& label, int column) const {
 QVariant LabelModel::data(const QModelIndex& index, int role) const {
     const LabelInfo& label = labels_.begin()[index.row()];
     const int column = index.column();
-    if (role == Qt::ToolTipRole || role == Qt::AccessibleDescriptionRole) return describe(label, column);
+    if (role == Qt::ToolTipRole) return asPlain(describe(label, column));
+    if (role == Qt::AccessibleDescriptionRole) return describe(label, column);
     if (role == Qt::DecorationRole) {
         if (column == Swatch) return swatchOf(label.colour);
         if (column == Visible) return icon(label.visible ? "eye" : "eye-off");

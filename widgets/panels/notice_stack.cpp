@@ -8,6 +8,7 @@
 #include <QToolButton>
 #include <ranges>
 
+#include "widgets/common/text.h"
 #include "widgets/common/theme.h"
 
 namespace limn {
@@ -86,7 +87,7 @@ QWidget* NoticeStack::makeCard(const Notice& notice) {
     auto* text = new QLabel(breakable(shortened(notice.text)));
     text->setTextFormat(Qt::PlainText);
     text->setWordWrap(true);
-    if (shortened(notice.text) != notice.text) text->setToolTip(notice.text);
+    if (shortened(notice.text) != notice.text) text->setToolTip(asPlain(notice.text));
     auto* close = new QToolButton;
     close->setIcon(icon("close"));
     close->setIconSize({12, 12});

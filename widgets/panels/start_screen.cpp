@@ -6,6 +6,7 @@
 #include <QToolButton>
 #include <QVBoxLayout>
 
+#include "widgets/common/text.h"
 #include "widgets/common/theme.h"
 
 namespace limn {
@@ -75,8 +76,8 @@ void StartScreen::showRecent(const QList<QAction*>& recent) {
     heading->setMargin(4);
     list->addWidget(heading);
     for (QAction* action : recent.mid(0, kRecentShown)) {
-        QString path = fontMetrics().elidedText(action->toolTip(), Qt::ElideLeft, kColumnWidth - 50);
-        auto* button = new QPushButton(path.replace('&', "&&"));
+        const QString path = fontMetrics().elidedText(action->toolTip(), Qt::ElideLeft, kColumnWidth - 50);
+        auto* button = new QPushButton(asCaption(path));
         button->setFlat(true);
         connect(button, &QPushButton::clicked, action, &QAction::trigger);
         list->addWidget(button);

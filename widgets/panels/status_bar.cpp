@@ -5,6 +5,7 @@
 #include <QProgressBar>
 #include <QToolButton>
 
+#include "widgets/common/text.h"
 #include "widgets/panels/memory_gauge.h"
 
 namespace limn {
@@ -132,9 +133,9 @@ void StatusBar::showStatus() {
         if (!journal.failure.empty()) safety = tr("Autosave has failed");
     }
     refinement_->setText(refinement);
-    refinement_->setToolTip(reason);
+    refinement_->setToolTip(asPlain(reason));
     plan_->setText(plan);
-    plan_->setToolTip(plan);
+    plan_->setToolTip(asPlain(plan));
     plan_->setVisible(!plan.isEmpty());
     safety_->setText(safety);
 }

@@ -248,7 +248,9 @@ void MainWindow::wireWorkList() {
 void MainWindow::showSession() {
     Parts& parts = *parts_;
     const Session* session = bench_.session();
-    setWindowTitle(session ? QString::fromStdString(session->study().name) + "[*] – Limn" : "Limn[*]");
+    setWindowTitle(session
+                       ? QString::fromStdString(session->study().name).replace("[*]", "[*][*]") + "[*] – Limn"
+                       : "Limn[*]");
     setWindowModified(session && bench_.document().hasUnsavedWork());
     parts.pages->setCurrentWidget(session ? static_cast<QWidget*>(parts.views) : parts.start);
     parts.notices->raise();
@@ -269,8 +271,7 @@ void MainWindow::showRecent() {
     QMenu& menu = *parts_->recent;
     menu.clear();
     for (const QString& path : preferences_.recent) {
-        QAction* action =
-            menu.addAction(QString(path).replace('&', "&&"), this, [this, path] { open({toPath(path)}); });
+        QAction* action = menu.addAction(asCaption(path), this, [this, path] { open({toPath(path)}); });
         action->setToolTip(path);
     }
     menu.setEnabled(!menu.isEmpty());

@@ -22,6 +22,13 @@ void forEachEntry(Stored& preferences, const Visit& visit) {
     visit("window/fillOpacity", preferences.fillOpacity);
 }
 
+bool isUsable(const Preferences& preferences) try {
+    preferences.compute.settings();
+    return preferences.fillOpacity >= 0 && preferences.fillOpacity <= 1;
+} catch (const InputError&) {
+    return false;
+}
+
 }  // namespace
 
 ComputeSettings ComputeChoice::settings() const {
@@ -41,18 +48,29 @@ ComputeSettings ComputeChoice::settings() const {
 
 Preferences Preferences::read(const std::filesystem::path& file) {
     const QSettings stored(toText(file), QSettings::IniFormat);
+    std::map<QString, QVariant> values;
+    for (const QString& key : stored.allKeys()) values[key.toLower()] = stored.value(key);
     Preferences preferences;
+    QStringList unused;
     forEachEntry(preferences, [&]<typename T>(const char* key, T& member) {
-        if (QVariant value = stored.value(key); value.convert(QMetaType::fromType<T>()))
-            member = value.value<T>();
+        QVariant value = stored.value(key, values[QString(key).toLower()]);
+        if (!value.isValid()) return;
+        // An unquoted comma makes a list, as in 1,5G.
+        if (!std::is_same_v<T, QStringList> && value.metaType() == QMetaType::fromType<QStringList>())
+            value = value.toStringList().join('.');
+        if (std::is_same_v<T, int> && value.toString().endsWith(".0")) value = value.toString().chopped(2);
+        const T usual = member;
+        const bool converts = value.convert(QMetaType::fromType<T>());
+        if (converts) member = value.value<T>();
+        preferences.compute.device = preferences.compute.device.toLower();
+        if (converts && isUsable(preferences)) return;
+        member = usual;
+        unused << key;
     });
-    if (!(preferences.fillOpacity >= 0 && preferences.fillOpacity <= 1)) {
-        preferences.fillOpacity = Preferences{}.fillOpacity;
-    }
-    try {
-        preferences.compute.settings();
-    } catch (const InputError&) {
-        preferences.compute = {};
+    if (!unused.empty()) {
+        preferences.warnings.push_back(file.string() + ": The defaults stand in for " +
+                                       unused.join(", ").toStdString() +
+                                       ", which cannot be used. Set them again.");
     }
     return preferences;
 }

@@ -3,6 +3,7 @@
 #include <QStringList>
 #include <filesystem>
 
+#include "core/base/error.h"
 #include "core/compute/compute.h"
 
 namespace limn {
@@ -24,7 +25,7 @@ struct ComputeChoice {
 struct Preferences {
     static constexpr int kVersion = 1;
 
-    /// What is missing or unusable in the file gets its default.
+    /// What is missing or unusable in the file gets its default, entry by entry.
     static Preferences read(const std::filesystem::path& file);
     /// Keeps entries that it does not know. Returns false if the file cannot be written.
     bool write(const std::filesystem::path& file) const;
@@ -36,6 +37,8 @@ struct Preferences {
     QStringList recent;
     QByteArray windowGeometry, dockLayout;
     double fillOpacity = 0.25;
+    /// About the file that was read. They are not stored.
+    Warnings warnings;
 };
 
 }  // namespace limn

@@ -3,6 +3,7 @@
 #include <QLocale>
 
 #include "core/edit/takeover.h"
+#include "widgets/common/text.h"
 
 namespace limn {
 namespace {
@@ -87,8 +88,7 @@ void StrokeAdvice::offerShownImage(Label id) {
              .arg(QString::fromStdString(label.name), QString::fromStdString(scene.images()[evidence].name),
                   QString::fromStdString(shown)),
          kEvidenceTopic,
-         {{tr("Find It in %1").arg(QString::fromStdString(shown).replace('&', "&&")),
-           bench_.forSession(choose)}}});
+         {{tr("Find It in %1").arg(asCaption(QString::fromStdString(shown))), bench_.forSession(choose)}}});
 }
 
 }  // namespace limn

@@ -77,7 +77,7 @@ QVariant CaseTable::data(const QModelIndex& index, int role) const {
         return status.problem.empty() ? nameOf(status.state) : tr("Will not open");
     }
     if (role == Qt::ToolTipRole)
-        return status.problem.empty() ? toText(files.study) : QString::fromStdString(status.problem);
+        return asPlain(status.problem.empty() ? toText(files.study) : QString::fromStdString(status.problem));
     if (role == Qt::ForegroundRole && !isName) return colourOf(status);
     if (role == Qt::FontRole && isName && number == open_) {
         QFont font;

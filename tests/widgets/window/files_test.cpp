@@ -8,6 +8,8 @@
 #include <QListWidget>
 #include <QSettings>
 #include <QSignalSpy>
+#include <QTextDocumentFragment>
+#include <QWindow>
 #include <fstream>
 
 #include "core/io/case_images.h"
@@ -81,6 +83,52 @@ private Q_SLOTS:
         user.click("Apply Them to the File");
         QTRY_VERIFY(user.document().work().labels == phantom_.ball(7));
         QVERIFY(user.document().scribbles() == before.scribbles);
+    }
+
+    void anImageIsOpenedAsLabelsOnlyAfterAsking() {
+        WindowDriver user;
+        std::vector<std::int16_t> values(phantom_.geometry().size().count());
+        for (int i = 0; std::int16_t& value : values) value = static_cast<std::int16_t>(i++ % 40);
+        exportImage(
+            user.file("ct.nii"),
+            Study::of(std::make_shared<const Image>(Image::copyOf<std::int16_t>(phantom_.geometry(), values)),
+                      {}));
+        user.open({phantom_.write(user.file("study.nrrd"))});
+        user.withFile("openLabels", user.file("ct.nii"));
+        QVERIFY(user.document().shown().allZero());
+        user.click("Open It as Labels");
+        QTRY_COMPARE(user.document().shown().census().size(), 39U);
+    }
+
+    void namesStayText() {
+        const QString name = "<i>%2 &amp; [*]";
+        WindowDriver user;
+        phantom_.write(user.file("cases/" + name + ".nrrd"));
+        user.open({user.file("cases")});
+        LabelSet labels;
+        for (const Label id : {1, 2}) labels.put({id, name.toStdString()});
+        user.document().setLabelSet("Name", labels);
+        user.press("F8");
+        QTest::qWait(200);
+        QStringList tips;
+        for (const QWidget* widget : user.window().findChildren<QWidget*>()) {
+            tips << widget->toolTip();
+            const auto* view = qobject_cast<const QAbstractItemView*>(widget);
+            for (int column = 0; view && view->model() && column < view->model()->columnCount(); ++column)
+                tips << view->model()->index(0, column).data(Qt::ToolTipRole).toString();
+            if (const auto* label = qobject_cast<const QLabel*>(widget);
+                label && label->text().contains("<i>"))
+                QCOMPARE(label->textFormat(), Qt::PlainText);
+        }
+        tips = tips.filter("amp;");
+        QCOMPARE_GE(tips.size(), 3);
+        for (const QString& tip : tips) {
+            const QString seen =
+                Qt::mightBeRichText(tip) ? QTextDocumentFragment::fromHtml(tip).toPlainText() : tip;
+            QVERIFY2(seen.contains(name), qPrintable(tip));
+        }
+        QVERIFY(user.window().windowHandle()->title().startsWith(name));
+        QVERIFY(user.find<QAction>("merge").text().contains("&&amp;"));
     }
 
     void exportedScribblesComeBack() {
@@ -272,6 +320,18 @@ private Q_SLOTS:
         const QSignalSpy changes(&user.window(), &MainWindow::preferencesChanged);
         user.open({phantom_.write(user.file("study.nrrd"))});
         QCOMPARE(changes.count(), 1);
+    }
+
+    void preferencesAreReadAsPeopleTypeThem() {
+        const QTemporaryDir home;
+        const std::filesystem::path file = toPath(home.filePath("settings.ini"));
+        std::ofstream(file)
+            << "[Compute]\r\nDevice = CPU\r\nvrambudget=1,5G\r\nramBudget=plenty\r\ngpu=1.0\r\n";
+        const Preferences preferences = Preferences::read(file);
+        const ComputeSettings settings = preferences.compute.settings();
+        QVERIFY(settings.device == DevicePreference::Cpu && settings.gpu == 1 &&
+                settings.vramBudget == MemoryLimit::bytes(1536 * kMiB));
+        QVERIFY(preferences.warnings.at(0).find("for compute/ramBudget,") != std::string::npos);
     }
 
     void preferencesOfVersion1OpenAndBadOnesAreIgnored() {
