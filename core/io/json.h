@@ -7,8 +7,8 @@ namespace limn {
 
 inline constexpr int kDeepestJson = 64;
 
-/// Throws a std::exception that gives the cause, also for nesting past kDeepestJson: copying such a value
-/// would overflow the stack.
+/// Comments are allowed. Throws a std::exception that gives the cause, also for nesting past kDeepestJson:
+/// copying such a value would overflow the stack.
 nlohmann::json parseJson(std::string_view text);
 
 }  // namespace limn

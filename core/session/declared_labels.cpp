@@ -12,8 +12,10 @@ namespace {
 using Json = nlohmann::json;
 
 struct Declared {
-    void declare(const Json& id, const std::string& name) {
+    void declare(const Json& id, const std::string& name) try {
         if (const Label label = idOf(id, name); label != kNoLabel) names.try_emplace(label, singleLine(name));
+    } catch (const std::out_of_range& error) {
+        unusable.insert(error.what());
     }
 
     static std::optional<std::int64_t> wholeOf(const Json& id) {
@@ -33,6 +35,7 @@ struct Declared {
     std::map<Label, std::string> names;
     Regions regions;
     std::vector<std::string> channels;
+    std::set<std::string> unusable;
     Warnings warnings;
 };
 
@@ -55,7 +58,7 @@ std::vector<std::string> listedNames(const std::string& text, const Json& labels
         if (depth == 2 && section == "labels" && labels.contains(key)) names.push_back(key);
         return depth == 1 && section == "labels";
     };
-    std::ignore = Json::parse(text, note);
+    std::ignore = Json::parse(text, note, true, true);
     return names;
 }
 
@@ -132,6 +135,10 @@ void readDeclaredLabels(FolderLayout& layout) {
                                         singleLine(error.what()) +
                                         "). Mend the file, or name the labels here.");
         }
+        if (const auto unusable = std::exchange(declared.unusable, {}); !unusable.empty())
+            declared.warnings.push_back(
+                "These names are not used: " + someOf({unusable.begin(), unusable.end()}) +
+                ". Give each a whole number.");
         for (const std::string& warning : std::exchange(declared.warnings, {}))
             layout.warnings.push_back(file.string() + ": " + warning);
     }

@@ -36,8 +36,8 @@ LabelInfo LabelInfo::standard(Label id) {
 }
 
 const LabelInfo* LabelSet::find(Label id) const {
-    const auto found = std::ranges::find(labels_, id, &LabelInfo::id);
-    return found == labels_.end() ? nullptr : &*found;
+    const auto found = places_.find(id);
+    return found == places_.end() ? nullptr : &labels_[found->second];
 }
 
 LabelInfo LabelSet::describe(Label id) const {
@@ -78,12 +78,8 @@ Label LabelSet::freeId() const {
 void LabelSet::put(LabelInfo label) {
     if (label.id == kNoLabel || label.id > kMaxLabel) throw std::invalid_argument("not a label's id");
     if (label.layer < 0 || label.layer >= kMaxLayers) throw std::invalid_argument("not a layer's number");
-    const auto found = std::ranges::find(labels_, label.id, &LabelInfo::id);
-    if (found == labels_.end()) {
-        labels_.push_back(std::move(label));
-    } else {
-        *found = std::move(label);
-    }
+    const auto [place, isNew] = places_.emplace(label.id, labels_.size());
+    (isNew ? labels_.emplace_back() : labels_[place->second]) = std::move(label);
 }
 
 void LabelSet::putName(LabelInfo label) {
@@ -101,6 +97,8 @@ void LabelSet::ensure(Label id) {
 
 void LabelSet::remove(Label id) {
     std::erase_if(labels_, [id](const LabelInfo& label) { return label.id == id; });
+    places_.erase(id);
+    for (std::size_t place = 0; place < labels_.size(); ++place) places_[labels_[place].id] = place;
 }
 
 }  // namespace limn

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
@@ -74,6 +75,8 @@ public:
 
 private:
     std::vector<LabelInfo> labels_;
+    /// Of each id in `labels_`.
+    std::map<Label, std::size_t> places_;
 };
 
 }  // namespace limn

@@ -145,7 +145,8 @@ TEST_CASE("what counts as a label map, and as scores") {
                 labels.push_back(std::get<ClassScores>(prior.content).candidate(i, 0).label);
             return labels;
         };
-        for (const char* values : {".01 .02  .9 .1  .2 .8  0 0", "0 0  1 0  0 1  0 0"})
+        for (const char* values :
+             {".01 .02  .9 .1  .2 .8  0 0", "0 0  1 0  0 1  0 0", "0 0  255 0  0 255  0 0"})
             CHECK(read(values, "labels 1 to 2") == std::vector<Label>{0, 1, 2});
         CHECK(read("-5 -6  4 -3  -6 -5  -7 -7", "labels 1 to 2") == std::vector<Label>{0, 1, 0});
         CHECK(read(".9 .1  .8 .2  .3 .7  1 0", nullptr) == std::vector<Label>{0, 0, 1});

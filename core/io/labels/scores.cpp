@@ -57,30 +57,43 @@ public:
             Sample& sample = samples_[(firstVoxel + i) / stride_];
             if (std::isnan(slice[i])) continue;
             sample = {true, sample.sum + slice[i], std::max(sample.most, slice[i])};
-            anyFraction_ = anyFraction_ || (slice[i] > 0 && slice[i] < 1);
+            least_ = std::min(least_, slice[i]);
+            greatest_ = std::max(greatest_, slice[i]);
+            if (slice[i] > 0) leastAboveZero_ = std::min(leastAboveZero_, slice[i]);
         }
         if (channel == 0)
             firstIsEverHigh_ =
                 firstIsEverHigh_ || std::ranges::any_of(slice, [](float score) { return score > 1; });
     }
 
-    First verdict(bool areProbabilities) const {
+    /// The score that stands for certainty, as 255 does in bytes; nothing for logits.
+    std::optional<float> fullScale(bool areProbabilities) const {
+        if (areProbabilities) return 1.0F;
+        return least_ >= 0 && (greatest_ == 100 || greatest_ == 255) ? std::optional(greatest_)
+                                                                     : std::nullopt;
+    }
+
+    First verdict(std::optional<float> full) const {
         const auto count = [&](const auto& holds) {
             return std::ranges::count_if(samples_,
                                          [&](const Sample& sample) { return sample.seen && holds(sample); });
         };
         const auto seen = count([](const Sample&) { return true; });
-        if (!areProbabilities) {
+        if (!full) {
             if (count([](const Sample& sample) { return sample.most < -1; }) * 2 <= seen)
                 return First::Background;
             return firstIsEverHigh_ ? First::Structure : First::Unclear;
         }
-        if (count([](const Sample& sample) { return sample.most < 0.5F && sample.sum < 0.9F; }) * 10 <= seen)
+        if (count([&](const Sample& sample) {
+                return sample.most < 0.5F * *full && sample.sum < 0.9F * *full;
+            }) * 10 <=
+            seen)
             return First::Background;
         // A softmax, with zeros round the part that the model saw.
-        const bool padded = anyFraction_ && count([](const Sample& sample) {
-                                                return sample.sum != 0 && std::abs(sample.sum - 1) > 0.05F;
-                                            }) == 0;
+        const bool padded =
+            leastAboveZero_ < *full && count([&](const Sample& sample) {
+                                           return sample.sum != 0 && std::abs(sample.sum / *full - 1) > 0.05F;
+                                       }) == 0;
         return padded ? First::Unclear : First::Structure;
     }
 
@@ -92,7 +105,8 @@ private:
 
     std::int64_t stride_;
     std::vector<Sample> samples_;
-    bool anyFraction_ = false, firstIsEverHigh_ = false;
+    float least_ = 0, greatest_ = 0, leastAboveZero_ = std::numeric_limits<float>::infinity();
+    bool firstIsEverHigh_ = false;
 };
 
 void requireClasses(const std::filesystem::path& file, int classes) {
@@ -104,11 +118,13 @@ void requireClasses(const std::filesystem::path& file, int classes) {
 
 /// Each channel's logit competes with a background of 0.
 ClassScores readStructures(VolumeReader& reader, const Geometry& position, const Geometry& grid,
-                           bool areProbabilities, const Progress& progress) {
+                           std::optional<float> full, const Progress& progress) {
     ClassScores scores(grid.size(), reader.header().frames + 1);
     const auto add = [&](int channel, std::int64_t firstVoxel, std::span<float> slice) {
         for (float& score : slice) {
-            if (areProbabilities) score = std::clamp(std::log(score / (1 - score)), -12.0F, 12.0F);
+            if (full)
+                score = std::clamp(std::log(std::max(score, 0.0F) / std::max(*full - score, 0.0F)), -12.0F,
+                                   12.0F);
         }
         scores.add(channel + 1, firstVoxel, slice);
         if (channel > 0) return;
@@ -139,9 +155,9 @@ ClassScores readScores(const std::filesystem::path& file, VolumeReader& reader, 
     };
     readOnto(reader, position, grid, add, progress);
 
-    const bool areProbabilities = scores->areProbabilities();
+    const std::optional<float> full = survey.fullScale(scores->areProbabilities());
     const ChannelSurvey::First first =
-        channels == 1 ? ChannelSurvey::First::Background : survey.verdict(areProbabilities);
+        channels == 1 ? ChannelSurvey::First::Background : survey.verdict(full);
     if (first == ChannelSurvey::First::Unclear) {
         warnings.emplace_back(
             "Much of the volume belongs to no channel. The first was taken for the background; if it is a "
@@ -154,7 +170,7 @@ ClassScores readScores(const std::filesystem::path& file, VolumeReader& reader, 
         std::format("No channel stands for the background, so they were read as labels 1 to {}. Where "
                     "several claim a voxel, the surest has it.",
                     channels));
-    return readStructures(reader, position, grid, areProbabilities, {progress.stop});
+    return readStructures(reader, position, grid, full, {progress.stop});
 }
 
 }  // namespace limn

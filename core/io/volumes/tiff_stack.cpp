@@ -133,7 +133,7 @@ void takeSpacingFile(const fs::path& image, TiffDescription& stack) {
         try {
             const nlohmann::json json = parseJson(readText(file));
             if (!json.contains("spacing")) continue;
-            const auto steps = json.at("spacing").get<std::vector<double>>();
+            const std::vector<double> steps = parseNumbers(json.at("spacing").dump(), "[]\",");
             if (steps.size() != 3 || std::ranges::min(steps) <= 0) throw std::out_of_range("no spacing");
             stack.spacing = {steps[2], steps[1], steps[0]};
         } catch (const std::exception&) {

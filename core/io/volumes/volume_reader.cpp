@@ -98,16 +98,17 @@ void wideIntegersToDoubles(std::span<std::byte> values, bool isSigned) {
     }
 }
 
+void requireMemory(const VolumeHeader& header) {
+    const std::int64_t bytes = header.sliceBytes() * header.geometry().size().z;
+    if (bytes <= hostMemory().usable) return;
+    throw InputError(header.source.files.at(0),
+                     "The volume takes " + formatBytes(bytes) + ", which is more than this machine's memory",
+                     "Crop it, or use a larger machine");
+}
+
 Image readImage(VolumeReader& reader, int frame, const Progress& progress) {
     const VolumeHeader& header = reader.header();
-    // The system would grant the memory, and kill the program as it fills.
-    if (const std::int64_t bytes = header.sliceBytes() * header.geometry().size().z;
-        bytes > hostMemory().usable) {
-        throw InputError(
-            header.source.files.at(0),
-            "The volume takes " + formatBytes(bytes) + ", which is more than this machine's memory",
-            "Crop it, or use a larger machine");
-    }
+    requireMemory(header);
     Image image(header.geometry(), header.type, header.rescale);
     const auto store = [&](int, std::int64_t z, std::span<const std::byte> slice) {
         std::ranges::copy(slice, image.bytes().begin() + z * header.sliceBytes());

@@ -79,6 +79,9 @@ void pickChannel(std::span<const std::byte> interleaved, std::int64_t width, std
 /// Replaces 64-bit integers with doubles, in place.
 void wideIntegersToDoubles(std::span<std::byte> values, bool isSigned);
 
+/// Throws unless a frame can fit. The system would grant the memory, and kill the program as it fills.
+void requireMemory(const VolumeHeader& header);
+
 Image readImage(VolumeReader& reader, int frame, const Progress& progress);
 
 /// The values that bytes hold.
