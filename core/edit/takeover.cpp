@@ -17,7 +17,7 @@ std::optional<Takeover> takeoverBy(Label id, const LabelVolume& before, const La
             if (other == id) continue;
             int count = 0;
             for (std::size_t i = 0; i < old->voxels.size(); ++i)
-                count += (old->voxels[i] == other) & (now->voxels[i] == id);
+                count += int{old->voxels[i] == other} * int{now->voxels[i] == id};
             if (count > 0) lost[other] += count;
         }
     }

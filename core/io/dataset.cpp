@@ -132,7 +132,7 @@ std::vector<Study> channelsOf(const Case& one, const DatasetRequest& request, co
     if (channels[0].seriesCount > 1 && !request.series) sources = companionsOf(channels[0], {progress.stop});
     sources.insert(sources.end(), one.images.begin(), one.images.end());
     std::vector<CaseImage> images;
-    for (const Study& frame : channels) images.push_back(firstImageOf(frame));
+    std::ranges::transform(channels, std::back_inserter(images), firstImageOf);
     for (const ImageSource& source : sources) {
         const auto isThis = [&](const CaseImage& held) { return isSameImage(held.source, source); };
         if (std::ranges::any_of(images, isThis) || (request.series && source.path == channels[0].path))

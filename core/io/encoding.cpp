@@ -16,10 +16,11 @@ std::string toUtf8(std::string_view bytes, const char* encoding) {
 std::string toUtf8(std::string_view bytes) {
     UErrorCode status = U_ZERO_ERROR;
     const auto length = static_cast<std::int32_t>(bytes.size());
+    const char* const start = std::to_address(bytes.begin());
     std::int32_t mark = 0;
-    if (const char* marked = ucnv_detectUnicodeSignature(bytes.data(), length, &mark, &status))
+    if (const char* marked = ucnv_detectUnicodeSignature(start, length, &mark, &status))
         return toUtf8(bytes.substr(mark), marked);
-    u_strFromUTF8(nullptr, 0, nullptr, bytes.data(), length, &status);
+    u_strFromUTF8(nullptr, 0, nullptr, start, length, &status);
     return status == U_INVALID_CHAR_FOUND ? toUtf8(bytes, "windows-1252") : std::string(bytes);
 }
 

@@ -36,7 +36,7 @@ ChannelName lastWordOf(const std::string& name) {
 }
 
 std::optional<ChannelName> ChannelName::of(const std::string& name) {
-    const ChannelName parts = lastWordOf(name);
+    ChannelName parts = lastWordOf(name);
     const bool numbered = parts.channel.size() == 4 && parts.channel.starts_with("00") &&
                           parseWhole(parts.channel) && !parts.stem.empty();
     if (numbered || isOneOf(parts.channel, kAnatomy) || isOneOf(parts.channel, kFunction)) return parts;

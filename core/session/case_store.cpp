@@ -125,7 +125,7 @@ std::vector<CaseMarks> CaseStore::marksOf(const std::vector<CaseFiles>& cases) c
 
 std::pair<CaseFiles, StudyChoice> CaseStore::asSaved(CaseFiles files) const {
     const fs::path saved = fileOf(files.name, kWork);
-    if (!isThere(saved)) return {std::move(files), {}};
+    if (!isThere(saved)) return {std::move(files), StudyChoice()};
     const WorkOrigin origin = readWorkHeader(saved).origin;
     const fs::path grid = rebased(origin.study, origin.ticket.folder, folder_);
     if (const auto found = std::ranges::find(files.images, grid, &ImageSource::path);
@@ -133,7 +133,7 @@ std::pair<CaseFiles, StudyChoice> CaseStore::asSaved(CaseFiles files) const {
         std::swap(files.study, found->path);
         std::swap(files.imageName, found->name);
     }
-    return {std::move(files), {origin.series, origin.frame, origin.geometry.size()}};
+    return {std::move(files), StudyChoice{origin.series, origin.frame, origin.geometry.size()}};
 }
 
 bool CaseStore::finalIsOurs(const std::string& name) const {

@@ -143,6 +143,7 @@ std::vector<CaseFiles> dataSetCases(const fs::path& folder, const Progress& prog
 std::vector<CaseFiles> looseCases(const fs::path& folder, const Progress& progress) {
     const std::vector<fs::path> studies = findStudies(folder, progress);
     std::vector<CaseFiles> cases;
+    cases.reserve(studies.size());
     for (const fs::path& study : studies) cases.push_back({studyName(study), study});
     if (studies == std::vector{folder}) return cases;
     // Beside loose studies, a folder of volumes is likelier to hold exports than a patient.

@@ -57,14 +57,14 @@ std::vector<TiffAxis> arrayAxes(const std::string& text, const TiffPageFormat& f
     } catch (const std::exception&) {
         return {};
     }
-    const auto endsInPage = [&](std::size_t after) {
-        return axes.size() >= 2 + after && axes.rbegin()[after].size == format.width &&
+    const auto endsInPage = [&](int after) {
+        return std::ssize(axes) >= 2 + after && axes.rbegin()[after].size == format.width &&
                axes.rbegin()[after + 1].size == format.height;
     };
-    const std::size_t after = endsInPage(1) && axes.back().size == format.samples ? 1 : 0;
+    const int after = endsInPage(1) && axes.back().size == format.samples ? 1 : 0;
     if (axes.size() > 32 || !endsInPage(after) || std::ranges::min(axes, {}, &TiffAxis::size).size < 1)
         return {};
-    const auto page = axes.end() - 2 - static_cast<std::ptrdiff_t>(after);
+    const auto page = axes.end() - 2 - after;
     if (page[1].letter == 'C' || page[1].letter == 'T' || page[0].letter == 'C' || page[0].letter == 'T')
         warnings.emplace_back(
             "Its pages run across channels or time, and are no slices. Save the array with Y and X last.");

@@ -84,6 +84,7 @@ std::vector<Page> listedPages(TiffDescription& stack, const fs::path& own, const
         return {};
     }
     std::vector<Page> ordered;
+    ordered.reserve(found.size());
     for (auto& [plane, page] : found) ordered.push_back(std::move(page));
     return ordered;
 }
@@ -176,6 +177,7 @@ std::unique_ptr<VolumeReader> openTiff(const std::vector<fs::path>& files, Readi
     VolumeHeader volume{
         {used, geometryOfFile(files[0], {format.width, format.height, stack.slices()}, {}, steps)}};
     std::vector<std::int64_t> counts;
+    counts.reserve(stack.axes.size());
     for (const TiffAxis& axis : stack.axes) counts.push_back(axis.letter == 'Z' ? 1 : axis.size);
     volume.frames = checkedFrames(files[0], counts);
     volume.type = first.storedType().type;
