@@ -141,7 +141,9 @@ int run(int count, char** words) {
     };
     QObject::connect(&window, &MainWindow::preferencesChanged, &window, savePreferences);
     window.show();
-    bench.warn(preferences.warnings);
+    for (const std::string& warning : preferences.warnings)
+        bench.tell(
+            {.kind = Notice::Kind::Warning, .text = QString::fromStdString(warning), .outlastsStudy = true});
     if (request.path.empty()) {
         window.offerRecovery();
     } else {

@@ -14,7 +14,7 @@ constexpr double kSameCentre = 0.05;
                      "Check that they belong to it, and that neither file has lost its position");
 }
 
-/// Visits only the bricks that have labels. ITK's resampling takes half as long again, and whole volumes of
+/// Visits only the bricks that have labels. ITK's resampling is slower, and needs both volumes whole in
 /// memory.
 LabelVolume resampled(const LabelVolume& labels, const Geometry& from, const Geometry& to,
                       const std::stop_token& stop) {
