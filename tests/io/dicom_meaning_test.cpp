@@ -190,6 +190,12 @@ TEST_CASE_FIXTURE(Disc, "no slice is dropped or invented") {
             CHECK(mentions(refusal([&] { openStudy(folder); }), "a.dcm: "));
         }
     }
+    SUBCASE("a cut-off slice of any class") {
+        const std::string bytes =
+            dicomBytes(ctSlice({0, 0, 3}, 300).put(kClassUid, "1.2.840.10008.5.1.4.1.1.7"));
+        writeFile(file, bytes.substr(0, bytes.size() - 8));
+        CHECK(mentions(refusal([&] { openStudy(folder); }), "a.dcm: The file is cut off"));
+    }
     SUBCASE("a slice far from the rest") {
         writeFile(file, dicomBytes(ctSlice({0, 0, 4000}, 9)));
         CHECK(mentions(refusal([&] { openStudy(folder); }),

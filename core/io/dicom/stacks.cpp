@@ -28,6 +28,13 @@ std::array<double, 7> timeOf(const DataSet& data) {
     return time;
 }
 
+/// So that the file's fault goes to the stack that it belongs to.
+ImagePlane planeOfDamaged(const DicomFile& file) try {
+    return planesOf(file, std::max(1, static_cast<int>(file.data().items(kPerFrameGroups).size()))).front();
+} catch (const InputError&) {
+    return {};
+}
+
 class Sorter {
 public:
     explicit Sorter(Reading reading) : reading_(reading) {}
@@ -47,7 +54,7 @@ public:
             if (planes.size() == 1 && reading_ == Reading::ByMeaning) tiles = Tiles::of(file, planes[0]);
         } catch (const InputError& error) {
             fault = error;
-            planes.resize(1);
+            planes = {planeOfDamaged(file)};
             if (isVolumeClass(slice.classUid)) spoil(std::string(data.text(kSeriesUid)), error);
         }
         PixelFormat format = pixelFormatOf(file);
