@@ -49,7 +49,7 @@ void AtomicFile::commit() {
     stream_.close();
     if (!stream_) fail(lastError());
     std::error_code error = flushToDisk(part_.path());
-    if (!error) fs::rename(part_.path(), destination_, error);
+    if (const auto held = PartPath::holdTermination(); !error) fs::rename(part_.path(), destination_, error);
     if (error) fail(error);
     flushFolder(fs::absolute(destination_, error).parent_path());
 }

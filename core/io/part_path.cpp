@@ -64,9 +64,9 @@ PartPath::PartPath(const fs::path& destination)
 }
 
 PartPath::~PartPath() {
+    const std::scoped_lock lock(parts().mutex);
     std::error_code ignored;
     fs::remove_all(path_, ignored);
-    const std::scoped_lock lock(parts().mutex);
     parts().open.erase(path_);
 }
 

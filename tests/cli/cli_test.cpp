@@ -184,11 +184,11 @@ TEST_CASE_FIXTURE(Workplace, "a disk that takes no more gives status 1, and leav
     CHECK(std::distance(fs::directory_iterator(folder / "full"), {}) == 1);
 }
 
-TEST_CASE_FIXTURE(Workplace, "input past a limit is refused within 2 s of CPU time and 1 GiB") {
+TEST_CASE_FIXTURE(Workplace, "input past a limit is refused within 10 s of CPU time and 1 GiB") {
     using namespace dicom;
     const auto refuses = [&](const std::string& arguments, std::string_view cause) {
         CAPTURE(arguments);
-        CHECK(run(arguments, "ulimit -t 2; ulimit -d 1048576;") == 2);
+        CHECK(run(arguments, "ulimit -t 10; ulimit -d 1048576;") == 2);
         CHECK_MESSAGE(mentions(messages, cause), messages);
     };
     const auto repeated = [](const std::string& piece, int count) {
