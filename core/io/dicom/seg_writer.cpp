@@ -187,7 +187,7 @@ std::string completed(DataSetWriter& data, const Size3& size, bool overlapping) 
         .put(kMediaInstanceUid, instance);
     meta.put(kTransferSyntax, kExplicitLittleEndian).put(kImplementationUid, kLimnImplementation);
     meta.put(kFileMetaLength, bytesOfNumber(static_cast<std::uint32_t>(meta.bytes().size())));
-    return std::string(128, '\0') + "DICM" + meta.bytes() + data.bytes();
+    return std::string(128, '\0').append("DICM").append(meta.bytes()).append(data.bytes());
 }
 
 /// A bit a pixel, the low bit first, and with no padding between frames.
