@@ -1,5 +1,7 @@
 #include "core/io/volumes/nifti_placement.h"
 
+#include <format>
+
 #include "core/io/text.h"
 
 namespace limn {
@@ -92,8 +94,8 @@ VolumeHeader placeNifti(const std::filesystem::path& file, const Size3& size,
     header.orientationKnown = bySform || byQform;
     header.spacingKnown = bySform || spacingKnown;
     if (!bySform && (placement.sformCode > 0 || (placement.qformCode > 0 && !byQform))) {
-        header.warnings.push_back(std::string("The ") + (placement.sformCode > 0 ? "sform" : "qform") +
-                                  " describes no 3D grid, and was ignored.");
+        header.warnings.push_back(std::format("The {} describes no 3D grid, and was ignored.",
+                                              placement.sformCode > 0 ? "sform" : "qform"));
         header.source.nifti.reset();
     }
     if (bySform && byQform && shearDegrees(*bySform) == 0) {
