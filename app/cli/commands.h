@@ -13,5 +13,8 @@ void addConvertCommand(CLI::App& program);
 void addRefineCommand(CLI::App& program);
 void addCropsCommand(CLI::App& program);
 void addDatasetCommand(CLI::App& program);
+void addLearnCommand(CLI::App& program);
+void addPredictCommand(CLI::App& program);
+void addSurveyCommand(CLI::App& program);
 
 }  // namespace limn::cli

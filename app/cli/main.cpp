@@ -25,6 +25,9 @@ int run(int argc, char** argv) {
     addRefineCommand(program);
     addCropsCommand(program);
     addDatasetCommand(program);
+    addLearnCommand(program);
+    addPredictCommand(program);
+    addSurveyCommand(program);
 
     try {
         program.parse(argc, argv);

@@ -23,16 +23,28 @@ LabelSet withLabelTable(LabelSet names, const std::filesystem::path& table) {
     return names;
 }
 
-void checkReportName(const std::filesystem::path& report, const Study& study,
-                     const std::vector<std::filesystem::path>& others) {
+bool isSamePlace(const std::filesystem::path& a, const std::filesystem::path& b) {
+    return isWithin(a, b) && isWithin(b, a);
+}
+
+bool isWithin(const std::filesystem::path& place, const std::filesystem::path& folder) {
     const auto resolved = [](const std::filesystem::path& file) {
         std::error_code ignored;
         return std::filesystem::weakly_canonical(std::filesystem::absolute(file, ignored), ignored);
     };
-    if (study.isStoredIn(report) || std::ranges::count(others, resolved(report), resolved) > 0) {
+    const std::filesystem::path way = resolved(place).lexically_relative(resolved(folder));
+    return !place.empty() && !folder.empty() && !way.empty() && *way.begin() != "..";
+}
+
+void checkReportName(const std::filesystem::path& report, const std::vector<std::filesystem::path>& others) {
+    if (std::ranges::any_of(others, std::bind_front(isSamePlace, report)))
         throw InputError(report, "The report would replace another file of this command",
                          "Choose another name");
-    }
+}
+
+void checkReportName(const std::filesystem::path& report, const Study& study,
+                     const std::vector<std::filesystem::path>& others) {
+    checkReportName(report, study.isStoredIn(report) ? std::vector{report} : others);
 }
 
 void StudyOptions::addFlagsTo(CLI::App& command) {
@@ -84,9 +96,13 @@ void ComputeOptions::addTo(CLI::App& command) {
         ->check(CLI::Range(1, 4096));
 }
 
+void ComputeOptions::withinThreads(const std::function<void()>& work) const {
+    withThreads(threads > 0 ? threads : threadCount(), work);
+}
+
 void ComputeOptions::run(const std::function<void(Compute&)>& work) const {
     Compute compute(makeCudaDriver(), settings);
-    withThreads(threads > 0 ? threads : threadCount(), [&] { work(compute); });
+    withinThreads([&] { work(compute); });
 }
 
 }  // namespace limn::cli

@@ -21,9 +21,14 @@ CLI::Option* addLabelTableOption(CLI::App& command, std::filesystem::path& table
 /// The names, overridden by those of the table if one is given.
 LabelSet withLabelTable(LabelSet names, const std::filesystem::path& table);
 
+/// By where the names lead. Neither need exist. A place is within itself.
+bool isSamePlace(const std::filesystem::path& a, const std::filesystem::path& b);
+bool isWithin(const std::filesystem::path& place, const std::filesystem::path& folder);
+
 /// Throws InputError if the report would replace a file of the study, or one of the others.
 void checkReportName(const std::filesystem::path& report, const Study& study,
                      const std::vector<std::filesystem::path>& others);
+void checkReportName(const std::filesystem::path& report, const std::vector<std::filesystem::path>& others);
 
 struct StudyOptions {
     std::filesystem::path path;
@@ -48,6 +53,7 @@ struct ComputeOptions {
 
     /// --device, --gpu, --vram-budget, --ram-budget and --threads.
     void addTo(CLI::App& command);
+    void withinThreads(const std::function<void()>& work) const;
     /// Calls `work` with a Compute of these settings, within the limit on threads.
     void run(const std::function<void(Compute&)>& work) const;
 };

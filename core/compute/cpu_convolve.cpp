@@ -219,7 +219,7 @@ private:
 template <typename Tag>
 void convolveRows(const Convolve layer, const Convolve::Term* terms, std::int64_t begin, std::int64_t end) {
     for (auto item = static_cast<int>(begin); item < end; ++item) {
-        const int y = 2 * item % layer.to.edge, z = 2 * item / layer.to.edge;
+        const int y = 2 * item % layer.to.rows, z = 2 * item / layer.to.rows;
         for (int channel = 0; channel < layer.to.channels; channel += Block<Tag>::kChannels) {
             Block<Tag> block(layer, terms, channel);
             for (int x = 0; x < layer.siteEdge(); x += Block<Tag>::kLanes) {
@@ -237,12 +237,12 @@ void convolveRows(const Convolve layer, const Convolve::Term* terms, std::int64_
 
 template <int Lanes = HWY_MAX_BYTES / 4>
 void convolveWith(const Convolve& layer, const Convolve::Term* terms) {
-    if constexpr (Lanes < 4) {
+    if constexpr (Lanes < 2) {
         runInLoops(layer);
-    } else if (layer.siteEdge() % Lanes != 0) {
+    } else if (layer.siteEdge() % Lanes != 0 || layer.to.rows % 2 != 0) {
         convolveWith<Lanes / 2>(layer, terms);
     } else {
-        parallelFor(std::int64_t{layer.to.edge} * layer.to.edge / 2, 4,
+        parallelFor(std::int64_t{layer.to.rows} * layer.to.slices / 2, 4,
                     [&](std::int64_t begin, std::int64_t end) HWY_ATTR {
                         convolveRows<hn::FixedTag<std::int32_t, Lanes>>(layer, terms, begin, end);
                     });

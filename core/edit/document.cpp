@@ -158,6 +158,10 @@ void Document::adoptPrediction(const LiveResult& prediction) {
     edit("Open prediction", [&] { takeLabels(prediction.labels, {}, prediction.doubt, prediction.coarse); });
 }
 
+void Document::adoptProposal(const LiveResult& proposal, const LabelSet& names) {
+    edit("Proposal", [&] { takeLabels(proposal.labels, names, proposal.doubt, false); });
+}
+
 void Document::replaceScribbles(const LabelLayers& scribbles) {
     requireSize(scribbles.size());
     edit("Open strokes", [&] {

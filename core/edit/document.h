@@ -102,6 +102,8 @@ public:
     void replaceLabels(const std::string& editName, const LabelLayers& labels, const LabelSet& names = {});
     /// As replaceLabels(), with the doubt that stays on show wherever strokes have not settled it.
     void adoptPrediction(const LiveResult& prediction);
+    /// The same for a learned model's labels, with names as replaceLabels() takes them.
+    void adoptProposal(const LiveResult& proposal, const LabelSet& names);
     /// Takes strokes from a file, as takeStrokes() does. Throws InputError for another size.
     void replaceScribbles(const LabelLayers& scribbles);
 

@@ -29,7 +29,7 @@ constexpr FileKind kKinds[] = {{"NIfTI", ".nii.gz"},
                                {"ITK-SNAP label descriptions, as text", ".txt"},
                                {"Slicer colour table", ".ctbl"},
                                {"Slicer colour table, as CSV", ".colours.csv"}};
-constexpr std::size_t kVolumeKinds = 4;
+constexpr std::size_t kVolumeKinds = 4, kNiftiKinds = 2;
 
 /// The longest of the kinds' extensions that ends the name.
 std::string_view checkedExtension(const fs::path& file, const Study& study, std::span<const FileKind> kinds) {
@@ -194,6 +194,19 @@ Warnings exportScribbles(const fs::path& file, const Study& study, const LabelLa
 void exportImage(const fs::path& file, const Study& study, const Progress& progress) {
     writeVolume(file, checkedExtension(file, study, volumeExportKinds()), outgoingImage({&study, 1}),
                 progress);
+}
+
+void exportScores(const fs::path& file, const Study& study, int classes, const ScoreSlices& scores,
+                  const Progress& progress) {
+    const auto fill = [&, slices = study.image->size().z](std::int64_t slice, std::span<std::byte> out) {
+        scores(static_cast<int>(slice / slices), slice % slices, valuesOf<float>(out));
+    };
+    writeVolume(file, checkedExtension(file, study, labelExportKinds().first(kNiftiKinds)),
+                {study, ScalarType::Float32, fill, classes}, progress);
+}
+
+void checkScoreExport(const fs::path& file, const Study& study) {
+    checkedExtension(file, study, labelExportKinds().first(kNiftiKinds));
 }
 
 void checkLabelExport(const fs::path& file, const Study& study) {

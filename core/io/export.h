@@ -45,6 +45,13 @@ Warnings exportScribbles(const std::filesystem::path& file, const Study& study, 
 /// Writes the study's real-world values at their true positions. For any other image, pass Study::of it.
 void exportImage(const std::filesystem::path& file, const Study& study, const Progress& progress = {});
 
+/// Fills a slice with one class's probabilities. Several threads call it at once.
+using ScoreSlices = std::function<void(int classNumber, std::int64_t slice, std::span<float> out)>;
+/// Writes NIfTI with a channel for each class, as importPrior reads it.
+void exportScores(const std::filesystem::path& file, const Study& study, int classes,
+                  const ScoreSlices& scores, const Progress& progress = {});
+void checkScoreExport(const std::filesystem::path& file, const Study& study);
+
 /// Throws the InputError that exportLabels would for this name, so that no work is done in vain.
 void checkLabelExport(const std::filesystem::path& file, const Study& study);
 

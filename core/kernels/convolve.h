@@ -13,17 +13,19 @@ namespace limn {
 /// Four 8-bit numbers of neighbouring channels, or two 16-bit ones. The first is in the lowest bits.
 using Word = std::uint32_t;
 
-/// A cube of cells for each word of channels, inside a border one cell thick, so that no convolution needs to
-/// test for the edge.
+/// A block of cells for each word of channels, inside a border one cell thick, so that no convolution needs
+/// to test for the edge.
 struct TensorShape {
     int edge = 0;
     int channels = 0;
+    /// Along y and z. `edge` is along x.
+    int rows = edge, slices = edge;
 
     LIMN_SHARED int cellAt(int x, int y, int z) const {
-        return ((z + 1) * (edge + 2) + y + 1) * (edge + 2) + x + 1;
+        return ((z + 1) * (rows + 2) + y + 1) * (edge + 2) + x + 1;
     }
-    /// From one cube to the next.
-    LIMN_SHARED std::int64_t cubeWords() const { return cellAt(edge, edge, edge) + 1; }
+    /// From one block to the next.
+    LIMN_SHARED std::int64_t cubeWords() const { return cellAt(edge, rows, slices) + 1; }
     LIMN_SHARED std::int64_t activationWords() const { return cubeWords() * (channels / 4); }
     LIMN_SHARED std::int64_t sumWords() const { return cubeWords() * (channels / 2); }
 };
@@ -103,10 +105,13 @@ struct Convolve {
     /// The words that one output reads.
     LIMN_SHARED int terms() const { return from.channels / 4 * reach() * reach() * reach(); }
 
-    /// The outputs are phases() cubes of sites. All the sites of a phase have the same weights.
+    /// The outputs are phases() blocks of sites. All the sites of a phase have the same weights.
     LIMN_SHARED int phases() const { return kind == Kind::Up ? 8 : 1; }
     LIMN_SHARED int siteEdge() const { return kind == Kind::Up ? from.edge : to.edge; }
-    LIMN_SHARED int sites() const { return siteEdge() * siteEdge() * siteEdge(); }
+    LIMN_SHARED int siteRows() const { return kind == Kind::Up ? from.rows : to.rows; }
+    LIMN_SHARED int sites() const {
+        return siteEdge() * siteRows() * (kind == Kind::Up ? from.slices : to.slices);
+    }
 
     LIMN_SHARED int tapOf(int phase) const {
         return kind == Kind::Up ? view.tapAt(2, phase % 2, phase / 2 % 2, phase / 4) : 0;
@@ -119,7 +124,8 @@ struct Convolve {
         int firstInput = 0, cell = 0;
     };
     LIMN_SHARED Site siteAt(int phase, int site) const {
-        const int edge = siteEdge(), x = site % edge, y = site / edge % edge, z = site / edge / edge;
+        const int edge = siteEdge(), rows = siteRows(), x = site % edge, y = site / edge % rows,
+                  z = site / edge / rows;
         if (kind == Kind::Same) return {from.cellAt(x - 1, y - 1, z - 1), to.cellAt(x, y, z)};
         if (kind == Kind::Down) return {from.cellAt(2 * x, 2 * y, 2 * z), to.cellAt(x, y, z)};
         return {from.cellAt(x, y, z), to.cellAt(2 * x + phase % 2, 2 * y + phase / 2 % 2, 2 * z + phase / 4)};

@@ -11,8 +11,8 @@
 namespace limn {
 namespace {
 
-constexpr Size3 kSize{288, 224, 88};
-constexpr Spacing kSpacing{1.25, 1.25, 2.5};
+constexpr Size3 kSize{288, 224, 88}, kCoarseSize{180, 140, 64};
+constexpr Spacing kSpacing{1.25, 1.25, 2.5}, kCoarseSpacing{2, 2, 3.5};
 constexpr double kAir = -1000, kLung = -830, kFat = -100, kMuscle = 52, kBlood = 185, kMarrow = 175,
                  kCortex = 800;
 constexpr double kNoise = 11;
@@ -206,49 +206,86 @@ private:
 };
 
 /// A slice of noise with a standard deviation of 1, as grainy as a reconstruction's.
-std::vector<float> sliceNoise(std::int64_t slice) {
+std::vector<float> sliceNoise(const Size3& size, std::int64_t seed) {
     // The standard fixes this generator's numbers, but not those of its distributions.
-    std::mt19937 random(static_cast<std::uint32_t>(slice));
-    std::vector<float> noise((kSize.y + 1) * kSize.x + 1);
+    std::mt19937 random(static_cast<std::uint32_t>(seed));
+    std::vector<float> noise((size.y + 1) * size.x + 1);
     for (float& value : noise) value = static_cast<float>(random()) * 0x1p-32F - 0.5F;
     const float scale = std::sqrt(3.0F);
-    for (std::int64_t i = 0; i < kSize.x * kSize.y; ++i) {
-        noise[i] = (noise[i] + noise[i + 1] + noise[i + kSize.x] + noise[i + kSize.x + 1]) * scale;
+    for (std::int64_t i = 0; i < size.x * size.y; ++i) {
+        noise[i] = (noise[i] + noise[i + 1] + noise[i + size.x] + noise[i + size.x + 1]) * scale;
     }
     return noise;
 }
 
-Geometry centredGeometry() {
+Geometry centredGeometry(const Size3& size, const Spacing& spacing) {
     WorldPoint origin;
     for (int axis = 0; axis < 3; ++axis)
-        origin[axis] = -kSpacing[axis] * static_cast<double>(kSize[axis] - 1) / 2;
-    return {kSize, origin, Geometry::aligned(kSize, kSpacing).steps()};
+        origin[axis] = -spacing[axis] * static_cast<double>(size[axis] - 1) / 2;
+    return {size, origin, Geometry::aligned(size, spacing).steps()};
 }
+
+/// How a patient differs from the one that Abdomen describes.
+class Build {
+public:
+    explicit Build(int patient) {
+        std::mt19937 random(patient);
+        const auto either = [&](double most) {
+            return patient == 0 ? 0 : most * (static_cast<double>(random()) * 0x1p-31 - 1);
+        };
+        stretch_ = {1 + std::abs(either(0.16)), 1 + std::abs(either(0.16)), 1 + either(0.12)};
+        shift_ = {either(8), either(6), either(14)};
+        sway_ = {either(9), either(9), either(12)};
+        phase_ = {either(3), either(3), either(3)};
+        turn_ = either(0.1);
+        enhancement_ = either(0.2);
+    }
+
+    WorldPoint inModel(const WorldPoint& at) const {
+        return WorldPoint{(at.x + turn_ * at.y) * stretch_.x + sway_.x * std::sin(at.z / 45 + phase_.x),
+                          (at.y - turn_ * at.x) * stretch_.y + sway_.y * std::sin(at.x / 55 + phase_.y),
+                          at.z * stretch_.z + sway_.z * std::sin((at.x + at.y) / 60 + phase_.z)} +
+               shift_;
+    }
+    double hounsfieldOf(double inModel) const {
+        return inModel + enhancement_ * std::clamp(inModel - kMuscle, 0.0, kBlood);
+    }
+
+private:
+    WorldVector stretch_, shift_, sway_, phase_;
+    double turn_ = 0, enhancement_ = 0;
+};
 
 }  // namespace
 
 SampleStudy makeSampleStudy(const Progress& progress) {
+    return makeSamplePatient(0, progress);
+}
+
+SampleStudy makeSamplePatient(int patient, const Progress& progress) {
     constexpr std::int64_t kSlicesAtOnce = 8;
-    static_assert(kSize.z % kSlicesAtOnce == 0);
-    const Geometry geometry = centredGeometry();
+    static_assert(kSize.z % kSlicesAtOnce == 0 && kCoarseSize.z % kSlicesAtOnce == 0);
+    const Size3 size = patient == 0 ? kSize : kCoarseSize;
+    const Geometry geometry = centredGeometry(size, patient == 0 ? kSpacing : kCoarseSpacing);
     const Abdomen abdomen;
-    std::vector<std::int16_t> values(kSize.count());
-    std::vector<Label> labels(kSize.count());
-    for (std::int64_t first = 0; first < kSize.z; first += kSlicesAtOnce) {
-        progress.report(static_cast<double>(first) / kSize.z);
+    const Build build(patient);
+    std::vector<std::int16_t> values(size.count());
+    std::vector<Label> labels(size.count());
+    for (std::int64_t first = 0; first < size.z; first += kSlicesAtOnce) {
+        progress.report(static_cast<double>(first) / static_cast<double>(size.z));
         parallelEach(kSlicesAtOnce, [&](std::int64_t offset) {
-            const Box slice{{0, 0, first + offset}, {kSize.x, kSize.y, first + offset + 1}};
-            const std::vector<float> noise = sliceNoise(slice.low.z);
+            const Box slice{{0, 0, first + offset}, {size.x, size.y, first + offset + 1}};
+            const std::vector<float> noise = sliceNoise(size, patient * size.z + slice.low.z);
             forEachVoxel(slice, [&](const Index3& voxel) {
-                const Tissue tissue = abdomen.at(geometry.centreOf(voxel));
-                values[kSize.offsetOf(voxel)] =
-                    static_cast<std::int16_t>(tissue.value + kNoise * noise[slice.offsetOf(voxel)]);
-                labels[kSize.offsetOf(voxel)] = tissue.label;
+                const Tissue tissue = abdomen.at(build.inModel(geometry.centreOf(voxel)));
+                values[size.offsetOf(voxel)] = static_cast<std::int16_t>(
+                    build.hounsfieldOf(tissue.value) + kNoise * noise[slice.offsetOf(voxel)]);
+                labels[size.offsetOf(voxel)] = tissue.label;
             });
         });
     }
     return {std::make_shared<const Image>(Image::copyOf<std::int16_t>(geometry, values)),
-            LabelVolume(kSize, labels)};
+            LabelVolume(size, labels)};
 }
 
 }  // namespace limn

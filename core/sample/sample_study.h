@@ -11,9 +11,6 @@ namespace limn {
 
 /// A generated CT of an upper abdomen with contrast, in Hounsfield units. It is the same every time.
 struct SampleStudy {
-    static constexpr std::string_view kName = "Sample abdomen";
-    static constexpr std::string_view kHint =
-        "Scribble inside the liver, the large grey organ on the left, and watch its outline appear in 3D.";
     /// The values of `truth`.
     static constexpr Label kLiver = 1, kSpleen = 2, kKidneys = 3, kAorta = 4, kLesion = 5;
 
@@ -24,5 +21,8 @@ struct SampleStudy {
 
 /// Throws Cancelled.
 SampleStudy makeSampleStudy(const Progress& progress = {});
+
+/// Patient 0 is the sample study. The others differ in build, posture and contrast, and have coarser voxels.
+SampleStudy makeSamplePatient(int patient, const Progress& progress = {});
 
 }  // namespace limn

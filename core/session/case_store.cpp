@@ -118,7 +118,8 @@ std::vector<CaseMarks> CaseStore::marksOf(const std::vector<CaseFiles>& cases) c
             return own.contains(files.name + std::string(extension));
         };
         marks.push_back({finals.contains(files.name),
-                         has(kUnfinished) || (has(kWork) && !finals.contains(files.name)), has(kFlagged)});
+                         has(kUnfinished) || (has(kWork) && !finals.contains(files.name)), has(kFlagged),
+                         has(kWork)});
     }
     return marks;
 }

@@ -30,7 +30,7 @@ enum class Finished : bool { No, Yes };
 enum class Overwrite : bool { No, Yes };
 
 struct CaseMarks {
-    bool hasFinal = false, unfinished = false, flagged = false;
+    bool hasFinal = false, unfinished = false, flagged = false, hasSavedWork = false;
 };
 
 /// The files that a work list keeps in its folder, which docs/storage.md describes.

@@ -67,12 +67,24 @@ std::optional<std::size_t> WorkList::indexOf(const WorkOrigin& origin) const {
 }
 
 std::optional<std::size_t> WorkList::nextToDo(std::optional<std::size_t> after) const {
+    std::optional<std::size_t> next;
     for (std::size_t step = after ? 1 : 0; step < size(); ++step) {
         const std::size_t index = (after.value_or(0) + step) % size();
         const auto [state, problem] = status(index);
-        if (problem.empty() && (state == CaseState::New || state == CaseState::InProgress)) return index;
+        const bool toDo = problem.empty() && (state == CaseState::New || state == CaseState::InProgress);
+        if (toDo && (!next || priorityOf(index) > priorityOf(*next))) next = index;
     }
-    return std::nullopt;
+    return next;
+}
+
+void WorkList::setPriorities(std::vector<double> priorities) {
+    const std::scoped_lock lock(mutex_);
+    priorities_ = std::move(priorities);
+}
+
+double WorkList::priorityOf(std::size_t index) const {
+    const std::scoped_lock lock(mutex_);
+    return index < priorities_.size() ? priorities_[index] : 0;
 }
 
 LoadedStudy WorkList::load(std::size_t index, const Progress& progress) {

@@ -30,8 +30,12 @@ public:
     /// The case that work with this origin belongs to.
     std::optional<std::size_t> indexOf(const WorkOrigin& origin) const;
     /// The next case that is new or in progress and has no problem, round the end of the list, but not
-    /// `after` itself; without `after`, the first.
+    /// `after` itself; without `after`, the first. With priorities, the one that has the highest.
     std::optional<std::size_t> nextToDo(std::optional<std::size_t> after = {}) const;
+    /// One for each case, or none.
+    void setPriorities(std::vector<double> priorities);
+    /// 0 if there are none.
+    double priorityOf(std::size_t index) const;
 
     /// Opens a case with the folder's label set and the first there is of: its saved work, labels/final/,
     /// labels/original/, the data set's own labels. Throws InputError, and then marks the case; Cancelled.
@@ -73,6 +77,7 @@ private:
     mutable std::mutex mutex_;
     std::vector<CaseMarks> marks_;
     std::vector<std::string> problems_;
+    std::vector<double> priorities_;
     /// The last few, by their names.
     std::deque<std::pair<std::string, EditorLabels>> editors_;
     std::optional<Preload> preload_;

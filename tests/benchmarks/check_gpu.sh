@@ -7,7 +7,7 @@ seconds=${2:-20}
 export LIMN_REQUIRE_GPU=1
 
 echo "== tests"
-for program in test_engine test_network test_crops; do
+for program in test_engine test_network test_crops test_prediction; do
     "$bin/$program" --minimal
 done
 
@@ -22,6 +22,7 @@ echo "== compute-sanitizer"
 sanitize memcheck --leak-check full "$bin/test_engine" --test-case='*every device*'
 sanitize memcheck "$bin/test_network" --test-case='*PyTorch*,*one stroke*'
 sanitize memcheck "$bin/test_crops" --test-case='*every device*,*wild*'
+sanitize memcheck "$bin/test_prediction" --test-case='*every device*'
 sanitize synccheck "$bin/test_engine" --test-case='a layer gives*'
 sanitize racecheck "$bin/test_engine" --test-case='the CRF matches*'
 sanitize synccheck "$bin/test_engine" --test-case='the CRF matches*'

@@ -84,6 +84,28 @@ TEST_CASE_FIXTURE(Workplace, "convert writes labels with the names of a table") 
     CHECK(importLabels(folder / "a.seg.nrrd", study).names.describe(3).name == "ball");
 }
 
+TEST_CASE_FIXTURE(Workplace, "learn writes a model that predict and survey take") {
+    fs::create_directories(folder / "list/labels/final");
+    for (const char* name : {"list/a.nii", "list/b.nii"}) fs::copy_file(folder / "scan.nii", folder / name);
+    const std::string learn = "learn list --seconds 0.5 --threads 2 --device cpu ";
+    CHECK((run(learn + "--out model") == 2 && mentions(messages, "No case is finished")));
+    fs::copy_file(folder / "truth.nii", folder / "list/labels/final/a.nii");
+    CHECK((run(learn + "--out list/labels/final/a.nii") == 2 && labels("list/labels/final/a.nii") == truth));
+    REQUIRE(run(learn + "--out model --report r.json") == 0);
+    CHECK(Json::parse(readFile(folder / "r.json"))["labels"] == Json{3});
+    CHECK(std::distance(fs::recursive_directory_iterator(folder / "list"), {}) == 5);
+
+    REQUIRE(run("predict scan.nii --model model --out one.nii --scores scores.nii.gz") == 0);
+    CHECK((run("refine scan.nii --prior scores.nii.gz --out two.nii") == 0 && !mentions(messages, "error")));
+    CHECK((run("predict list --model model --out all") == 0 && labels("all/b.nii.gz") == labels("one.nii")));
+    CHECK((run("predict list --model model --out list/labels/final") == 2 &&
+           mentions(messages, "finished labels")));
+    CHECK((run("predict scan.nii --model scan.nii --out x.nii") == 2 &&
+           mentions(messages, "no model of Limn's")));
+    CHECK((run("survey list --model model") == 0 && std::ranges::count(out, '\n') == 2 &&
+           mentions(out, "worst_dice")));
+}
+
 TEST_CASE_FIXTURE(Workplace, "refine") {
     const std::string refine = "refine scan.nii --out a.nii.gz --device CPU ";
     SUBCASE("grows strokes, and reports") {

@@ -1,9 +1,8 @@
-find_package(nlohmann_json REQUIRED)
-
 limn_library(network
-    SOURCES built_in_tensors.cpp cell_grid.cpp closeness.cpp intensity_model.cpp network.cpp network_stage.cpp
+    SOURCES built_in_tensors.cpp cell_grid.cpp closeness.cpp intensity_model.cpp loaded_layers.cpp network.cpp
+            network_stage.cpp tensors.cpp
     PUBLIC limn_refine_inputs
-    PRIVATE "$<BUILD_LOCAL_INTERFACE:nlohmann_json::nlohmann_json>")
+    PRIVATE limn_json)
 
 set(weights "${PROJECT_SOURCE_DIR}/resources/network")
 set_source_files_properties(built_in_tensors.cpp PROPERTIES

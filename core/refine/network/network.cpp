@@ -63,6 +63,13 @@ Network::Network(const Tensors& tensors, int edge) : edge_(edge) {
     if (!ring.empty()) addMember(ring);
 }
 
+Network Network::rectified(const Tensors& tensors) {
+    Network network;
+    network.rectifies_ = true;
+    network.addMember(tensors);
+    return network;
+}
+
 void Network::addMember(const Tensors& tensors) {
     members_.emplace_back();
     int buffers = 0;
@@ -76,9 +83,13 @@ void Network::addMember(const Tensors& tensors) {
                      {Kind::Same, level.inner, level.sums, level.sums, level.activations});
         }
     };
-    addBuffer(buffers, 0, Features::kChannels);
-    const int top = tensorNamed(tensors, "stem.weight").shape[0];
-    std::vector<Level> levels{{addBuffer(buffers, 0, top, true), addBuffer(buffers, 0, top)}};
+    const int features = tensorNamed(tensors, "stem.range").shape[0],
+              top = tensorNamed(tensors, "stem.weight").shape[0],
+              outputs = rectifies_ ? tensorNamed(tensors, "last.weight").shape[0] : Logits::kChannels;
+    require(rectifies_ || features == Features::kChannels, "stem.range");
+    addBuffer(buffers, 0, features);
+    std::vector<Level> levels{
+        {addBuffer(buffers, 0, std::max(top, outputs), true), addBuffer(buffers, 0, top)}};
     addLayer(tensors, "stem", {Kind::Same, kFeatureBuffer, {}, levels[0].sums, levels[0].activations, 0});
 
     for (std::size_t i = 0; tensors.contains(numbered("down", i) + ".weight"); ++i) {
@@ -98,8 +109,8 @@ void Network::addMember(const Tensors& tensors) {
                  {Kind::Up, levels[i + 1].activations, level.sums, sums, level.activations});
         if (i > 0) addBlocks(numbered("dec", i - 1), level);
     }
-    addLayer(tensors, "last",
-             {.input = levels[0].activations, .sums = kLastBuffer, .channels = Logits::kChannels});
+    addLayer(tensors, "last", {.input = levels[0].activations, .sums = kLastBuffer, .channels = outputs});
+    if (rectifies_) return;
     std::ranges::copy(valuesOf(tensors, "w", Logits::kChannels), members_.back().logitWeights.begin());
 }
 
@@ -131,10 +142,11 @@ void Network::addLayer(const Tensors& tensors, const std::string& name, Layer la
     for (std::int64_t channel = 0; channel < std::ssize(toSteps); ++channel) {
         require(toSteps[channel] > 0, name + ".range");
         toSteps[channel] = (kLargestActivation - zero) / toSteps[channel];
-        (first ? members_.back().featureSteps[channel]
-               : scales_[layers.back().firstScale + channel].toSteps) = toSteps[channel];
+        if (!first) scales_[layers.back().firstScale + channel].toSteps = toSteps[channel];
     }
+    if (first) members_.back().featureSteps = toSteps;
     if (!first) layers.back().zero = zero;
+    if (rectifies_ && layer.output) layer.least = 0;
 
     if (layer.output) layer.channels = buffers_[*layer.output].channels;
     layer.firstWeight = std::ssize(weights_);

@@ -1,29 +1,22 @@
 #pragma once
 
-#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "core/kernels/features.h"
+#include "core/refine/network/tensors.h"
 
 namespace limn {
-
-/// Weights as PyTorch names and lays them out. Each layer also has a "range": the largest magnitude that each
-/// channel of its input reaches.
-struct Tensor {
-    std::vector<int> shape;
-    std::vector<float> values;
-};
-using Tensors = std::map<std::string, Tensor>;
 
 /// The weights in resources/network, which are built into the program. The ring member's names start "ring.".
 Tensors builtInTensors();
 
 /// One or two U-Nets in integers, each a chain of layers over the same numbered buffers. Their widths and
 /// depths are those of the tensors. The broad member does every job. The ring member gives a second opinion
-/// on strokes.
+/// on strokes. The tensors are named and laid out as by PyTorch. Each layer also has a "range": the largest
+/// magnitude that each channel of its input reaches.
 class Network {
 public:
     static constexpr int kTrainedEdge = 64;
@@ -48,7 +41,8 @@ public:
     using PerChannel = std::array<float, Features::kChannels>;
     struct Member {
         std::vector<Layer> layers;
-        PerChannel featureSteps{}, logitWeights{};
+        std::vector<float> featureSteps;
+        PerChannel logitWeights{};
     };
 
     /// `edge` is the number of cells along each side of its grid.
@@ -56,6 +50,9 @@ public:
     Network(const Tensors& tensors, int edge);
 
     static std::shared_ptr<const Network> builtIn();
+    /// One member that rectifies every sum, and whose last layer gives the logits themselves. Throws as
+    /// above.
+    static Network rectified(const Tensors& tensors);
 
     int edge() const { return edge_; }
     /// The grid to fall back on when memory is too short for edge().
@@ -70,6 +67,8 @@ public:
     const std::vector<ChannelScale>& scales() const { return scales_; }
 
 private:
+    Network() = default;
+
     bool fits(int edge) const;
     void addMember(const Tensors& tensors);
     /// Members share the buffer that has this number, which is then counted on.
@@ -78,7 +77,8 @@ private:
     void quantise(const Tensors& tensors, const std::string& name, const Layer& layer,
                   const std::vector<float>& toSteps, float zero);
 
-    int edge_;
+    int edge_ = 0;
+    bool rectifies_ = false;
     std::vector<Buffer> buffers_;
     std::vector<Member> members_;
     std::vector<Word> weights_;

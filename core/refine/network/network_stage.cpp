@@ -1,5 +1,6 @@
 #include "core/refine/network/network_stage.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "core/base/progress.h"
@@ -17,28 +18,23 @@ constexpr double kWideSigma = 1.7;
 /// In cells of the trained grid.
 constexpr double kClosenessSigma = 2;
 
+Network::PerChannel stepsOf(const Network::Member& member) {
+    Network::PerChannel steps{};
+    std::ranges::copy(member.featureSteps, steps.begin());
+    return steps;
+}
+
 }  // namespace
 
 NetworkStage::NetworkStage(Workspace& workspace, const StudyLevels& study, const Network& network, int edge,
                            std::stop_token stop)
-    : device_(workspace.device()),
-      study_(study),
-      network_(network),
-      edge_(edge),
-      stop_(std::move(stop)),
-      offsets_{0} {
-    constexpr std::int64_t kLine = Arena::kAlignment / sizeof(Word);
-    for (int buffer = 0; buffer < std::ssize(network.buffers()); ++buffer)
-        offsets_.push_back(offsets_.back() + divideRoundingUp(wordsOf(buffer), kLine) * kLine);
+    : device_(workspace.device()), study_(study), network_(network), edge_(edge), stop_(std::move(stop)) {
     const int blocks = edge / PoolMarks::kPooling;
     const std::int64_t cells = checkedProduct({edge, edge, edge}),
                        fields = BlurFields{blocks}.extent().count();
     memory_ = workspace.stage([&](Arena& arena) {
-        return Memory{.weights = arena.take<Word>(std::ssize(network.weights())),
-                      .activations = arena.take<Word>(offsets_.back()),
-                      .starts = arena.take<std::int32_t>(std::ssize(network.starts())),
+        return Memory{.layers = {arena, network, {edge, edge, edge}},
                       .sampledCells = arena.take<std::int32_t>(sampleSize(edge)),
-                      .scales = arena.take<ChannelScale>(std::ssize(network.scales())),
                       .image = arena.take<float>(cells),
                       .samples = arena.take<float>(sampleSize(edge)),
                       .ratios = arena.take<float>(Contrast::kBins),
@@ -49,12 +45,7 @@ NetworkStage::NetworkStage(Workspace& workspace, const StudyLevels& study, const
                       .marks = arena.take<std::int8_t>(cells),
                       .belief = arena.take<std::int8_t>(cells)};
     });
-    device_.launch(Clear{memory_.activations.as<std::byte>()});
-    device_.launch(
-        Clear{memoryOf(Network::kFeatureBuffer).as<std::byte>(), std::byte{static_cast<int>(kSignedZero)}});
-    device_.upload(memory_.weights, network.weights());
-    device_.upload(memory_.starts, network.starts());
-    device_.upload(memory_.scales, network.scales());
+    memory_.layers.upload(device_);
     device_.upload(memory_.blurShares, blurShares(blocks, kWideSigma * edge / Network::kTrainedEdge));
 }
 
@@ -72,13 +63,13 @@ IntensityModel NetworkStage::show(const Scene& scene) {
                  model.contrast,
                  model.linearScale,
                  scene.beliefIsPrior,
-                 network_.broad().featureSteps,
+                 stepsOf(network_.broad()),
                  memory_.image,
                  memory_.marks,
                  memory_.belief,
                  memory_.ratios,
                  memory_.wideFields,
-                 memoryOf(Network::kFeatureBuffer)};
+                 memory_.layers.memoryOf(Network::kFeatureBuffer)};
     device_.launch(features_);
     return model;
 }
@@ -102,7 +93,7 @@ std::vector<float> NetworkStage::logits(int firstView, int views) {
 std::vector<float> NetworkStage::ringLogits(std::span<const std::int8_t> marks, int view) {
     device_.upload(memory_.belief,
                    closenessOf(edge_, marks, kClosenessSigma * edge_ / Network::kTrainedEdge));
-    features_.toSteps = network_.ring()->featureSteps;
+    features_.toSteps = stepsOf(*network_.ring());
     device_.launch(features_);
     return run(*network_.ring(), view, 1);
 }
@@ -110,48 +101,13 @@ std::vector<float> NetworkStage::ringLogits(std::span<const std::int8_t> marks, 
 std::vector<float> NetworkStage::run(const Network::Member& member, int firstView, int views) {
     device_.launch(Clear{memory_.logits.as<std::byte>()});
     for (int view = firstView; view < firstView + views; ++view) {
-        for (const Network::Layer& layer : member.layers) {
-            throwIfStopped(stop_);
-            device_.launch(kernelOf(layer, kViews[view % kViews.size()]));
-        }
+        memory_.layers.run(device_, member, kViews[view % kViews.size()], stop_);
         device_.launch(Logits{edge_, 1 / static_cast<float>(views), member.logitWeights,
-                              memoryOf(Network::kLastBuffer), memory_.logits});
+                              memory_.layers.memoryOf(Network::kLastBuffer), memory_.logits});
     }
     std::vector<float> result(memory_.logits.size);
     device_.download(memory_.logits, std::span(result));
     return result;
-}
-
-TensorShape NetworkStage::shapeOf(int buffer) const {
-    const Network::Buffer& described = network_.buffers()[buffer];
-    return {edge_ >> described.level, described.channels};
-}
-
-std::int64_t NetworkStage::wordsOf(int buffer) const {
-    return network_.buffers()[buffer].holdsSums ? shapeOf(buffer).sumWords()
-                                                : shapeOf(buffer).activationWords();
-}
-
-DeviceSpan<Word> NetworkStage::memoryOf(std::optional<int> buffer) const {
-    return buffer ? memory_.activations.part(offsets_[*buffer], wordsOf(*buffer)) : DeviceSpan<Word>{};
-}
-
-Convolve NetworkStage::kernelOf(const Network::Layer& layer, const View& view) const {
-    Convolve kernel{layer.kind,
-                    view,
-                    shapeOf(layer.input),
-                    {shapeOf(layer.output ? *layer.output : *layer.sums).edge, layer.channels},
-                    memoryOf(layer.input)};
-    const std::int64_t phases = kernel.phases();
-    kernel.weights = memory_.weights.part(layer.firstWeight, phases * kernel.terms() * layer.channels);
-    kernel.starts = memory_.starts.part(layer.firstStart, phases * layer.channels);
-    kernel.scales = memory_.scales.part(layer.firstScale, layer.channels);
-    kernel.least = layer.least;
-    kernel.zero = layer.zero;
-    kernel.addend = memoryOf(layer.addend);
-    kernel.sums = memoryOf(layer.sums);
-    kernel.output = memoryOf(layer.output);
-    return kernel;
 }
 
 }  // namespace limn

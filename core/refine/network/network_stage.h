@@ -3,7 +3,7 @@
 #include <stop_token>
 
 #include "core/refine/inputs/study_levels.h"
-#include "core/refine/network/network.h"
+#include "core/refine/network/loaded_layers.h"
 
 namespace limn {
 
@@ -39,25 +39,19 @@ public:
 
 private:
     struct Memory {
-        DeviceSpan<Word> weights, activations;
-        DeviceSpan<std::int32_t> starts, sampledCells;
-        DeviceSpan<ChannelScale> scales;
+        LoadedLayers layers;
+        DeviceSpan<std::int32_t> sampledCells;
         DeviceSpan<float> image, samples, ratios, blurShares, pooled, wideFields, logits;
         DeviceSpan<std::int8_t> marks, belief;
     };
 
     std::vector<float> run(const Network::Member& member, int firstView, int views);
-    TensorShape shapeOf(int buffer) const;
-    std::int64_t wordsOf(int buffer) const;
-    DeviceSpan<Word> memoryOf(std::optional<int> buffer) const;
-    Convolve kernelOf(const Network::Layer& layer, const View& view) const;
 
     Device& device_;
     const StudyLevels& study_;
     const Network& network_;
     int edge_;
     std::stop_token stop_;
-    std::vector<std::int64_t> offsets_;  // of each buffer within the activations, and their end
     Memory memory_;
     Box resampled_;
     Features features_;  // of the scene last shown

@@ -1,0 +1,121 @@
+#include <CLI/CLI.hpp>
+#include <iostream>
+#include <nlohmann/json.hpp>
+
+#include "app/cli/commands.h"
+#include "app/cli/options.h"
+#include "core/io/atomic_file.h"
+#include "core/io/study_folder.h"
+#include "core/io/text.h"
+#include "core/learn/training/learner.h"
+#include "core/proposals/list_course.h"
+
+namespace limn::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct LearnOptions {
+    fs::path folder, out, start, report;
+    ComputeOptions compute;
+    double seconds = LearningOptions().seconds;
+    bool showsProgress = false;
+};
+
+/// Fails now, and not when the time has been spent.
+void checkOutput(const fs::path& file, const FolderLayout& layout) {
+    const bool amongStudies = std::ranges::any_of(
+        layout.cases, [&](const CaseFiles& files) { return isWithin(file, files.study); });
+    if (amongStudies || isWithin(file, layout.folder / "labels") ||
+        (hasVolumeExtension(file) && isWithin(file, layout.folder)))
+        throw InputError(file, "This would replace a study or its labels, or be taken for one",
+                         "Choose another name");
+    if (std::error_code ignored; fs::is_directory(file, ignored))
+        throw InputError(file, "This is a folder", "Give a file's name");
+    const AtomicFile trial(file);
+}
+
+std::string reportText(const Learned& learned, double seconds) {
+    const Preparation& plan = learned.model.preparation;
+    nlohmann::ordered_json json{
+        {"device", "cpu"},
+        {"precision", learned.precision == Precision::Bfloat16 ? "bfloat16" : "float32"},
+        {"seconds", seconds},
+        {"steps", learned.steps},
+        {"boxes_per_step", learned.boxesPerStep},
+        {"finished_cases", learned.model.cases},
+        {"unfinished_cases", learned.unfinishedUsed},
+        {"cell_mm", plan.grid.cell},
+        {"box", {plan.box.x, plan.box.y, plan.box.z}},
+        {"mirrors", plan.mirrors}};
+    for (const LearnedLabel& label : plan.labels) json["labels"].push_back(label.info.id);
+    return json.dump(2) + '\n';
+}
+
+void learnFrom(const LearnOptions& options) {
+    const auto began = std::chrono::steady_clock::now();
+    const auto elapsed = [&] {
+        return std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
+    };
+    ListReader reader(options.folder);
+    Warnings warnings = reader.layout().warnings;
+    if (options.compute.settings.device == DevicePreference::Cuda)
+        warnings.emplace_back("Learning runs on the CPU, and leaves the GPU to your own training.");
+    LearningOptions how{.ramBudget = options.compute.settings.ramBudget,
+                        .checkpoint = [&](const Model& model) { model.write(options.out); }};
+    if (!options.start.empty()) how.start = Model::read(options.start);
+    Course course = courseOf(reader, how.start, warnings);
+    checkOutput(options.out, reader.layout());
+    if (!options.report.empty()) {
+        checkOutput(options.report, reader.layout());
+        checkReportName(options.report, {options.out, options.start});
+    }
+
+    const auto tell = [&, told = -1](double fraction) mutable {
+        printWarnings(std::exchange(warnings, {}));
+        const int percent = static_cast<int>(100 * fraction);
+        if (options.showsProgress && std::exchange(told, percent) != percent)
+            std::cout << percent << "%\n" << std::flush;
+    };
+    how.seconds = options.seconds - elapsed();
+    Learned learned;
+    try {
+        options.compute.withinThreads([&] { learned = learn(std::move(course), how, {{}, tell}); });
+    } catch (const Error&) {
+        printWarnings(warnings);
+        throw;
+    }
+    learned.model.write(options.out);
+    if (learned.finishedLeftOut > 0) {
+        warnings.push_back("There was no time or memory for " +
+                           counted(static_cast<std::int64_t>(learned.finishedLeftOut), "finished case") +
+                           ". Go on with --start, which takes others, or give more of either.");
+    }
+    printWarnings(warnings);
+    if (!options.report.empty()) writeFileAtomically(options.report, reportText(learned, elapsed()));
+    std::cout << "Learned " << counted(std::ssize(learned.model.preparation.labels), "label") << " from "
+              << counted(learned.model.cases, "finished case") << " in " << counted(learned.steps, "step")
+              << ".\n";
+}
+
+}  // namespace
+
+void addLearnCommand(CLI::App& program) {
+    constexpr double kWeek = 7 * 24 * 3600;
+    CLI::App& command =
+        *program.add_subcommand("learn", "Learn a work list's labels from its finished cases");
+    const auto options = std::make_shared<LearnOptions>();
+    command.add_option("FOLDER", options->folder, "Studies, with their labels under labels/final/")
+        ->required();
+    command.add_option("--out", options->out, "The model to write, also every half minute meanwhile")
+        ->required();
+    command.add_option("--seconds", options->seconds, "How long to learn, on the clock (120)")
+        ->check(CLI::Range(0.1, kWeek));
+    command.add_option("--start", options->start, "A model to go on from");
+    options->compute.addTo(command);
+    command.add_option("--report", options->report, "JSON of what was chosen, and what it took");
+    command.add_flag("--progress", options->showsProgress, "Print a line at each percent");
+    command.callback([options] { learnFrom(*options); });
+}
+
+}  // namespace limn::cli

@@ -1,0 +1,178 @@
+#include <CLI/CLI.hpp>
+#include <format>
+#include <iostream>
+#include <nlohmann/json.hpp>
+
+#include "app/cli/commands.h"
+#include "app/cli/options.h"
+#include "core/io/atomic_file.h"
+#include "core/io/export.h"
+#include "core/io/study_folder.h"
+#include "core/io/text.h"
+#include "core/proposals/list_course.h"
+#include "core/proposals/model_images.h"
+#include "core/volume/class_scores.h"
+
+namespace limn::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using Json = nlohmann::ordered_json;
+
+struct PredictOptions {
+    StudyOptions study;
+    ComputeOptions compute;
+    fs::path model, out, scores, report;
+};
+
+int classesOf(const Model& model) {
+    Label greatest = 0;
+    for (const LearnedLabel& label : model.preparation.labels) greatest = std::max(greatest, label.info.id);
+    if (greatest < ClassScores::kMaxClasses) return greatest + 1;
+    throw InputError(std::format("Scores have a channel for each id up to {}, and the model has the id {}",
+                                 ClassScores::kMaxClasses - 1, greatest),
+                     "Leave --scores out, and give the labels to refine --prior");
+}
+
+Json predictOne(const Model& model, const LoadedStudy& loaded, const fs::path& out, const fs::path& scores,
+                Compute& compute) {
+    const Study study = guardedStudy(loaded.study, loaded.work);
+    checkLabelExport(out, study);
+    if (!scores.empty()) checkScoreExport(scores, study);
+    Warnings warnings;
+    const Proposal proposal = propose(model, imagesOf(loaded.study, loaded.work), compute, warnings);
+    const RunReport& run = proposal.report();
+    if (compute.settings().device == DevicePreference::Cuda && run.device == DeviceKind::Cpu)
+        warnings.push_back("It ran on the CPU: " + run.reason + ".");
+    if (proposal.doubt() > kGreatDoubt)
+        warnings.push_back(study.name +
+                           " is unlike the cases that were learned from. Check its labels with care.");
+    printWarnings(warnings);
+    printWarnings(exportLabels(out, study, proposal.labels(), model.labelSet()));
+    if (!scores.empty()) {
+        exportScores(
+            scores, study, classesOf(model),
+            [&, size = study.image->size()](int id, std::int64_t z, std::span<float> slice) {
+                std::ranges::copy(
+                    proposal.chancesOf(static_cast<Label>(id), {{0, 0, z}, {size.x, size.y, z + 1}}).values,
+                    slice.begin());
+            });
+    }
+    return {{"device", run.device == DeviceKind::Cpu ? "cpu" : "cuda"},
+            {"reason", run.reason},
+            {"predict_ms", run.milliseconds},
+            {"peak_device_bytes", run.peakDeviceBytes},
+            {"peak_host_bytes", run.peakHostBytes},
+            {"doubt", proposal.doubt()}};
+}
+
+void makeOutputFolder(const fs::path& folder, const FolderLayout& layout) {
+    const bool holdsStudies = std::ranges::any_of(layout.cases, [&](const CaseFiles& files) {
+        return isWithin(folder, files.study) || isSamePlace(folder, files.study.parent_path());
+    });
+    if (holdsStudies || isSamePlace(folder, layout.folder) ||
+        isWithin(folder, layout.folder / "labels/final")) {
+        throw InputError(folder, "Proposals there would be taken for studies or for finished labels",
+                         "Choose another folder, such as labels/original, which the window starts from");
+    }
+    std::error_code cause;
+    fs::create_directories(folder, cause);
+    if (cause) throw OutputError(folder, cause.message(), "Choose a folder that can be written to");
+}
+
+/// Goes on past a case that cannot be used, and counts it.
+Json predictAll(const Model& model, const PredictOptions& options, Compute& compute, std::int64_t& failures) {
+    ListReader reader(options.study.path);
+    const FolderLayout& layout = reader.layout();
+    printWarnings(layout.warnings);
+    makeOutputFolder(options.out, layout);
+    if (!options.scores.empty()) makeOutputFolder(options.scores, layout);
+    const std::string extension = model.labelSet().layerCount() > 1 ? ".seg.nrrd" : ".nii.gz";
+    Json cases = Json::array();
+    for (std::size_t index = 0; index < layout.cases.size(); ++index) {
+        const std::string& name = layout.cases[index].name;
+        if (isWithin(options.out, layout.folder / "labels/original") &&
+            findLabels(layout.folder, "original", name)) {
+            printWarnings({name + " keeps the labels that it has in labels/original."});
+            continue;
+        }
+        Json entry{{"name", name}};
+        try {
+            entry.update(predictOne(model, reader.readImages(index), options.out / (name + extension),
+                                    options.scores.empty() ? fs::path() : options.scores / (name + ".nii.gz"),
+                                    compute));
+        } catch (const InputError& error) {
+            printWarnings({name + " has no proposal. " + error.what()});
+            entry["error"] = error.what();
+            ++failures;
+        }
+        cases.push_back(std::move(entry));
+    }
+    return {{"cases", std::move(cases)}};
+}
+
+void predict(const PredictOptions& options) {
+    const Model model = Model::read(options.model);
+    if (!options.scores.empty()) classesOf(model);
+    if (isSamePlace(options.model, options.out))
+        throw InputError(options.out, "The labels would replace the model", "Choose another name");
+    if (!options.scores.empty() && isSamePlace(options.scores, options.out))
+        throw InputError(options.scores, "The scores would replace the labels", "Choose another name");
+    std::optional<LoadedStudy> one;
+    // With a file's name to write to, a folder is one case: its files are that case's images.
+    const OpenRequest request{
+        .path = options.study.path, .choice = options.study.choice, .with = options.study.with};
+    if (const auto list = openList(request); !list) {
+        one = options.study.openCase(
+            Companions{options.study.with.size() + 1 < model.preparation.images.size()});
+    } else if (!request.with.empty()) {
+        throw InputError("--with is for one study",
+                         "Leave it out: a work list's layout gives each case its images");
+    } else if (hasVolumeExtension(options.out) || options.out.extension() == ".dcm") {
+        if (list->size() > 1)
+            throw InputError(options.out,
+                             "There are " + counted(static_cast<std::int64_t>(list->size()), "case"),
+                             "Give --out a folder");
+        one = ListReader(request.path).readImages(0);
+    }
+    std::optional<AtomicFile> reportFile;
+    if (!options.report.empty()) {
+        const std::vector<fs::path> others{options.out, options.scores, options.model};
+        one ? checkReportName(options.report, guardedStudy(one->study, one->work), others)
+            : checkReportName(options.report, others);
+        reportFile.emplace(options.report);
+    }
+    Json report;
+    std::int64_t failures = 0;
+    options.compute.run([&](Compute& compute) {
+        report = one ? predictOne(model, *one, options.out, options.scores, compute)
+                     : predictAll(model, options, compute, failures);
+    });
+    if (reportFile) {
+        reportFile->write(report.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
+        reportFile->commit();
+    }
+    if (failures > 0)
+        throw InputError(options.study.path, counted(failures, "case") + " could not be used",
+                         "See the warnings above; the others are written");
+}
+
+}  // namespace
+
+void addPredictCommand(CLI::App& program) {
+    CLI::App& command =
+        *program.add_subcommand("predict", "Label a study, or each of a folder, with a learned model");
+    const auto options = std::make_shared<PredictOptions>();
+    options->study.addTo(command);
+    options->study.addImagesTo(command);
+    command.add_option("--model", options->model, "As learn or the window wrote it")->required();
+    command.add_option("--out", options->out, "The labels to write; for a work list, a folder")->required();
+    command.add_option("--scores", options->scores,
+                       "Also write probabilities, as NIfTI; for a work list, a folder");
+    options->compute.addTo(command);
+    command.add_option("--report", options->report,
+                       "JSON of the doubt, where the work ran, and what it took");
+    command.callback([options] { predict(*options); });
+}
+
+}  // namespace limn::cli

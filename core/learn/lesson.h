@@ -1,0 +1,29 @@
+#pragma once
+
+#include <functional>
+
+#include "core/volume/case_image.h"
+#include "core/volume/label_layers.h"
+#include "core/volume/label_set.h"
+
+namespace limn {
+
+/// A case as it is read. All the lessons of a course have the same images, in the same order.
+struct Lesson {
+    std::vector<CaseImage> images;
+    /// Unused for a case that is not finished.
+    LabelLayers labels;
+    LabelSet names;
+};
+
+/// Reads a case when it is its turn. Gives nothing for one that is to be passed over.
+using LessonReader = std::function<std::optional<Lesson>()>;
+
+/// Cases that do not fit into the time or the memory are left out, from the end.
+struct Course {
+    std::vector<LessonReader> finished;
+    /// Only their images are used.
+    std::vector<LessonReader> unfinished;
+};
+
+}  // namespace limn

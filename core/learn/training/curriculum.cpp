@@ -1,0 +1,156 @@
+#include "core/learn/training/curriculum.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/learn/clean_up.h"
+#include "core/learn/predictor.h"
+#include "core/learn/proposal.h"
+#include "core/learn/training/planning.h"
+
+namespace limn {
+namespace {
+
+/// The grid is planned from the first few cases, which are held whole meanwhile.
+constexpr std::size_t kMostPlannedFrom = 12;
+constexpr std::size_t kMostUnfinished = 24;
+/// With more finished cases than this, the model's own labels cost more than they teach.
+constexpr std::size_t kFewFinished = 3;
+constexpr int kReviewViews = 3;
+/// Labels with more doubt would teach more wrong than right.
+constexpr double kMostDoubt = 0.5;
+
+std::int64_t bytesOf(const Lesson& lesson) {
+    std::int64_t bytes = 0;
+    for (const CaseImage& image : lesson.images) bytes += std::ssize(image.voxels->bytes());
+    return bytes;
+}
+
+/// Steeper about a half, so that the model learns to decide where it wavered.
+Shares sharpened(Shares chances) {
+    constexpr float kSteepness = 3;
+    for (auto& entry : chances) {
+        for (float& chance : entry.second.values)
+            chance = std::clamp(0.5F + kSteepness * (chance - 0.5F), 0.0F, 1.0F);
+    }
+    return chances;
+}
+
+}  // namespace
+
+Curriculum::Curriculum(Course course, std::int64_t mostBytes, Clock::time_point deadline,
+                       const std::stop_token& stop)
+    : course_(std::move(course)), room_(mostBytes) {
+    std::vector<Lesson> held;
+    std::int64_t heldBytes = 0;
+    bool labelled = false;
+    const auto settleGrid = [&] {
+        plan_ = planGrid(held);
+        for (Lesson& lesson : held) add(std::exchange(lesson, {}), stop);
+        held.clear();
+    };
+    while (leftOut() > 0 && (!labelled || (Clock::now() < deadline &&
+                                           (finished_.empty() || room_ > finished_.back().bytes())))) {
+        throwIfStopped(stop);
+        std::optional<Lesson> lesson = course_.finished[nextFinished_++]();
+        if (!lesson) continue;
+        requireLearnable(lesson->labels.census().size());
+        labelled = labelled || !lesson->labels.allZero();
+        if (!finished_.empty()) {
+            add(*lesson, stop);
+            continue;
+        }
+        heldBytes += bytesOf(held.emplace_back(std::move(*lesson)));
+        const bool full = held.size() >= kMostPlannedFrom || heldBytes > mostBytes / 3;
+        if (full) labelled ? settleGrid() : held.pop_back();
+    }
+    if (!labelled)
+        throw InputError("No finished case has a label to learn from", "Label a case, and mark it as done");
+    if (!held.empty()) settleGrid();
+    if (finished_.empty() ||
+        std::ranges::all_of(finished_, [](const Example& example) { return example.shares.empty(); }))
+        throw BudgetError(mostBytes - room_, mostBytes);
+
+    planLabels(plan_, finished_, names_);
+    planMirror(plan_, finished_);
+    for (Example& example : finished_) {
+        for (const LearnedLabel& label : plan_.labels) {
+            // A case with no label at all was finished as healthy.
+            if (!example.shares.empty() && !example.shares.contains(label.info.id))
+                example.unknown.insert(label.info.id);
+        }
+    }
+}
+
+void Curriculum::add(const Lesson& lesson, const std::stop_token& stop) {
+    Example example{{voxelsOf(lesson.images), plan_, stop}};
+    example.setShares(sharesOf(lesson.labels, example.source.grid));
+    for (const auto& [id, layer] : lesson.labels.layerOfEach()) {
+        LabelInfo label = lesson.names.describe(id);
+        label.layer = std::max(layer, names_.describe(id).layer);
+        names_.put(label);
+    }
+    if ((room_ -= example.bytes()) >= 0) finished_.push_back(std::move(example));
+}
+
+const Example& Curriculum::exampleFor(int box, std::mt19937& random) const {
+    std::vector<const Example*> trusted;
+    for (const Practice& practice : practice_) {
+        if (practice.doubt < kMostDoubt) trusted.push_back(&practice.example);
+    }
+    const double share =
+        static_cast<double>(trusted.size()) / static_cast<double>(trusted.size() + finished_.size());
+    if (box % 2 == 1 && std::bernoulli_distribution(std::min(1.0, 1.5 * share))(random))
+        return *trusted[random() % trusted.size()];
+    return finished_[random() % finished_.size()];
+}
+
+void Curriculum::readUnfinished(const std::stop_token& stop) {
+    if (nextUnfinished_ == course_.unfinished.size() || practice_.size() == kMostUnfinished) return;
+    if (finished_.size() > kFewFinished || room_ < 2 * finished_.front().bytes()) return;
+    const std::optional<Lesson> lesson = course_.unfinished[nextUnfinished_++]();
+    if (!lesson) return;
+    try {
+        Example example{{voxelsOf(lesson->images), plan_, stop}};
+        // With as much again for its labels.
+        if ((room_ -= 2 * example.bytes()) >= 0) practice_.push_back({std::move(example)});
+    } catch (const InputError&) {
+        return;  // its proposal gives the reason
+    }
+}
+
+bool Curriculum::review(const Model& model, Compute& compute, const std::stop_token& stop) {
+    while (turn_ < finished_.size() && finished_[turn_].unknown.empty()) ++turn_;
+    if (turn_ == finished_.size() + practice_.size()) readUnfinished(stop);
+    if (turn_ == finished_.size() + practice_.size()) {
+        turn_ = 0;
+        return false;
+    }
+    const std::size_t turn = turn_++;
+    Example& example = turn < finished_.size() ? finished_[turn] : practice_[turn - finished_.size()].example;
+    const Predictor predictor(model);
+    Shares chances;
+    compute.run([&](Workspace& workspace) {
+        chances = predictor.chancesIn(example.source, workspace, kReviewViews, {stop});
+    });
+    Shares found = cleanedUp(chances, plan_, example.source.box());
+    if (turn < finished_.size()) {
+        std::erase_if(example.unknown, [&](Label id) {
+            const double least = std::ranges::find(plan_.labels, id, [](const LearnedLabel& label) {
+                                     return label.info.id;
+                                 })->leastVolume;
+            return !found.contains(id) || found.at(id).sum() * example.source.grid.cellVolume() < least / 3;
+        });
+    } else {
+        practice_[turn - finished_.size()].doubt = doubtOf(chances, found, example.source, plan_);
+        example.setShares(sharpened(std::move(found)));
+        example.unknown.clear();
+        for (const LearnedLabel& label : plan_.labels) {
+            if (label.inEveryCase && !example.shares.contains(label.info.id))
+                example.unknown.insert(label.info.id);
+        }
+    }
+    return true;
+}
+
+}  // namespace limn

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <chrono>
+#include <random>
+
+#include "core/base/progress.h"
+#include "core/compute/compute.h"
+#include "core/learn/lesson.h"
+#include "core/learn/training/example.h"
+
+namespace limn {
+
+/// The cases of a course on the working grid, and which of them the next box comes from.
+class Curriculum {
+public:
+    using Clock = std::chrono::steady_clock;
+
+    /// Reads finished cases until the deadline or until they fill the memory, but at least one with labels.
+    /// Throws InputError if there is none, BudgetError and Cancelled.
+    Curriculum(Course course, std::int64_t mostBytes, Clock::time_point deadline,
+               const std::stop_token& stop);
+
+    /// All but the box.
+    const Preparation& plan() const { return plan_; }
+    std::span<const Example> finished() const { return finished_; }
+    std::size_t unfinishedUsed() const { return practice_.size(); }
+    /// Finished cases that were not read.
+    std::size_t leftOut() const { return course_.finished.size() - nextFinished_; }
+
+    /// Valid until the next review. Some boxes of each batch come from unfinished cases, once those have
+    /// labels.
+    const Example& exampleFor(int box, std::mt19937& random) const;
+
+    /// Has the model label one more case. An unfinished case is then learned from with those labels. A
+    /// finished case that lacks a label shows whether that is absent or only undrawn. Returns false, and does
+    /// nothing, once a round of all cases is over.
+    bool review(const Model& model, Compute& compute, const std::stop_token& stop);
+
+private:
+    struct Practice {
+        Example example;
+        double doubt = 1;
+    };
+
+    void add(const Lesson& lesson, const std::stop_token& stop);
+    void readUnfinished(const std::stop_token& stop);
+
+    Course course_;
+    std::int64_t room_;
+    std::size_t nextFinished_ = 0, nextUnfinished_ = 0, turn_ = 0;
+    Preparation plan_;
+    LabelSet names_;
+    std::vector<Example> finished_;
+    std::vector<Practice> practice_;
+};
+
+}  // namespace limn

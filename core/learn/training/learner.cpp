@@ -1,0 +1,162 @@
+#include "core/learn/training/learner.h"
+
+#include "core/base/parallel.h"
+#include "core/learn/training/curriculum.h"
+#include "core/learn/training/optimiser.h"
+#include "core/learn/training/planning.h"
+#include "core/learn/training/variation.h"
+#include "core/platform/host_memory.h"
+
+namespace limn {
+namespace {
+
+using Clock = Curriculum::Clock;
+using Seconds = std::chrono::duration<double>;
+
+constexpr std::int64_t kBoxCells = 75000, kSmallBoxCells = 34000;
+constexpr int kMostBoxes = 8;
+/// For the weights and their many copies, and oneDNN's code.
+constexpr std::int64_t kFixedBytes = 72 * kMiB;
+
+// As shares of the run.
+/// Small boxes come first, since their steps are quick. The full ones then teach the surroundings.
+constexpr double kSmallBoxes = 0.55;
+constexpr double kReading = 0.25, kWarmUp = 0.03;
+constexpr double kFirstReview = 0.4, kLastReview = 0.85, kBetweenRounds = 0.12, kReviewing = 0.15,
+                 kSettled = 0.8;
+/// The model is the mean of the weights over about this share of the steps so far.
+constexpr double kAveraged = 0.04;
+
+float rateAt(double done) {
+    constexpr double kHighestRate = 0.01;
+    return static_cast<float>(kHighestRate * std::min(1.0, 0.05 + done / kWarmUp) * (1 - done));
+}
+
+void moveTowards(Tensors& mean, const Tensors& now, float share) {
+    for (auto& [name, tensor] : mean) {
+        const std::vector<float>& values = now.at(name).values;
+        for (std::size_t i = 0; i < values.size(); ++i)
+            tensor.values[i] += share * (values[i] - tensor.values[i]);
+    }
+}
+
+/// One run, from its first step to its last.
+class Run {
+public:
+    Run(Curriculum& curriculum, Model model, int boxes, std::int64_t reviewBytes)
+        : curriculum_(curriculum),
+          learned_{std::move(model), Trainee::bestPrecision(), 0, boxes},
+          plan_(learned_.model.preparation),
+          compute_(nullptr, {.device = DevicePreference::Cpu, .ramBudget = MemoryLimit::bytes(reviewBytes)}),
+          random_(learned_.model.steps) {}
+
+    void useBox(const Size3& box) {
+        if (trainee_ && box == plan_.box) return;
+        plan_.box = box;
+        Tensors tensors = trainee_ ? std::move(trainee_->tensors()) : learned_.model.tensors;
+        trainee_.reset();  // there may be no room for two
+        trainee_ =
+            std::make_unique<Trainee>(plan_, std::move(tensors), learned_.boxesPerStep, learned_.precision);
+    }
+
+    void step(double done) {
+        std::vector<std::pair<const Example*, std::uint32_t>> draws(learned_.boxesPerStep);
+        for (int box = 0; box < learned_.boxesPerStep; ++box)
+            draws[box] = {&curriculum_.exampleFor(box, random_), random_()};
+        std::vector<Target> targets(draws.size());
+        parallelEach(std::ssize(draws), [&](std::int64_t box) {
+            Exercise exercise = drawExercise(*draws[box].first, plan_, draws[box].second);
+            trainee_->show(static_cast<int>(box), exercise.scenery);
+            targets[box] = std::move(exercise.target);
+        });
+        // Two boxes give noisy statistics, so the end of the run fits the weights to those that prediction
+        // uses.
+        const bool settled = done > kSettled && learned_.steps > 0;
+        takeLossGradient(trainee_->forward(Trainee::Statistics{settled}), targets, plan_.outputs());
+        optimiser_.step(trainee_->tensors(), trainee_->backward(), rateAt(done));
+        moveTowards(learned_.model.tensors, trainee_->tensors(),
+                    static_cast<float>(1 / (1 + kAveraged * static_cast<double>(learned_.steps++))));
+        ++learned_.model.steps;
+    }
+
+    /// Returns whether it spent any time.
+    bool reviewIfDue(double done, const std::stop_token& stop) {
+        if (done < nextRound_ || done > kLastReview) return false;
+        try {
+            if (curriculum_.review(learned_.model, compute_, stop)) return true;
+            roundBegan_ = nextRound_ = std::max(done, roundBegan_ + kBetweenRounds);
+        } catch (const BudgetError&) {
+            nextRound_ = 1;  // learning goes on from the labels that it has
+        }
+        return false;
+    }
+
+    Learned& learned() { return learned_; }
+
+private:
+    Curriculum& curriculum_;
+    Learned learned_;
+    /// With the box of the steps that are taken now.
+    Preparation plan_;
+    std::unique_ptr<Trainee> trainee_;
+    Optimiser optimiser_;
+    Compute compute_;
+    std::mt19937 random_;
+    double roundBegan_ = kFirstReview, nextRound_ = kFirstReview;
+};
+
+/// Gives the plan the largest box of which two fit. Returns how many a step takes.
+int fitBoxes(Preparation& plan, std::span<const Example> examples, std::int64_t room, std::int64_t budget) {
+    for (std::int64_t cells = kBoxCells;; cells /= 2) {
+        plan.box = planBox(plan.grid, examples, cells);
+        const std::int64_t each = Trainee::bytesPerBox(plan);
+        if (2 * each <= room)
+            return static_cast<int>(
+                std::min<std::int64_t>(room / each, std::clamp(threadCount(), 2, kMostBoxes)));
+        if (cells < kBoxCells / 4) throw BudgetError(budget - room + 2 * each, budget);
+    }
+}
+
+}  // namespace
+
+Learned learn(Course course, const LearningOptions& options, const Progress& progress) {
+    const Clock::time_point began = Clock::now();
+    const auto elapsed = [&] { return Seconds(Clock::now() - began).count(); };
+    const std::int64_t budget = hostMemory().budget(options.ramBudget, 0), shared = budget - kFixedBytes;
+    if (shared <= 0) throw BudgetError(2 * kFixedBytes, budget);
+    Curriculum curriculum(std::move(course), shared * 2 / 5,
+                          options.steps ? Clock::time_point::max()
+                                        : began + std::chrono::duration_cast<Clock::duration>(
+                                                      Seconds(kReading * options.seconds)),
+                          progress.stop);
+    Preparation plan = curriculum.plan();
+    const int boxes = fitBoxes(plan, curriculum.finished(), shared * 2 / 5, budget);
+    Run run(curriculum,
+            {plan, options.start ? carriedOver(*options.start, plan, 0) : freshTensors(plan, 0),
+             static_cast<int>(curriculum.finished().size()), options.start ? options.start->steps : 0},
+            boxes, shared / 5);
+    Learned& learned = run.learned();
+
+    const Size3 small = planBox(plan.grid, curriculum.finished(), std::min(plan.box.count(), kSmallBoxCells));
+    const double first = elapsed();
+    double reviewing = 0, lastCheckpoint = 0;
+    for (double done = 0; done < 1;) {
+        progress.report(done);
+        run.useBox(done < kSmallBoxes ? small : plan.box);
+        run.step(done);
+        const double now = elapsed();
+        done = options.steps ? static_cast<double>(learned.steps) / static_cast<double>(*options.steps)
+                             : (now - first) / std::max(options.seconds - first, 1e-3);
+        if ((options.steps || reviewing < kReviewing * (now - first)) && run.reviewIfDue(done, progress.stop))
+            reviewing += elapsed() - now;
+        if (options.checkpoint && done < 1 && now - lastCheckpoint >= options.secondsBetweenCheckpoints) {
+            options.checkpoint(learned.model);
+            lastCheckpoint = now;
+        }
+    }
+    learned.unfinishedUsed = curriculum.unfinishedUsed();
+    learned.finishedLeftOut = curriculum.leftOut();
+    return std::move(learned);
+}
+
+}  // namespace limn

@@ -1,0 +1,176 @@
+#include "core/learn/training/variation.h"
+
+#include <random>
+
+#include "core/kernels/arithmetic.h"
+
+namespace limn {
+namespace {
+
+class Dice {
+public:
+    explicit Dice(std::uint32_t seed) : random_(seed) {}
+
+    double between(double low, double high) { return std::uniform_real_distribution(low, high)(random_); }
+    bool chance(double share) { return between(0, 1) < share; }
+    float normal(double spread) { return static_cast<float>(spread * normal_(random_)); }
+    std::uint32_t bits() { return random_(); }
+    template <typename T>
+    const T& oneOf(const std::vector<T>& items) {
+        return items[random_() % items.size()];
+    }
+
+private:
+    std::mt19937 random_;
+    std::normal_distribution<double> normal_;
+};
+
+/// Random values at a few knots along each axis, and smooth between them.
+Plane smoothNoise(const Size3& box, std::int64_t knots, double spread, Dice& dice) {
+    const Size3 coarse{knots, knots, knots};
+    Plane values(coarse.count()), plane(box.count()), line(knots);
+    for (float& value : values) value = dice.normal(spread);
+    const auto between = [&](int axis, std::int64_t at) {
+        return Between::at(static_cast<float>(at * (knots - 1)) / static_cast<float>(box[axis] - 1), knots);
+    };
+    std::vector<Between> across(box.x);
+    for (std::int64_t x = 0; x < box.x; ++x) across[x] = between(0, x);
+    auto out = plane.begin();
+    forEachRow(Box::of(box), [&](const Index3& row) {
+        for (std::int64_t x = 0; x < knots; ++x)
+            line[x] = interpolateAcross(values, coarse, x, between(1, row.y), between(2, row.z));
+        for (const Between& at : across) *out++ = at.mix(line[at.low], line[at.high]);
+    });
+    return plane;
+}
+
+void add(Plane& to, const Plane& values, float weight = 1) {
+    for (std::size_t i = 0; i < to.size(); ++i) to[i] += weight * values[i];
+}
+
+GridPoint drawCentre(const Example& example, const Size3& box, Dice& dice) {
+    constexpr double kNearLabels = 0.8;
+    const bool near = !example.spots.empty() && dice.chance(kNearLabels);
+    GridPoint centre = near ? GridPoint::of(dice.oneOf(dice.oneOf(example.spots))) : GridPoint{};
+    for (int axis = 0; axis < 3; ++axis) {
+        const auto size = static_cast<double>(example.source.grid.size()[axis]),
+                   length = static_cast<double>(box[axis]);
+        const double margin = 0.35 * std::min(length, size),
+                     wanted = near ? centre[axis] + length * dice.between(-0.3, 0.3) : dice.between(0, size);
+        // A box has an even length, so that its cells are now the grid's.
+        centre[axis] = std::floor(std::clamp(wanted, margin, size - margin)) - 0.5;
+    }
+    return centre;
+}
+
+/// Thick slices turn and bend in their own plane alone, but may turn far, as a heart's do.
+Places drawPlaces(const Example& example, const Preparation& plan, bool mirrored, Dice& dice) {
+    const std::optional<int> thick = plan.grid.thickAxis;
+    const double strength = dice.chance(0.15) ? 0 : 1, scale = dice.normal(0.1);
+    WorldVector angles, stretch;
+    for (int axis = 0; axis < 3; ++axis) {
+        if (!thick) angles[axis] = strength * dice.normal(0.13);
+        if (axis == thick) angles[axis] = strength * dice.normal(dice.chance(0.6) ? 0.2 : 0.8);
+        stretch[axis] = std::exp(strength * (scale + dice.normal(0.07)));
+    }
+    if (mirrored) stretch.x = -stretch.x;
+    Placement placement = Placement::turned(angles, stretch, example.source.grid.cell());
+    placement.centre = drawCentre(example, plan.box, dice);
+    Places places = placement.places(plan.box);
+    const double bend = strength * dice.between(0, 1.5);
+    for (int axis = 0; axis < 3 && bend > 0; ++axis) {
+        if (axis == thick) {
+            for (float& place : places[axis])
+                place = static_cast<float>(static_cast<int>(place + 1024.5F) - 1024);
+        } else {
+            add(places[axis],
+                smoothNoise(plan.box, 5, bend * std::ranges::min(plan.grid.cell) / plan.grid.cell[axis],
+                            dice));
+        }
+    }
+    return places;
+}
+
+/// A random curve of the grey values, which may reorder tissues that look nearly alike.
+void bendGreys(Plane& image, double spread, Dice& dice) {
+    constexpr int kKnots = 9;
+    std::array<float, kKnots> shifts{};
+    for (float& shift : shifts) shift = dice.normal(spread);
+    const auto middle = static_cast<float>(dice.between(3.5, 4.5));
+    for (float& value : image) {
+        const Between at = Between::at(value + middle, kKnots);
+        value += at.mix(shifts[at.low], shifts[at.high]);
+    }
+}
+
+void varyImage(Plane& image, const ImageScale& scale, const Size3& box, const Target& target, Dice& dice) {
+    // A CT's values vary with the contrast agent and the dose, but far less than an MR's.
+    const double strength = scale.calibrated ? 0.35 : 1;
+    for (const Plane& share : target.shares) {
+        if (!share.empty() && dice.chance(0.3)) add(image, share, dice.normal(0.15 * strength));
+    }
+    if (dice.chance(0.7)) bendGreys(image, 0.25 * strength, dice);
+    const Plane uneven = smoothNoise(box, 3, 0.12 * strength, dice);
+    const float gain = std::exp(dice.normal(0.2)), shift = dice.normal(0.2 * strength),
+                noise = static_cast<float>(dice.between(0, 0.25 * strength));
+    const std::uint32_t seed = dice.bits();
+    for (std::uint32_t i = 0; i < image.size(); ++i) {
+        std::uint32_t hash = (seed + i) * 0x9E3779B1U;
+        hash = (hash ^ hash >> 15) * 0x85EBCA6BU;
+        const float speck = static_cast<float>(static_cast<int>(hash ^ hash >> 13)) * 0x1p-31F;
+        // Black lies about two widths below the centre, and an uneven gain leaves it black.
+        image[i] = (image[i] + (image[i] + 2) * uneven[i]) * gain + shift + noise * speck;
+    }
+}
+
+/// As a smaller field of view would.
+void cutOff(Plane& inside, const Size3& box, Dice& dice) {
+    const int axis = static_cast<int>(dice.bits() % 3);
+    const auto depth = static_cast<std::int64_t>(dice.between(0, 0.4) * static_cast<double>(box[axis]));
+    Box lost = Box::of(box);
+    (dice.chance(0.5) ? lost.high[axis] = depth : lost.low[axis] = box[axis] - depth);
+    forEachRow(lost,
+               [&](const Index3& row) { std::fill_n(&inside[box.offsetOf(row)], lost.size().x, 0.0F); });
+}
+
+Target targetOf(const Example& example, const Preparation& plan, const Places& places, bool mirrored) {
+    Box touched;
+    for (int axis = 0; axis < 3; ++axis) {
+        const auto [least, greatest] = std::ranges::minmax(places[axis]);
+        touched.low[axis] = std::llround(least) - 1;
+        touched.high[axis] = std::llround(greatest) + 2;
+    }
+    Target target;
+    auto label = plan.labels.begin();
+    for (const Label output : plan.outputs()) {
+        const Label id = output == kNoLabel ? kNoLabel : (mirrored ? label->mirrored : output);
+        label += output == kNoLabel ? 0 : 1;
+        const auto share = example.shares.find(id);
+        target.shares.push_back(share != example.shares.end() && share->second.box.overlaps(touched)
+                                    ? sampled(share->second, places)
+                                    : Plane());
+        target.unknown.push_back(example.unknown.contains(id));
+    }
+    return target;
+}
+
+}  // namespace
+
+Exercise drawExercise(const Example& example, const Preparation& plan, std::uint32_t seed) {
+    Dice dice(seed);
+    const bool mirrored = plan.mirrors && dice.chance(0.5);
+    const Places places = drawPlaces(example, plan, mirrored, dice);
+    Exercise exercise{{example.source, plan, places, mirrored}, targetOf(example, plan, places, mirrored)};
+    Scenery& scenery = exercise.scenery;
+    for (std::size_t i = 0; i < plan.images.size(); ++i)
+        varyImage(scenery.images[i], plan.images[i], plan.box, exercise.target, dice);
+    const double misplaced = (dice.chance(0.2) ? 3 : 1) * 0.15;
+    for (Plane& positions : scenery.positions)
+        std::ranges::for_each(positions,
+                              [shift = dice.normal(misplaced)](float& position) { position += shift; });
+    if (dice.chance(0.15)) cutOff(scenery.inside, plan.box, dice);
+    exercise.target.weight = scenery.inside;
+    return exercise;
+}
+
+}  // namespace limn

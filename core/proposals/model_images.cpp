@@ -1,0 +1,75 @@
+#include "core/proposals/model_images.h"
+
+#include <format>
+
+#include "core/io/labels/name_matching.h"
+#include "core/io/text.h"
+
+namespace limn {
+
+std::vector<std::string> imageNamesOf(const Model& model) {
+    std::vector<std::string> names(model.preparation.images.size());
+    std::ranges::transform(model.preparation.images, names.begin(), &ImageScale::name);
+    return names;
+}
+
+std::vector<CaseImage> arranged(const std::vector<CaseImage>& images, const std::vector<std::string>& names,
+                                Warnings& warnings) {
+    std::vector<CaseImage> ordered(names.size()), rest = images;
+    std::size_t named = 0;
+    for (std::size_t i = 0; i < names.size(); ++i) {
+        const auto found = std::ranges::find(rest, lowered(names[i]),
+                                             [](const CaseImage& image) { return lowered(image.name()); });
+        if (found == rest.end()) continue;
+        ordered[i] = *found;
+        rest.erase(found);
+        ++named;
+    }
+    if (named == names.size()) return ordered;
+
+    std::vector<std::string> own(images.size());
+    std::ranges::transform(images, own.begin(), &CaseImage::name);
+    // The first image is often called after its case, so its name alone proves nothing.
+    const bool onlyFirstDiffers =
+        named + 1 == names.size() && !ordered[0].voxels && !rest.empty() && rest[0] == images[0];
+    if (images.size() != names.size() || (named > 0 && !onlyFirstDiffers)) {
+        throw InputError(
+            images[0].source.path,
+            std::format("It has {} ({}), and the model takes {} ({})", counted(std::ssize(own), "image"),
+                        joined(own, ", "), names.size(), joined(names, ", ")),
+            "Give the case those images, or learn from cases like it");
+    }
+    for (auto next = rest.begin(); CaseImage& image : ordered) {
+        if (!image.voxels) image = *next++;
+    }
+    if (names.size() > 1 && !onlyFirstDiffers)
+        warnings.push_back(std::format("The images {} are taken for {}, in that order.", joined(own, ", "),
+                                       joined(names, ", ")));
+    return ordered;
+}
+
+Proposal propose(const Model& model, const std::vector<CaseImage>& images, Compute& compute,
+                 Warnings& warnings, const Progress& progress) {
+    const std::vector<CaseImage> ordered = arranged(images, imageNamesOf(model), warnings);
+    for (std::size_t i = 0; i < ordered.size(); ++i) {
+        const CaseImage& image = ordered[i];
+        if (!model.preparation.images[i].calibrated || (image.modality != "MR" && image.modality != "PT"))
+            continue;
+        throw InputError(image.source.path,
+                         std::format("Its modality is {}, where the model takes a CT", image.modality),
+                         "Give the case's CT, or learn from cases like it");
+    }
+    try {
+        return {model, voxelsOf(ordered), compute, progress};
+    } catch (const StudyTooLarge&) {
+        throw InputError(images[0].source.path, StudyTooLarge::kCause, StudyTooLarge::kRemedy);
+    }
+}
+
+ImportedLabels inIdsOf(const LabelSet& known, ImportedLabels proposed) {
+    // A name that is not known is most likely that of a label which has since been renamed.
+    matchByName(proposed, known, OtherName::KeepsItsId);
+    return proposed;
+}
+
+}  // namespace limn

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/io/import_labels.h"
+#include "core/learn/proposal.h"
+#include "core/session/loaded_study.h"
+
+namespace limn {
+
+std::vector<std::string> imageNamesOf(const Model& model);
+
+/// A case's images in the order of those names. Images are matched by name, or in their order if no name says
+/// otherwise, with a warning. Throws InputError if the case has other images.
+std::vector<CaseImage> arranged(const std::vector<CaseImage>& images, const std::vector<std::string>& names,
+                                Warnings& warnings);
+
+/// Throws InputError, also for an MR given to a model of CTs; BudgetError and Cancelled.
+Proposal propose(const Model& model, const std::vector<CaseImage>& images, Compute& compute,
+                 Warnings& warnings, const Progress& progress = {});
+
+/// With the ids that the known labels have for their names, as a colleague's model may have others.
+ImportedLabels inIdsOf(const LabelSet& known, ImportedLabels proposed);
+
+}  // namespace limn

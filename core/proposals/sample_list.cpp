@@ -1,0 +1,30 @@
+#include "core/proposals/sample_list.h"
+
+#include <format>
+
+#include "core/io/export.h"
+#include "core/proposals/learning_record.h"
+#include "core/sample/sample_study.h"
+#include "core/session/case_store.h"
+
+namespace limn {
+
+void writeSampleList(const std::filesystem::path& folder, const Progress& progress) {
+    constexpr int kPatients = 6;
+    const LearningFiles files{folder};
+    files.makeFolders();
+    for (int patient = 0; patient < kPatients; ++patient) {
+        const std::filesystem::path file = folder / std::format("Sample abdomen {}.nii", patient + 1);
+        if (std::filesystem::exists(file)) continue;
+        const Progress part = progress.part(1.0 * patient / kPatients, (patient + 1.0) / kPatients);
+        exportImage(file, Study::of(makeSamplePatient(patient, part).image, {}, "CT"), {progress.stop});
+    }
+    if (const CaseStore store(folder); !store.labels()) {
+        FolderLabels labels;
+        labels.labels.put({SampleStudy::kLiver, "Liver", defaultColour(SampleStudy::kLiver)});
+        store.saveLabels(labels);
+        LearningRecord::update(files, {[](LearningRecord& record) { record.enabled = true; }});
+    }
+}
+
+}  // namespace limn

@@ -1,0 +1,104 @@
+#pragma once
+
+#include <atomic>
+
+#include "core/cases/case_controller.h"
+#include "core/proposals/learning_rounds.h"
+#include "core/proposals/proposer.h"
+#include "core/proposals/stroke_counter.h"
+
+namespace limn {
+
+/// Has the open work list learned from, gives untouched cases their proposals, and records what each case
+/// costs. It belongs to the thread of its tasks.
+class Tutor {
+public:
+    struct Status {
+        LearningPhase phase = LearningPhase::Idle;
+        double fraction = 0;
+        /// Why learning has stopped; empty if it has not.
+        std::string failure;
+    };
+    /// All must be given.
+    struct Listeners {
+        /// The status or the record.
+        std::function<void()> changed;
+        std::function<void(const ProposedLabels&)> proposed;
+        std::function<void(const std::string&)> warned;
+    };
+
+    /// What is passed by reference must outlive this. Proposals are among `tasks`, so that they can be
+    /// cancelled.
+    Tutor(CaseController& cases, Compute& compute, Tasks& tasks, RoundSettings settings, Listeners listeners);
+    ~Tutor();
+
+    // Call these from the controller's listeners.
+    void followList();
+    void followSession(Session* session);
+    /// Learning stands still while the user waits for a stroke.
+    void followRefinement();
+
+    const LearningRecord& record() const { return record_; }
+    const Status& status() const { return status_; }
+    /// The open case holds a proposal, and nothing of the user's.
+    bool showsProposal() const;
+    /// Whether anything is still running or being written.
+    bool busy() const { return background_.busy(); }
+
+    // These need a list.
+    void setEnabled(bool enabled);
+    void setByDoubt(bool byDoubt);
+    void retry();
+    /// Both run as tasks. The first replaces the list's model, and switches learning on.
+    void useModel(const std::filesystem::path& file);
+    void saveModel(const std::filesystem::path& file);
+
+    /// With one, the list is not learned from.
+    void setOwnModel(std::optional<OwnModel> own);
+    const std::optional<OwnModel>& ownModel() const { return own_; }
+    RoundSettings& roundSettings() { return settings_; }
+
+private:
+    /// One opening of a case of the list.
+    struct Visit {
+        std::string name;
+        StrokeCounter counter;
+        bool wasDone = false, touched = false, adopting = false;
+        std::optional<std::uint64_t> proposalEdit;
+        Document::Subscription subscription;
+        Job proposing;
+    };
+
+    void takeList();
+    void followDocument(const Change& change);
+    void finishVisit();
+    void learn();
+    void propose();
+    void adopt(const ProposedLabels& proposed);
+    void change(const LearningRecord::Change& change);
+    void show(const LearningRecord::Change& change);
+    void store();
+
+    CaseController& cases_;
+    Compute& compute_;
+    Tasks& tasks_;
+    RoundSettings settings_;
+    Listeners listeners_;
+    std::optional<OwnModel> own_;
+    std::shared_ptr<WorkList> list_;
+    LearningFiles files_;
+    LearningRecord record_;
+    /// Changes that are not in the file yet. None is written until learning has been switched on.
+    std::vector<LearningRecord::Change> unstored_;
+    bool stores_ = false;
+    Status status_;
+    std::set<std::string> warnedOf_;
+    std::optional<Visit> visit_;
+    std::shared_ptr<Brake> brake_ = std::make_shared<Brake>();
+    std::shared_ptr<std::atomic<bool>> news_ = std::make_shared<std::atomic<bool>>();
+    /// For what needs no place in the status bar.
+    Tasks background_;
+    Job listJob_, rounds_, reports_, storing_;
+};
+
+}  // namespace limn

@@ -1,0 +1,257 @@
+#include <doctest/doctest.h>
+
+#include <fstream>
+#include <thread>
+
+#include "core/io/import_labels.h"
+#include "core/io/study_folder.h"
+#include "core/proposals/list_course.h"
+#include "core/proposals/model_images.h"
+#include "core/proposals/tutor.h"
+#include "tests/session/study_files.h"
+#include "tests/support/event_queue.h"
+#include "tests/support/scratch_folder.h"
+#include "tests/support/tiny_network.h"
+
+namespace limn::test {
+namespace {
+
+namespace fs = std::filesystem;
+using doctest::Contains;
+using Words = std::vector<std::string>;
+
+/// A work list of three cases, wired as the window wires it.
+struct Classroom {
+    Classroom() {
+        for (const char* name : {"a.nii", "b.nii", "c.nii"}) writeStudy(files.list / name);
+        writeLabels(scratch / "cube.nii.gz", cubeOf(1));
+    }
+
+    CaseController::Listeners listeners() {
+        return {[this](Session* session) { tutor.followSession(session); },
+                [](const Opening&) {},
+                {},
+                {},
+                [this] { tutor.followList(); },
+                [](const std::string&) {},
+                keep(),
+                {}};
+    }
+    std::function<void(const std::string&)> keep() {
+        return [this](const std::string& text) { told += text + '\n'; };
+    }
+    void settle() {
+        events.runUntil(
+            [&] { return !tasks.busy() && !tutor.busy() && (!cases.session() || document().isSettled()); });
+    }
+    void open() {
+        cases.open({files.list});
+        settle();
+        tutor.setEnabled(true);
+        settle();
+    }
+    void goTo(std::size_t index) {
+        cases.walker().openCase(index);
+        settle();
+    }
+    void finish() {
+        cases.walker().finishCase();
+        settle();
+    }
+    void paint(const Box& box) const { document().paint(Mask(box), {Ink::Kind::Paint, 1}); }
+    Document& document() const { return cases.session()->document(); }
+    CaseState stateOf(std::size_t index) { return cases.walker().list()->status(index).state; }
+    /// It proposes cubeOf(1), after a line of shell.
+    OwnModel script(const std::string& first = "true") const {
+        return OwnModel({"sh", "-c", first + R"(; test -s "$0" && cp "$1" "$2")", "{image}",
+                         (scratch / "cube.nii.gz").string(), "{labels}"});
+    }
+
+    ScratchFolder scratch;
+    LearningFiles files{scratch / "cases; $(false)"};
+    std::string told;
+    EventQueue events;
+    Compute compute;
+    CaseRefiner refiner{compute, tinyNetwork()};
+    Worker worker;
+    Tasks tasks{events.post(), {.failed = keep()}};
+    CaseController cases{{refiner, worker, events.post(), scratch / "journals"}, tasks, listeners()};
+    Tutor tutor{
+        cases, compute, tasks, {LIMN_CLI, 0, 0.5, 0.5}, {[] {}, [](const ProposedLabels&) {}, keep()}};
+};
+
+TEST_CASE_FIXTURE(Classroom, "a finished case is learned from, and the next opens with a proposal") {
+    open();
+    CHECK((!tutor.showsProposal() && !fs::exists(files.model())));
+    paint(cube({2, 3, 4}, 3));
+    paint(cube({3, 3, 4}, 3));
+    finish();
+    REQUIRE(tutor.status().failure == "");
+    CHECK((tutor.showsProposal() && stateOf(1) == CaseState::New && Model::read(files.model()).cases == 1));
+
+    const LearningRecord stored = LearningRecord::read(files);
+    CHECK((stored.enabled && stored.surveyed && stored.secondsLeft == 0 &&
+           stored.learned == std::set<std::string>{"a"}));
+    CHECK((stored.efforts.at(0).strokes == 2 && stored.efforts[0].finished && !stored.efforts[0].dice));
+    CHECK((stored.verdicts.at("a").worstDice && stored.verdicts.at("c").doubt &&
+           !stored.verdicts.at("c").dice));
+    CHECK(told == "");
+
+    // A proposal made after its case was learned from proves nothing.
+    fs::remove_all(files.list / "labels");
+    fs::remove(files.own() / "cases/a.limn");
+    cases.close();
+    open();
+    CHECK((tutor.showsProposal() && !tutor.record().efforts.at(0).proposed));
+}
+
+TEST_CASE_FIXTURE(Classroom, "learning that is killed says so, and can be tried again") {
+    writeLabels(files.list / "labels/final/c.nii", cubeOf(1));
+    const fs::path doomed = tutor.roundSettings().program = scratch / "doomed";
+    std::ofstream(doomed) << "#!/bin/sh\nkill -9 $$\n";
+    fs::permissions(doomed, fs::perms::owner_all);
+    open();
+    CHECK(tutor.status().failure == Contains("no label is lost"));
+    CHECK(stateOf(2) == CaseState::Done);
+    tutor.roundSettings().program = LIMN_CLI;
+    tutor.retry();
+    settle();
+    CHECK((tutor.status().failure.empty() && tutor.showsProposal()));
+}
+
+TEST_CASE_FIXTURE(Classroom, "a proposal") {
+    tutor.setOwnModel(script());
+    SUBCASE("is stored nowhere as work, until the case is finished") {
+        open();
+        CHECK((tutor.showsProposal() && document().shown() == cubeOf(1)));
+        goTo(1);
+        CHECK((stateOf(0) == CaseState::New && !fs::exists(files.list / "labels/final")));
+        paint(cube({20, 3, 4}, 3));
+        CHECK(!tutor.showsProposal());
+        document().undo();
+        document().redo();
+        finish();
+        const Effort effort = LearningRecord::read(files).effortOn("b");
+        CHECK((effort.strokes == 1 && effort.dice == doctest::Approx(2.0 / 3)));
+        finish();
+        CHECK(importLabels(findLabels(files.list, "final", "c").value(), caseStudy()).voxels == cubeOf(1));
+        CHECK(LearningRecord::read(files).effortOn("c").dice == 1);
+    }
+    SUBCASE("replaces no prediction, even an empty one") {
+        writeLabels(files.list / "labels/original/a.nii", cubeOf(2));
+        writeLabels(files.list / "labels/original/b.nii", LabelVolume(kCaseSize));
+        open();
+        CHECK((!tutor.showsProposal() && document().shown() == cubeOf(2)));
+        goTo(1);
+        CHECK((!tutor.showsProposal() && document().shown().allZero()));
+    }
+    SUBCASE("replaces no stroke that is made while it is on its way") {
+        open();
+        tutor.setOwnModel(script("sleep 50"));
+        cases.walker().openCase(1);
+        events.runUntil([&] { return cases.walker().openIndex() == 1; });
+        paint(cube({20, 3, 4}, 2));
+        settle();
+        const LabelLayers own = document().shown();
+        CHECK((!tutor.showsProposal() && own.census()[1].box == cube({20, 3, 4}, 2)));
+        tutor.setOwnModel(script());
+        goTo(0);
+        goTo(1);
+        CHECK(document().shown() == own);
+    }
+    CHECK(told == "");
+}
+
+TEST_CASE_FIXTURE(Classroom, "the most doubtful case comes next") {
+    LearningRecord::update(
+        files, {[](LearningRecord& record) { record.verdicts = {{"b", {"b", 0.1}}, {"c", {"c", 0.6}}}; }});
+    tutor.setOwnModel(script());
+    open();
+    tutor.setByDoubt(true);
+    finish();
+    CHECK(cases.session()->study().name == "c");
+}
+
+TEST_CASE_FIXTURE(Classroom, "a damaged record is reported, and the list still opens") {
+    files.makeFolders();
+    std::ofstream(files.record()) << R"({"version": 2})";
+    cases.open({files.list});
+    settle();
+    CHECK((cases.session() != nullptr && told == Contains("a newer Limn")));
+}
+
+TEST_CASE_FIXTURE(Classroom, "only done cases are learned from, and one that cannot be read is named") {
+    writeStudy(files.list / "d.nii");
+    for (const char* name : {"a.nii", "b.nii", "c.nii"})
+        writeLabels(files.list / "labels/final" / name, cubeOf(1));
+    writeLabels(files.list / "labels/original/d.nii", cubeOf(2));
+    std::ofstream(files.list / "labels/final/c.nii") << "damaged";
+    fs::create_directories(files.own() / "cases");
+    std::ofstream(files.own() / "cases/b.flagged") << "";
+    ListReader reader(files.list);
+    Warnings warnings;
+    const Course course = courseOf(reader, {}, warnings);
+    CHECK(std::ranges::count_if(course.finished,
+                                [](const LessonReader& read) { return read().has_value(); }) == 1);
+    CHECK(std::ranges::count_if(course.unfinished,
+                                [](const LessonReader& read) { return read()->labels.allZero(); }) == 2);
+    CHECK(warnings.at(0).starts_with("c is not learned from"));
+}
+
+TEST_CASE("a case's images are matched with a model's") {
+    Warnings warnings;
+    const auto order = [&](const Words& given) {
+        std::vector<CaseImage> images;
+        for (const std::string& name : given) images.push_back({{.name = name}, caseStudy().image});
+        Words names;
+        for (const CaseImage& image : arranged(images, {"ct", "pet"}, warnings))
+            names.push_back(image.name());
+        return names;
+    };
+    CHECK((order({"PET", "mr", "CT"}) == Words{"CT", "PET"} && warnings.empty()));
+    CHECK((order({"one", "two"}) == Words{"one", "two"} && warnings.size() == 1));
+    for (const Words& given : {Words{"ct"}, Words{"ct", "t2"}})
+        CHECK_THROWS_WITH_AS(order(given), Contains("the model takes 2 (ct, pet)"), InputError);
+}
+
+TEST_CASE_FIXTURE(Classroom, "the user's own model") {
+    const Study study = caseStudy();
+    const std::vector<CaseImage> images{{{.name = "ct"}, study.image}};
+    SUBCASE("may write a mask for each structure") {
+        const ImportedLabels read =
+            OwnModel({"sh", "-c", R"(test -s "$0/case_0000.nii.gz" && cp "$1" "$2/liver.nii.gz")",
+                      "{image_folder}", (scratch / "cube.nii.gz").string(), "{labels_folder}"})
+                .label(study, images);
+        CHECK((read.voxels == cubeOf(1) && read.names.describe(1).name == "liver"));
+    }
+    SUBCASE("shows its errors") {
+        CHECK_THROWS_WITH(script("echo out of memory >&2; exit 3").label(study, images),
+                          Contains("out of memory\nsh ended with status 3"));
+        CHECK_THROWS_WITH(script("exit").label(study, images), Contains("wrote no labels"));
+        CHECK_THROWS_WITH(OwnModel({"/absent", "{image}", "{labels}"}).label(study, images),
+                          Contains("could not be started"));
+        CHECK_THROWS_WITH(OwnModel({"true", "{image2}", "{labels}"}).label(study, images), Contains("lacks"));
+    }
+    SUBCASE("is never found by the current folder") {
+        CHECK_THROWS_AS(OwnModel({"./model", "{image}", "{labels}"}), InputError);
+    }
+}
+
+TEST_CASE("a program sees no shell, and is stopped with all that it has started") {
+    CHECK(runProgram({{"echo", "$HOME; *"}}, {}).lines == Words{"$HOME; *"});
+    std::stop_source stop;
+    fs::path grandchild;
+    const ProgramCall call{.words = {"sh", "-c", "trap '' TERM; sleep 50 & echo $!; wait"},
+                           .onLine = [&](std::string_view number) {
+                               grandchild = fs::path("/proc") / number / "exe";
+                               stop.request_stop();
+                           }};
+    CHECK_THROWS_AS(runProgram(call, stop.get_token()), Cancelled);
+    std::error_code gone;
+    for (int tries = 0; tries < 500 && fs::exists(grandchild, gone); ++tries)
+        std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    CHECK(!fs::exists(grandchild, gone));
+}
+
+}  // namespace
+}  // namespace limn::test

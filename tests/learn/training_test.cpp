@@ -1,0 +1,182 @@
+#include <doctest/doctest.h>
+
+#include <fstream>
+#include <nlohmann/json.hpp>
+#include <numeric>
+
+#include "core/learn/proposal.h"
+#include "core/learn/training/learner.h"
+#include "core/learn/training/loss.h"
+#include "tests/learn/patients.h"
+
+namespace limn::test {
+namespace {
+
+/// From -1 to 1, as pytorch_network.py draws them.
+class Numbers {
+public:
+    std::vector<float> operator()(std::size_t count) {
+        std::vector<float> values(count);
+        for (float& value : values) value = static_cast<float>(random_() >> 8) * 0x1p-23F - 1;
+        return values;
+    }
+
+private:
+    std::mt19937 random_{7};
+};
+
+double dot(const std::vector<float>& a, const std::vector<float>& b) {
+    return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+}
+
+template <typename Change>
+Plane mapped(Plane plane, const Change& change) {
+    std::ranges::transform(plane, plane.begin(), change);
+    return plane;
+}
+
+Course courseOf(const std::vector<Lesson>& finished, const std::vector<Lesson>& unfinished = {}) {
+    Course course;
+    for (const Lesson& lesson : finished) course.finished.emplace_back([lesson] { return lesson; });
+    for (const Lesson& lesson : unfinished) course.unfinished.emplace_back([lesson] { return lesson; });
+    return course;
+}
+
+TEST_CASE("the gradients are PyTorch's") {
+    const nlohmann::json expected = nlohmann::json::parse(std::ifstream(LIMN_GRADIENTS));
+    const Preparation plan{.images = {{}},
+                           .grid = {.directions = Placement().steps},
+                           .box = {32, 16, 16},
+                           .labels = {{{.id = 1}}, {{.id = 2}}, {{.id = 3, .layer = 1}}}};
+    const std::size_t cells = plan.box.count();
+    Numbers numbers;
+    Tensors tensors = freshTensors(plan, 0);
+    for (const auto& entry : expected.items()) {
+        const float scale = entry.key().ends_with("weight") ? 0.05F : 0.3F,
+                    offset = entry.key().ends_with("gain") ? 1 : 0;
+        Plane& values = tensors.at(entry.key()).values;
+        values = mapped(numbers(values.size()), [&](float value) { return value * scale + offset; });
+    }
+    Trainee trainee(plan, tensors, 2, Precision::Float32);
+    Scenery scenery({{imageOf(Geometry::aligned({2, 2, 2}), {})}, plan}, plan, Placement().places(plan.box),
+                    false);
+    const auto above = [](float value) { return std::max(value, 0.0F); };
+    std::vector<Target> targets;
+    for (int box = 0; box < 2; ++box) {
+        scenery.inside = mapped(numbers(cells), [](float value) { return value > -0.8F ? 1.0F : 0.0F; });
+        for (Plane& plane : scenery.positions) plane = numbers(cells);
+        const Plane& image = scenery.images[0] = numbers(cells);
+        trainee.show(box, scenery);
+        targets.push_back({scenery.inside,
+                           {{},
+                            mapped(image, above),
+                            box == 0 ? mapped(mapped(image, std::negate()), above) : Plane(),
+                            {},
+                            mapped(scenery.positions[0], above)},
+                           {false, false, box == 1, false, false}});
+    }
+    takeLossGradient(trainee.forward(Trainee::Statistics::OfBatch), targets, plan.outputs());
+    const Tensors& gradients = trainee.backward();
+    REQUIRE(gradients.size() == expected.size());
+    for (const auto& entry : gradients) {
+        INFO(entry.first);
+        const Plane& gradient = entry.second.values;
+        const std::vector<double> row = expected.at(entry.first);
+        CHECK(std::abs(std::sqrt(dot(gradient, gradient)) - row[0]) < 0.005 * row[0]);
+        for (const int probe : {1, 2, 3})
+            CHECK(std::abs(dot(gradient, numbers(gradient.size())) - row[probe]) < 0.03 * row[0]);
+    }
+}
+
+TEST_CASE("the passes between convolutions give in bfloat16 what they give in 32 bits") {
+    constexpr int kChannels = 32, kCells = 70;
+    const auto results = [&]<typename T>(Precision precision, T) {
+        Numbers numbers;
+        const auto draw = [&] {
+            std::vector<T> values;
+            for (const float value : numbers(std::size_t{kChannels} * kCells))
+                values.push_back(static_cast<T>(static_cast<float>(Bfloat16(value))));
+            return values;
+        };
+        std::vector<T> raw = draw(), added = draw(), gradient = draw(), out = draw();
+        const PerChannel factor = numbers(kChannels), offset = numbers(kChannels);
+        const Normalisation passes{precision, kCells, kChannels};
+        std::vector<double> all = passes.measure(raw.data()).products;
+        passes.apply(raw.data(), factor, offset, added.data(), out.data());
+        std::ranges::copy(passes.gather(gradient.data(), added.data(), out.data(), raw.data()).products,
+                          std::back_inserter(all));
+        passes.scatter(gradient.data(), factor, offset, factor, raw.data());
+        for (const std::vector<T>& values : {out, raw})
+            std::ranges::transform(values, std::back_inserter(all),
+                                   [](T value) { return static_cast<float>(value); });
+        return all;
+    };
+    CHECK(std::ranges::equal(results(Precision::Float32, float{}), results(Precision::Bfloat16, Bfloat16{}),
+                             [](double a, double b) { return std::abs(a - b) < 0.02; }));
+}
+
+TEST_CASE("a run repeats exactly, and goes on from a model when a label is added") {
+    Lesson fewer = patient(1);
+    fewer.labels = fewer.labels[0];
+    const Model first = learn(courseOf({fewer}), {.steps = 3}).model;
+    CHECK(learn(courseOf({fewer}), {.steps = 3}).model.tensors == first.tensors);
+
+    int checkpoints = 0;
+    const Model second =
+        learn(courseOf({fewer, patient(2)}), {.steps = 2,
+                                              .start = first,
+                                              .checkpoint = [&](const Model&) { ++checkpoints; },
+                                              .secondsBetweenCheckpoints = 0})
+            .model;
+    CHECK((second.steps == 5 && second.cases == 2 && checkpoints == 1));
+    CHECK(second.preparation.outputs() == std::vector<Label>{kNoLabel, kOrgan, kTwin, kNoLabel, kLesion});
+    CHECK(second.preparation.grid.thickAxis == 2);
+    const Plane &before = first.tensors.at("enc.0.0.a.weight").values,
+                &after = second.tensors.at("enc.0.0.a.weight").values;
+    CHECK(dot(before, after) > 0.9 * dot(before, before));
+}
+
+TEST_CASE("learning refuses what it cannot do") {
+    Lesson blank = patient(1);
+    blank.labels = LabelLayers(blank.labels.size());
+    CHECK_THROWS_WITH_AS(learn(courseOf({blank}), {}), doctest::Contains("No finished case has a label"),
+                         InputError);
+    CHECK_THROWS_AS(learn(courseOf({patient(1)}), {.ramBudget = MemoryLimit::bytes(73 * kMiB)}), BudgetError);
+    std::stop_source stop;
+    CHECK_THROWS_AS(
+        learn(courseOf({patient(1)}), {}, {stop.get_token(), [&](double) { stop.request_stop(); }}),
+        Cancelled);
+}
+
+TEST_CASE("learning beats no learning, and doubts a stranger" * doctest::skip(LIMN_SANITIZED)) {
+    // One case was finished before the twin became a label.
+    Lesson early = patient(3);
+    LabelVolume organs = early.labels[0];
+    paint(organs, organs.box(), kNoLabel, [&](const Index3& at) { return early.labels[0].at(at) == kTwin; });
+    early.labels.set(0, organs);
+    const Course course = courseOf({patient(1), patient(2), early}, {patient(4)});
+    Learned learned;
+    withThreads(2, [&] { learned = learn(course, {.steps = 150}); });
+    const Model unlearned = learn(course, {.steps = 1}).model;
+    CHECK(learned.unfinishedUsed == 1);
+
+    Compute compute;
+    double mostDoubt = 0;
+    for (const Lesson& fresh : {patient(5), patient(6), patient(7)}) {
+        const Proposal proposal(learned.model, voxelsOf(fresh.images), compute);
+        const std::map<Label, double> dice = diceOfEach(proposal.labels(), fresh.labels);
+        CHECK(dice.at(kOrgan) > 0.85);
+        CHECK(dice.at(kTwin) > 0.75);
+        CHECK(dice.at(kLesion) > 0.65);
+        CHECK(proposal.labels().layerOfEach() == fresh.labels.layerOfEach());
+        CHECK(meanDice(diceOfEach(Proposal(unlearned, voxelsOf(fresh.images), compute).labels(),
+                                  fresh.labels)) < 0.3);
+        mostDoubt = std::max(mostDoubt, proposal.doubt());
+    }
+    CHECK(mostDoubt < kGreatDoubt);
+    const Images swapped{patient(5).images[1].voxels, patient(5).images[0].voxels};
+    CHECK(Proposal(learned.model, swapped, compute).doubt() > kGreatDoubt);
+}
+
+}  // namespace
+}  // namespace limn::test
