@@ -123,7 +123,7 @@ private Q_SLOTS:
 
         const LabelVolume expected = CaseRefiner(bench.compute, tinyNetwork()).refine(request).live.labels[0];
         QVERIFY(importLabels(bench.folder / "labels/final/a.nii.gz", caseStudy()).voxels == expected);
-        QCOMPARE(bench.column(1), QStringList({"Done", "Will not open", "New", "Done"}));
+        QCOMPARE(bench.column(2), QStringList({"Done", "Will not open", "New", "Done"}));
         QCOMPARE(bench.child<QLabel>("summary")->text(), "2 of 4 done");
         QCOMPARE(bench.warned.size(), 1);
 
@@ -139,7 +139,7 @@ private Q_SLOTS:
         bench.clickRow(2);
         bench.scribble();
         QVERIFY(bench.opens("c"));
-        QCOMPARE(bench.column(1)[0], "In progress");
+        QCOMPARE(bench.column(2)[0], "In progress");
         bench.clickRow(0);
         QVERIFY(bench.opens("a"));
         QCOMPARE(voxelsOf(bench.document().scribbles(), 1), 8);
@@ -152,7 +152,7 @@ private Q_SLOTS:
         bench.scribble();
         bench.child<QAction>("finishCase")->trigger();
         QTRY_VERIFY_WITH_TIMEOUT(!bench.warned.empty(), 60000);
-        QCOMPARE(bench.column(1)[0], "In progress");
+        QCOMPARE(bench.column(2)[0], "In progress");
         bench.child<QAction>("saveCase")->trigger();
         QTRY_VERIFY(!bench.document().hasUnsavedWork());
         QVERIFY(WorkList(FolderLayout::read(bench.folder)).load(0).work == bench.document().work());
@@ -174,7 +174,7 @@ private Q_SLOTS:
         Bench bench;
         QVERIFY(bench.opens("a"));
         bench.child<QAction>("flagCase")->trigger();
-        QTRY_COMPARE(bench.column(1)[0], "Flagged");
+        QTRY_COMPARE(bench.column(2)[0], "Flagged");
         QTest::keyClicks(bench.child<QLineEdit>("nameFilter"), "C");
         QCOMPARE(bench.column(0), QStringList("c"));
         bench.child<QLineEdit>("nameFilter")->clear();

@@ -4,7 +4,7 @@
 #include <QLocale>
 #include <ranges>
 
-#include "core/sample/sample_study.h"
+#include "core/proposals/sample_list.h"
 #include "widgets/common/text.h"
 #include "widgets/dialogs/file_dialogs.h"
 #include "widgets/dialogs/form_dialogs.h"
@@ -58,7 +58,7 @@ StudyCommands::StudyCommands(const Actions& actions, QMenu& menu) : actions_(act
                                 });
     waysToStart_ << actions.add(
         menu,
-        {"openSample", tr("Try the Sa&mple Study"), {}, "sample", tr("A generated CT of an abdomen"), false},
+        {"openSample", tr("Try the Sa&mple Study"), {}, "sample", tr("Generated CTs of six abdomens"), false},
         [this] { openSample(); });
     actions.add(menu, {.id = "recover", .text = tr("Recover &Unsaved Work"), .needsStudy = false},
                 [this] { offerRecovery({}, true); });
@@ -98,14 +98,9 @@ void StudyCommands::askForSeries(const OpenRequest& request) {
 
 void StudyCommands::openSample() {
     bench_.cases().load(
-        "Making the sample study",
-        [](const Progress& progress) {
-            auto loaded = std::make_shared<LoadedStudy>(LoadedStudy::of(
-                Study::of(makeSampleStudy(progress).image, std::string(SampleStudy::kName), "CT")));
-            loaded->work.labelSet.put({SampleStudy::kLiver, "Liver", defaultColour(SampleStudy::kLiver)});
-            return loaded;
-        },
-        [this](const std::shared_ptr<LoadedStudy>& loaded) { bench_.cases().switchTo(loaded); });
+        "Making the sample studies",
+        [folder = bench_.sampleFolder()](const Progress& progress) { writeSampleList(folder, progress); },
+        [this] { bench_.cases().open({bench_.sampleFolder()}); });
 }
 
 void StudyCommands::greet(const Opening& opening) {
@@ -118,8 +113,17 @@ void StudyCommands::greet(const Opening& opening) {
                      {{tr("Set the Spacing…"), [this] { details_->trigger(); }}}});
     }
     if (opening.recovered) return;
-    if (session.study().path.empty())
-        bench_.tell({Notice::Kind::Hint, QString::fromUtf8(SampleStudy::kHint)});
+    if (std::error_code absent;
+        std::filesystem::equivalent(session.origin().ticket.folder, bench_.sampleFolder(), absent) &&
+        bench_.document().shown().allZero()) {
+        bench_.tell({Notice::Kind::Hint,
+                     bench_.cases().walker().list()->count(CaseState::Done) == 0
+                         ? tr("Scribble inside the liver, the large grey organ on the left, and watch its "
+                              "outline appear in 3D. Then choose Done, next case.")
+                         : tr("Limn is learning from what you have finished. Wait half a minute for its "
+                              "proposal, or scribble on."),
+                     Workbench::kHintTopic});
+    }
     offerRecovery(session.origin());
 }
 

@@ -15,6 +15,7 @@ inline constexpr QColor kText{0xe3, 0xe7, 0xed};
 inline constexpr QColor kQuietText{0x93, 0x9c, 0xaa};
 inline constexpr QColor kDisabledText{0x69, 0x71, 0x7e};
 inline constexpr QColor kAccent{0x56, 0xb4, 0xe9};
+inline constexpr QColor kDone{0x4c, 0xc3, 0x9a};
 inline constexpr QColor kWarning{0xe8, 0xb0, 0x4b};
 }  // namespace colours
 

@@ -204,6 +204,21 @@ void chooseCompute(QWidget& window, const ComputeChoice& now,
     });
 }
 
+void chooseOwnModel(QWidget& window, const QString& now, const std::function<void(const QString&)>& chosen) {
+    auto* dialog = new FormDialog(window, QDialog::tr("Propose with Your Own Model"));
+    dialog->setMinimumWidth(620);
+    auto* command = dialog->addField(QDialog::tr("Command"), new QLineEdit(now));
+    command->setPlaceholderText("TotalSegmentator -i {image} -o {labels_folder} --fast");
+    dialog->addNote(
+        QDialog::tr("It runs for each untouched case of a work list whose switch is on. Leave it empty to "
+                    "have Limn learn instead.\n\n"
+                    "{image}, {image2} and so on are the case's images as NIfTI, and {image_folder} holds "
+                    "them under nnU-Net's names. "
+                    "The command writes the file {labels}, or into {labels_folder}.\n\n"
+                    "No shell is used. Give whole paths, in double quotes if they have spaces."));
+    dialog->offer(QDialog::tr("Apply"), [=] { chosen(command->text().trimmed()); });
+}
+
 void chooseDataset(QWidget& window, const std::filesystem::path& folder, bool offerOpenCase,
                    const std::function<void(const DatasetRequest&, OnlyDone)>& chosen) {
     auto* dialog = new FormDialog(window, QDialog::tr("Export a Data Set"));

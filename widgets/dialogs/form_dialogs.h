@@ -23,6 +23,9 @@ void showStudyDetails(QWidget& window, const Study& study, const std::function<v
 void chooseCompute(QWidget& window, const ComputeChoice& now,
                    const std::function<void(const ComputeChoice&)>& chosen);
 
+/// `chosen` is passed the command, which is empty for none.
+void chooseOwnModel(QWidget& window, const QString& now, const std::function<void(const QString&)>& chosen);
+
 /// The request has no cases and no labels. It has no folder if the user chose the open case alone.
 void chooseDataset(QWidget& window, const std::filesystem::path& folder, bool offerOpenCase,
                    const std::function<void(const DatasetRequest&, OnlyDone)>& chosen);

@@ -53,6 +53,8 @@ Docks::Docks(QMainWindow& window, Workbench& bench, Toolbox& toolbox)
     firstLayout_ = window.saveState(Preferences::kVersion);
 
     QObject::connect(&bench, &Workbench::listChanged, workList_, &WorkListPanel::follow);
+    workList_->addLearning(bench.tutor());
+    QObject::connect(&bench, &Workbench::learningChanged, workList_, &WorkListPanel::follow);
     QObject::connect(&bench, &Workbench::saveFailed, workList_, &WorkListPanel::askHowToGoOn);
     QObject::connect(&bench, &Workbench::sessionChanged, finishing_, &FinishingPanel::setSession);
     QObject::connect(&toolbox, &Toolbox::changed, finishing_,

@@ -13,6 +13,7 @@
 #include "widgets/commands/edit_commands.h"
 #include "widgets/commands/image_commands.h"
 #include "widgets/commands/import_commands.h"
+#include "widgets/commands/learning_commands.h"
 #include "widgets/commands/view_commands.h"
 #include "widgets/common/text.h"
 #include "widgets/dialogs/form_dialogs.h"
@@ -166,7 +167,10 @@ void MainWindow::addEditingMenus() {
     label.addSeparator();
     label.addActions(parts.docks.finishing().toolActions());
     parts.addImage = addImageCommands(actions, *menuBar()->addMenu(tr("&Images")));
-    menuBar()->addMenu(tr("&Cases"))->addActions(parts.docks.workList().listActions());
+    QMenu& cases = *menuBar()->addMenu(tr("&Cases"));
+    cases.addActions(parts.docks.workList().listActions());
+    cases.addSeparator();
+    addLearningCommands(actions, cases, preferences_.ownModel, [this] { Q_EMIT preferencesChanged(); });
 
     QMenu& view = *menuBar()->addMenu(tr("&View"));
     parts.view = addViewCommands(actions, view, *parts.views);

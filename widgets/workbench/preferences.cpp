@@ -16,6 +16,7 @@ void forEachEntry(Stored& preferences, const Visit& visit) {
     visit("compute/gpu", preferences.compute.gpu);
     visit("compute/vramBudget", preferences.compute.vramBudget);
     visit("compute/ramBudget", preferences.compute.ramBudget);
+    visit("proposals/command", preferences.ownModel);
     visit("files/recent", preferences.recent);
     visit("window/geometry", preferences.windowGeometry);
     visit("window/docks", preferences.dockLayout);
@@ -57,7 +58,7 @@ Preferences Preferences::read(const std::filesystem::path& file) {
         if (!value.isValid()) return;
         // An unquoted comma makes a list, as in 1,5G.
         if (!std::is_same_v<T, QStringList> && value.metaType() == QMetaType::fromType<QStringList>())
-            value = value.toStringList().join('.');
+            value = value.toStringList().join(QString(key).startsWith("compute") ? '.' : ',');
         if (std::is_same_v<T, int> && value.toString().endsWith(".0")) value = value.toString().chopped(2);
         const T usual = member;
         const bool converts = value.convert(QMetaType::fromType<T>());

@@ -34,6 +34,8 @@ struct Preferences {
     void remember(const QString& path);
 
     ComputeChoice compute;
+    /// The command that proposes labels in place of a learned model; empty for none.
+    QString ownModel;
     QStringList recent;
     QByteArray windowGeometry, dockLayout;
     double fillOpacity = 0.25;

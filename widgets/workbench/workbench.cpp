@@ -1,5 +1,10 @@
 #include "widgets/workbench/workbench.h"
 
+#include <QCoreApplication>
+
+#include "core/learn/proposal.h"
+#include "widgets/common/text.h"
+
 namespace limn {
 namespace {
 
@@ -12,7 +17,14 @@ Workbench::Workbench(std::shared_ptr<GpuDriver> driver, const ComputeSettings& s
     : journalFolder_(std::move(journalFolder)),
       compute_(std::move(driver), settings),
       refiner_(compute_),
-      cases_({refiner_, worker_, postTo(*this), journalFolder_}, tasks_, listeners()) {
+      cases_({refiner_, worker_, postTo(*this), journalFolder_}, tasks_, listeners()),
+      tutor_(cases_, compute_, tasks_, {toPath(QCoreApplication::applicationDirPath()) / "../bin/limn-cli"},
+             {std::bind_front(&Workbench::learningChanged, this),
+              std::bind_front(&Workbench::showProposal, this), listeners().warned}) {
+    connect(this, &Workbench::listChanged, this, [this] { tutor_.followList(); });
+    connect(this, &Workbench::sessionChanged, this,
+            [this](Session* session) { tutor_.followSession(session); });
+    connect(this, &Workbench::statusChanged, this, [this] { tutor_.followRefinement(); });
     connect(&tasks_, &TaskRunner::failed, this, [this](const QString& message) {
         tell({.kind = Notice::Kind::Error, .text = message, .outlastsStudy = true});
     });
@@ -63,6 +75,20 @@ void Workbench::showOpening(const Opening& opening) {
     }
     if (opening.predicting) offerToCancelPrediction();
     Q_EMIT opened(opening);
+}
+
+void Workbench::showProposal(const ProposedLabels& proposed) {
+    warn(proposed.warnings);
+    QString text =
+        tr("These labels are a proposal. Scribble where they are wrong, then choose Done, next case.");
+    if (proposed.result.labels.allZero()) {
+        text = tr("The model has found nothing in this case. Scribble on what it has missed.");
+    } else if (proposed.doubt > kGreatDoubt) {
+        text =
+            tr("These labels are a proposal, and a doubtful one. Check them with care, or undo to start "
+               "afresh.");
+    }
+    tell({Notice::Kind::Hint, text, kHintTopic});
 }
 
 void Workbench::openPrediction(std::shared_ptr<const ClassScores> scores) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/cases/case_controller.h"
+#include "core/proposals/tutor.h"
 #include "widgets/common/task_runner.h"
 #include "widgets/views/scene.h"
 #include "widgets/workbench/notice.h"
@@ -13,6 +13,9 @@ class Workbench : public QObject {
     Q_OBJECT
 
 public:
+    /// Of the notice that says what to do next with the open case.
+    static constexpr auto kHintTopic = "hint";
+
     Workbench(std::shared_ptr<GpuDriver> driver, const ComputeSettings& settings,
               std::filesystem::path journalFolder);
     ~Workbench() override;
@@ -22,6 +25,8 @@ public:
     TaskRunner& tasks() { return tasks_; }
     Scene& scene() { return scene_; }
     CaseController& cases() { return cases_; }
+    Tutor& tutor() { return tutor_; }
+    std::filesystem::path sampleFolder() const { return journalFolder_.parent_path() / "sample"; }
     const std::filesystem::path& journalFolder() const { return journalFolder_; }
 
     /// Null while no study is open.
@@ -49,6 +54,7 @@ Q_SIGNALS:
     void documentChanged(const limn::Change& change);
     /// The status of the session's refinement or journal.
     void statusChanged();
+    void learningChanged();
     void noticed(const limn::Notice& notice);
     void noticeWithdrawn(const QString& topic);
 
@@ -62,6 +68,7 @@ Q_SIGNALS:
 private:
     CaseController::Listeners listeners();
     void showSession(Session* session);
+    void showProposal(const ProposedLabels& proposed);
     void showOpening(const Opening& opening);
     void showRefinement(const LiveRefinement::Status& status);
     void showJournal(const Journal::Status& status);
@@ -73,6 +80,7 @@ private:
     Worker worker_;
     TaskRunner tasks_;
     CaseController cases_;
+    Tutor tutor_;
     Document::Subscription subscription_;
     std::string journalFailure_;
     bool toldOfCpu_ = false;

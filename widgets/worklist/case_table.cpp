@@ -3,17 +3,20 @@
 #include <QFont>
 #include <algorithm>
 
+#include "core/learn/proposal.h"
 #include "widgets/common/text.h"
 #include "widgets/common/theme.h"
 
 namespace limn {
 namespace {
 
-constexpr QColor kDoneColour{0x4c, 0xc3, 0x9a};
+constexpr std::size_t kMostSlips = 10;
+/// A label that agrees less than this with the model that learned from it stands out.
+constexpr double kPoorDice = 0.6;
 
 QColor colourOf(const CaseStatus& status) {
     if (!status.problem.empty() || status.state == CaseState::Flagged) return colours::kWarning;
-    if (status.state == CaseState::Done) return kDoneColour;
+    if (status.state == CaseState::Done) return colours::kDone;
     return status.state == CaseState::InProgress ? colours::kAccent : colours::kQuietText;
 }
 
@@ -34,7 +37,9 @@ QString CaseTable::nameOf(CaseState state) {
 }
 
 void CaseTable::show(std::shared_ptr<const WorkList> list, const Filter& filter,
-                     std::optional<std::size_t> open, bool edited) {
+                     std::optional<std::size_t> open, OpenCase openCase,
+                     std::map<std::string, Verdict> verdicts) {
+    verdicts_ = std::move(verdicts);
     std::vector<std::size_t> rows;
     for (std::size_t number = 0; list && number < list->size(); ++number) {
         const QString name = QString::fromStdString(list->layout().cases[number].name);
@@ -42,15 +47,53 @@ void CaseTable::show(std::shared_ptr<const WorkList> list, const Filter& filter,
         if (inState && name.contains(filter.text, Qt::CaseInsensitive)) rows.push_back(number);
     }
     open_ = open;
-    edited_ = edited;
+    openCase_ = openCase;
+    if (list) arrange(rows, *list, filter.slips);
     if (list == list_ && rows == rows_) {
-        if (!rows.empty()) Q_EMIT dataChanged(index(0, 0), index(rowCount() - 1, 1));
+        if (!rows.empty()) Q_EMIT dataChanged(index(0, 0), index(rowCount() - 1, State));
         return;
     }
     beginResetModel();
     list_ = std::move(list);
     rows_ = std::move(rows);
     endResetModel();
+}
+
+const Verdict* CaseTable::verdictOn(const WorkList& list, std::size_t number) const {
+    const auto found = verdicts_.find(list.layout().cases[number].name);
+    return found == verdicts_.end() ? nullptr : &found->second;
+}
+
+void CaseTable::arrange(std::vector<std::size_t>& rows, const WorkList& list, bool slips) const {
+    const auto isDone = [&](std::size_t number) { return list.status(number).state == CaseState::Done; };
+    if (slips) {
+        std::erase_if(rows, [&](std::size_t number) {
+            return !isDone(number) || !verdictOn(list, number) || !verdictOn(list, number)->worstDice;
+        });
+        std::ranges::stable_sort(rows, {},
+                                 [&](std::size_t number) { return *verdictOn(list, number)->worstDice; });
+        rows.resize(std::min(rows.size(), kMostSlips));
+    } else if (std::ranges::any_of(rows, [&](std::size_t number) { return list.priorityOf(number) > 0; })) {
+        std::ranges::stable_sort(rows, std::greater(), [&](std::size_t number) {
+            return isDone(number) ? -2 : list.priorityOf(number);
+        });
+    }
+}
+
+QVariant CaseTable::figureOf(std::size_t number, int role) const {
+    const Verdict* verdict = verdictOn(*list_, number);
+    const bool done = list_->status(number).state == CaseState::Done;
+    if (!verdict || (done && !verdict->worstDice)) return {};
+    const double doubt = verdict->doubt.value_or(1), dice = verdict->worstDice.value_or(1);
+    if (role == Qt::DisplayRole)
+        return done ? tr("Dice %1").arg(dice, 0, 'f', 2) : tr("doubt %1%").arg(qRound(100 * doubt));
+    if (role == Qt::ForegroundRole)
+        return (done ? dice < kPoorDice : doubt > kGreatDoubt) ? colours::kWarning : colours::kQuietText;
+    if (role != Qt::ToolTipRole) return {};
+    if (!verdict->error.empty()) return asPlain(QString::fromStdString(verdict->error));
+    return done ? asPlain(tr("How well the model agrees with your %1. Little agreement may mean a slip.")
+                              .arg(QString::fromStdString(verdict->worstLabel)))
+                : tr("How unsure the model is. A doubtful case teaches it most.");
 }
 
 QModelIndex CaseTable::indexOfCase(std::size_t number) const {
@@ -62,7 +105,7 @@ int CaseTable::rowCount(const QModelIndex& parent) const {
 }
 
 int CaseTable::columnCount(const QModelIndex& parent) const {
-    return parent.isValid() ? 0 : 2;
+    return parent.isValid() ? 0 : ColumnCount;
 }
 
 QVariant CaseTable::data(const QModelIndex& index, int role) const {
@@ -70,10 +113,13 @@ QVariant CaseTable::data(const QModelIndex& index, int role) const {
     const std::size_t number = caseAt(index.row());
     const CaseFiles& files = list_->layout().cases[number];
     CaseStatus status = list_->status(number);
-    if (edited_ && number == open_ && status.state == CaseState::New) status.state = CaseState::InProgress;
-    const bool isName = index.column() == 0;
+    const bool isNewAndOpen = number == open_ && status.state == CaseState::New,
+               isName = index.column() == Name;
+    if (isNewAndOpen && openCase_ == OpenCase::Edited) status.state = CaseState::InProgress;
+    if (index.column() == Figure) return figureOf(number, role);
     if (role == Qt::DisplayRole) {
         if (isName) return QString::fromStdString(files.name);
+        if (isNewAndOpen && openCase_ == OpenCase::Proposed) return tr("Proposal");
         return status.problem.empty() ? nameOf(status.state) : tr("Will not open");
     }
     if (role == Qt::ToolTipRole)

@@ -3,11 +3,13 @@
 #include <QAbstractTableModel>
 #include <QCoreApplication>
 
+#include "core/proposals/verdict.h"
 #include "core/session/work_list.h"
 
 namespace limn {
 
-/// The cases of a work list that pass a filter: a row each, with its name and state.
+/// The cases of a work list that pass a filter: a row each, with its name, what the model makes of it, and
+/// its state.
 class CaseTable : public QAbstractTableModel {
     Q_DECLARE_TR_FUNCTIONS(CaseTable)
 
@@ -16,15 +18,20 @@ public:
         /// Part of the name, in any case.
         QString text;
         std::optional<CaseState> state;
+        /// Only the done cases that the model disagrees with most, from the worst.
+        bool slips = false;
     };
+    enum class OpenCase : std::uint8_t { AsStored, Proposed, Edited };
+    enum Column : std::uint8_t { Name, Figure, State, ColumnCount };
 
     using QAbstractTableModel::QAbstractTableModel;
 
     static QString nameOf(CaseState state);
 
-    /// `list` may be null. The open case is shown in bold, and as in progress once a new one is `edited`.
+    /// `list` may be null. The open case is shown in bold. Cases that are left to do go by their priority, if
+    /// they have one.
     void show(std::shared_ptr<const WorkList> list, const Filter& filter, std::optional<std::size_t> open,
-              bool edited);
+              OpenCase openCase, std::map<std::string, Verdict> verdicts = {});
 
     std::size_t caseAt(int row) const { return rows_.at(row); }
     /// Invalid if the filter hides the case.
@@ -35,10 +42,15 @@ public:
     QVariant data(const QModelIndex& index, int role) const override;
 
 private:
+    const Verdict* verdictOn(const WorkList& list, std::size_t number) const;
+    void arrange(std::vector<std::size_t>& rows, const WorkList& list, bool slips) const;
+    QVariant figureOf(std::size_t number, int role) const;
+
     std::shared_ptr<const WorkList> list_;
     std::vector<std::size_t> rows_;
     std::optional<std::size_t> open_;
-    bool edited_ = false;
+    OpenCase openCase_ = OpenCase::AsStored;
+    std::map<std::string, Verdict> verdicts_;
 };
 
 }  // namespace limn

@@ -2,6 +2,7 @@
 
 #include <QAction>
 #include <QBoxLayout>
+#include <QCheckBox>
 #include <QComboBox>
 #include <QHeaderView>
 #include <QLabel>
@@ -12,11 +13,16 @@
 #include <QToolButton>
 #include <QTreeView>
 
+#include "core/proposals/tutor.h"
 #include "widgets/common/theme.h"
 #include "widgets/worklist/case_table.h"
+#include "widgets/worklist/learning_section.h"
 
 namespace limn {
 namespace {
+
+/// In the filter, beside the states.
+constexpr int kSlips = -1;
 
 QToolButton* buttonFor(QAction* action, QWidget* parent) {
     auto* button = new QToolButton(parent);
@@ -69,6 +75,20 @@ WorkListPanel::WorkListPanel(ListWalker& walker, QWidget* parent)
     refresh();
 }
 
+void WorkListPanel::addLearning(Tutor& tutor) {
+    tutor_ = &tutor;
+    learning_ = new LearningSection(tutor);
+    byDoubt_ = new QCheckBox(tr("Most doubtful first"));
+    byDoubt_->setFocusPolicy(Qt::TabFocus);
+    byDoubt_->setToolTip(tr("Take next the case that the model would learn most from"));
+    connect(byDoubt_, &QCheckBox::clicked, this, [&tutor](bool on) { tutor.setByDoubt(on); });
+    auto* column = static_cast<QBoxLayout*>(layout());
+    column->insertWidget(column->indexOf(view_), byDoubt_);
+    column->insertWidget(column->indexOf(view_) + 1, learning_);
+    stateFilter_->addItem(tr("Possible slips"), kSlips);
+    refresh();
+}
+
 void WorkListPanel::follow() {
     if (std::exchange(shownList_, walker_.list()).lock() != walker_.list()) {
         nameFilter_->clear();
@@ -117,8 +137,10 @@ void WorkListPanel::layOut() {
     // A click leaves the keys with the views, where the next thing to do is.
     view_->setFocusPolicy(Qt::TabFocus);
     view_->header()->setStretchLastSection(false);
-    view_->header()->setSectionResizeMode(0, QHeaderView::Stretch);
-    view_->header()->resizeSection(1, fontMetrics().horizontalAdvance(tr("Will not open")) + 16);
+    view_->header()->setSectionResizeMode(CaseTable::Name, QHeaderView::Stretch);
+    view_->header()->resizeSection(CaseTable::Figure, fontMetrics().horizontalAdvance(tr("doubt 100%")) + 8);
+    view_->header()->resizeSection(CaseTable::State,
+                                   fontMetrics().horizontalAdvance(tr("Will not open")) + 10);
 
     auto* filters = new QHBoxLayout;
     filters->addWidget(nameFilter_, 1);
@@ -144,9 +166,11 @@ void WorkListPanel::step(int rows) {
     // The cases that the filter lets through, past any that will not open.
     const int count = table_->rowCount();
     const std::optional<std::size_t> open = walker_.openIndex();
+    const int openRow = open ? table_->indexOfCase(*open).row() : -1;
     for (int row = rows > 0 ? 0 : count - 1; row >= 0 && row < count; row += rows) {
         const std::size_t index = table_->caseAt(row);
-        const bool beyond = !open || (rows > 0 ? index > *open : index < *open);
+        const bool beyond =
+            openRow >= 0 ? (row - openRow) * rows > 0 : !open || (rows > 0 ? index > *open : index < *open);
         if (beyond && walker_.list()->status(index).problem.empty()) return walker_.openCase(index);
     }
 }
@@ -169,11 +193,23 @@ void WorkListPanel::askHowToGoOn(const SaveTrouble& trouble) {
 
 void WorkListPanel::refresh() {
     CaseTable::Filter filter{nameFilter_->text().trimmed()};
-    if (const QVariant state = stateFilter_->currentData(); state.isValid())
-        filter.state = static_cast<CaseState>(state.toInt());
+    const QVariant chosen = stateFilter_->currentData();
+    filter.slips = chosen == kSlips;
+    if (chosen.isValid() && !filter.slips) filter.state = static_cast<CaseState>(chosen.toInt());
     const std::shared_ptr<WorkList>& list = walker_.list();
     const std::optional<std::size_t> open = walker_.openIndex();
-    table_->show(list, filter, open, walker_.isEdited());
+    using enum CaseTable::OpenCase;
+    const bool judged =
+        tutor_ && tutor_->record().enabled && !tutor_->ownModel() && !tutor_->record().verdicts.empty();
+    table_->show(list, filter, open,
+                 walker_.isEdited() ? Edited : (tutor_ && tutor_->showsProposal() ? Proposed : AsStored),
+                 judged ? tutor_->record().verdicts : std::map<std::string, Verdict>());
+    view_->setColumnHidden(CaseTable::Figure, !judged);
+    if (tutor_) {
+        learning_->follow(list.get());
+        byDoubt_->setVisible(judged);
+        byDoubt_->setChecked(tutor_->record().byDoubt);
+    }
     view_->setCurrentIndex(open ? table_->indexOfCase(*open) : QModelIndex());
 
     const auto count = [&](CaseState state) { return list ? static_cast<int>(list->count(state)) : 0; };

@@ -4,6 +4,7 @@
 
 #include "core/cases/list_walker.h"
 
+class QCheckBox;
 class QComboBox;
 class QLabel;
 class QLineEdit;
@@ -13,6 +14,8 @@ class QTreeView;
 namespace limn {
 
 class CaseTable;
+class LearningSection;
+class Tutor;
 
 /// Lists a folder's cases, and turns clicks and keys into calls on the walker.
 class WorkListPanel : public QWidget {
@@ -21,7 +24,10 @@ class WorkListPanel : public QWidget {
 public:
     explicit WorkListPanel(ListWalker& walker, QWidget* parent = nullptr);
 
-    /// For the walker's listeners.
+    /// Adds the switch for learning. The tutor must outlive this.
+    void addLearning(Tutor& tutor);
+
+    /// For the walker's listeners, and the tutor's.
     void follow();
     void askHowToGoOn(const SaveTrouble& trouble);
 
@@ -45,6 +51,9 @@ private:
     QLineEdit* nameFilter_;
     QComboBox* stateFilter_;
     QTreeView* view_;
+    Tutor* tutor_ = nullptr;
+    LearningSection* learning_ = nullptr;
+    QCheckBox* byDoubt_ = nullptr;
     QAction* finish_;
     QAction* save_;
     QAction* flag_;

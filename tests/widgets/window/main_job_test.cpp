@@ -1,3 +1,4 @@
+#include <QAbstractButton>
 #include <QDropEvent>
 #include <QFile>
 #include <QLabel>
@@ -252,6 +253,24 @@ private Q_SLOTS:
         user.settle();
         QVERIFY(user.told().contains("Scribble inside"));
         QVERIFY(user.scene().image().window == kCtPresets.front().window);
+    }
+
+    void theSampleIsAWorkListThatIsLearnedFrom() {
+        WindowDriver user;
+        user.bench().tutor().roundSettings().shortSeconds = 0.5;
+        user.trigger("openSample");
+        user.settle();
+        auto& learns = user.find<QAbstractButton>("learn");
+        QVERIFY(learns.isVisible() && learns.isChecked());
+        user.drag(Axial, {{-30, -50, 22}, {-65, -48, 22}, {-85, -20, 22}});
+        user.settle();
+        user.press("Ctrl+Return");
+        user.waitFor("a proposal", [&] { return user.bench().tutor().showsProposal(); });
+        QVERIFY(user.window().windowTitle().startsWith("Sample abdomen 2"));
+        QCOMPARE(user.find<QWidget>("Strokes and proposals, case by case").accessibleDescription(),
+                 "Sample abdomen 1: 1 stroke, no proposal");
+        learns.click();
+        user.waitFor("learning to stop", [&] { return !user.bench().tutor().busy(); });
     }
 };
 

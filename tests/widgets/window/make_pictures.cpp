@@ -46,7 +46,6 @@ public:
         }
         filming_ = false;
         user_.open({user_.file("abdomens")});
-        user_.click("Discard");
         user_.settle();
         rename("Liver");
         for (const QString& key :

@@ -1,0 +1,61 @@
+#include "widgets/commands/learning_commands.h"
+
+#include <QProcess>
+
+#include "widgets/dialogs/file_dialogs.h"
+#include "widgets/dialogs/form_dialogs.h"
+
+namespace limn {
+namespace {
+
+QString tr(const char* text) {
+    return QMenu::tr(text);
+}
+
+/// Throws InputError.
+std::optional<OwnModel> ownModelOf(const QString& command) {
+    std::vector<std::string> words;
+    for (const QString& word : QProcess::splitCommand(command)) words.push_back(word.toStdString());
+    return words.empty() ? std::nullopt : std::optional<OwnModel>(std::move(words));
+}
+
+}  // namespace
+
+void addLearningCommands(const Actions& actions, QMenu& menu, QString& command,
+                         const std::function<void()>& commandChanged) {
+    Workbench& bench = actions.bench;
+    const auto hasList = [&bench] { return bench.cases().walker().list() != nullptr; };
+    QAction* use = actions.add(
+        menu,
+        {.id = "useModel",
+         .text = tr("&Use a Saved Model…"),
+         .tip = tr("Propose with a colleague's model, and go on learning from it"),
+         .needsStudy = false},
+        [&] {
+            chooseFileToOpen(actions.window, tr("Use a Saved Model"), actions.folder(),
+                             tr("Models (*.safetensors)"),
+                             [&bench](const std::filesystem::path& file) { bench.tutor().useModel(file); });
+        });
+    QAction* save =
+        actions.add(menu, {.id = "saveModel", .text = tr("Save the &Model As…"), .needsStudy = false}, [&] {
+            static constexpr FileKind kKinds[] = {{"Model", ".safetensors"}};
+            chooseFileToSave(actions.window, tr("Save the Model"),
+                             bench.cases().walker().list()->layout().folder, kKinds,
+                             [&bench](const std::filesystem::path& file) { bench.tutor().saveModel(file); });
+        });
+    for (QAction* action : {use, save}) {
+        action->setEnabled(hasList());
+        QObject::connect(&bench, &Workbench::listChanged, action, [=] { action->setEnabled(hasList()); });
+    }
+    actions.add(menu, {.id = "ownModel", .text = tr("Propose with Your &Own Model…"), .needsStudy = false},
+                [&, commandChanged] {
+                    chooseOwnModel(actions.window, command, [&, commandChanged](const QString& chosen) {
+                        bench.tutor().setOwnModel(ownModelOf(chosen));
+                        command = chosen;
+                        commandChanged();
+                    });
+                });
+    bench.tasks().attempt([&] { bench.tutor().setOwnModel(ownModelOf(command)); });
+}
+
+}  // namespace limn
