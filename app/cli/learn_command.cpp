@@ -42,6 +42,7 @@ std::string reportText(const Learned& learned, double seconds) {
         {"precision", learned.precision == Precision::Bfloat16 ? "bfloat16" : "float32"},
         {"seconds", seconds},
         {"steps", learned.steps},
+        {"step_ms", 1000 * learned.stepSeconds},
         {"boxes_per_step", learned.boxesPerStep},
         {"finished_cases", learned.model.cases},
         {"unfinished_cases", learned.unfinishedUsed},

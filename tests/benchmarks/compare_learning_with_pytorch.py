@@ -1,7 +1,6 @@
 """Time a step of `limn-cli learn` beside PyTorch's, on the same network, boxes, precision and threads.
 
-Limn's time includes reading the cases and drawing the boxes. PyTorch is handed its boxes, and takes the
-cheaper steps of AdamW.
+Limn's time includes drawing the boxes. PyTorch is handed its boxes, and takes the cheaper steps of AdamW.
 """
 
 import argparse
@@ -56,7 +55,7 @@ def main() -> None:
     torch.set_num_threads(args.threads)
     report = learn(args.cli, args.folder, args.seconds, args.threads)
     print(f"{report['boxes_per_step']} boxes of {report['box']}, {report['precision']}")
-    print(f"Limn: {1000 * report['seconds'] / report['steps']:.0f} ms")
+    print(f"Limn: {report['step_ms']:.0f} ms")
     for layout in (torch.contiguous_format, torch.channels_last_3d):
         milliseconds = 1000 * pytorch_step(report, layout, args.seconds / 2)
         print(f"PyTorch {torch.__version__}, {layout}: {milliseconds:.0f} ms")

@@ -48,8 +48,8 @@ int main(int argc, char** /*argv*/) try {
     Compute compute;
     const RefineRequest request = test::firstStrokes(image, 1);
     const auto stroke = [&] { Refiner(compute).refine(request); };
-    const double alone = medianSeconds(11, stroke);
-    std::cout << std::format("a stroke on the liver: {:.3f} s\n", alone);
+    const double before = medianSeconds(11, stroke);
+    double beside = 0, held = 0;
     {
         Brake brake;
         std::atomic<bool> learning = false;
@@ -64,16 +64,19 @@ int main(int argc, char** /*argv*/) try {
             }
         });
         while (!learning) std::this_thread::sleep_for(std::chrono::milliseconds(100));
-        std::cout << std::format("beside learning at low priority: {:.2f} times as long\n",
-                                 medianSeconds(11, stroke) / alone);
+        beside = medianSeconds(11, stroke);
         const auto braked = [&] {
             brake.hold(true);
             stroke();
             brake.hold(false);
         };
-        std::cout << std::format("with learning held, as in the window: {:.2f} times as long\n",
-                                 medianSeconds(11, braked) / alone);
+        held = medianSeconds(11, braked);
     }
+    // Noise only ever adds time, and would flatter the ratios.
+    const double alone = std::min(before, medianSeconds(11, stroke));
+    std::cout << std::format("a stroke on the liver: {:.3f} s\n", alone)
+              << std::format("beside learning at low priority: {:.2f} times as long\n", beside / alone)
+              << std::format("with learning held, as in the window: {:.2f} times as long\n", held / alone);
     for (const std::ptrdiff_t organs : {1, 5}) {
         const Model model = learnOrgans(image, organs, 25);
         LabelLayers labels;

@@ -18,10 +18,9 @@ constexpr int kMostBoxes = 8;
 /// For the weights and their many copies, and oneDNN's code.
 constexpr std::int64_t kFixedBytes = 72 * kMiB;
 
-// As shares of the run.
-/// Small boxes come first, since their steps are quick. The full ones then teach the surroundings.
-constexpr double kSmallBoxes = 0.55;
-constexpr double kReading = 0.25, kWarmUp = 0.03;
+// As shares of the run. Small boxes come first, since their steps are quick; full ones then teach the
+// surroundings.
+constexpr double kReading = 0.25, kWarmUp = 0.03, kSmallBoxes = 0.55;
 constexpr double kFirstReview = 0.4, kLastReview = 0.85, kBetweenRounds = 0.12, kReviewing = 0.15,
                  kSettled = 0.8;
 /// The model is the mean of the weights over about this share of the steps so far.
@@ -53,6 +52,7 @@ public:
     void useBox(const Size3& box) {
         if (trainee_ && box == plan_.box) return;
         plan_.box = box;
+        stepsWithBox_ = 0;
         Tensors tensors = trainee_ ? std::move(trainee_->tensors()) : learned_.model.tensors;
         trainee_.reset();  // there may be no room for two
         trainee_ =
@@ -60,6 +60,7 @@ public:
     }
 
     void step(double done) {
+        const Clock::time_point began = Clock::now();
         std::vector<std::pair<const Example*, std::uint32_t>> draws(learned_.boxesPerStep);
         for (int box = 0; box < learned_.boxesPerStep; ++box)
             draws[box] = {&curriculum_.exampleFor(box, random_), random_()};
@@ -77,6 +78,8 @@ public:
         moveTowards(learned_.model.tensors, trainee_->tensors(),
                     static_cast<float>(1 / (1 + kAveraged * static_cast<double>(learned_.steps++))));
         ++learned_.model.steps;
+        learned_.stepSeconds +=
+            (Seconds(Clock::now() - began).count() - learned_.stepSeconds) / ++stepsWithBox_;
     }
 
     /// Returns whether it spent any time.
@@ -102,6 +105,7 @@ private:
     Optimiser optimiser_;
     Compute compute_;
     std::mt19937 random_;
+    double stepsWithBox_ = 0;
     double roundBegan_ = kFirstReview, nextRound_ = kFirstReview;
 };
 

@@ -28,6 +28,8 @@ struct Learned {
     std::int64_t steps = 0;
     int boxesPerStep = 0;
     std::size_t unfinishedUsed = 0, finishedLeftOut = 0;
+    /// The mean for the full box, with the drawing of the boxes.
+    double stepSeconds = 0;
 };
 
 /// Runs on the CPU, with the threads that parallel loops may use. Throws InputError, BudgetError and
