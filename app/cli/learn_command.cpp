@@ -19,7 +19,7 @@ struct LearnOptions {
     fs::path folder, out, start, report;
     ComputeOptions compute;
     double seconds = LearningOptions().seconds;
-    bool showsProgress = false;
+    bool needsProcessorTime = false, showsProgress = false;
 };
 
 /// Fails now, and not when the time has been spent.
@@ -62,7 +62,8 @@ void learnFrom(const LearnOptions& options) {
     Warnings warnings = reader.layout().warnings;
     if (options.compute.settings.device == DevicePreference::Cuda)
         warnings.emplace_back("Learning runs on the CPU, and leaves the GPU to your own training.");
-    LearningOptions how{.ramBudget = options.compute.settings.ramBudget,
+    LearningOptions how{.needsProcessorTime = options.needsProcessorTime,
+                        .ramBudget = options.compute.settings.ramBudget,
                         .checkpoint = [&](const Model& model) { model.write(options.out); }};
     if (!options.start.empty()) how.start = Model::read(options.start);
     Course course = courseOf(reader, how.start, warnings);
@@ -78,7 +79,7 @@ void learnFrom(const LearnOptions& options) {
         if (options.showsProgress && std::exchange(told, percent) != percent)
             std::cout << percent << "%\n" << std::flush;
     };
-    how.seconds = options.seconds - elapsed();
+    how.seconds = options.seconds - (options.needsProcessorTime ? 0 : elapsed());
     Learned learned;
     try {
         options.compute.withinThreads([&] { learned = learn(std::move(course), how, {{}, tell}); });
@@ -112,6 +113,8 @@ void addLearnCommand(CLI::App& program) {
         ->required();
     command.add_option("--seconds", options->seconds, "How long to learn, on the clock (120)")
         ->check(CLI::Range(0.1, kWeek));
+    command.add_flag("--processor-time", options->needsProcessorTime,
+                     "On a busy machine, go on until it has had those seconds of processor time");
     command.add_option("--start", options->start, "A model to go on from");
     options->compute.addTo(command);
     command.add_option("--report", options->report, "JSON of what was chosen, and what it took");

@@ -102,7 +102,8 @@ private:
 
     void learn(double seconds, const std::function<void()>& atEachPercent) {
         const std::string model = rounds_.files.model().string();
-        std::vector<std::string> words{"--out", model, "--seconds", std::format("{}", seconds), "--progress"};
+        std::vector<std::string> words{
+            "--out", model, "--seconds", std::format("{}", seconds), "--processor-time", "--progress"};
         if (hasModel()) words.insert(words.end(), {"--start", model});
         rounds_.onProgress(LearningPhase::Learning, 0);
         call("learn", std::move(words), [&](std::string_view line) {

@@ -1,8 +1,10 @@
 #include <doctest/doctest.h>
 
+#include <ctime>
 #include <fstream>
 #include <nlohmann/json.hpp>
 #include <numeric>
+#include <thread>
 
 #include "core/learn/proposal.h"
 #include "core/learn/training/learner.h"
@@ -134,6 +136,16 @@ TEST_CASE("a run repeats exactly, and goes on from a model when a label is added
     const Plane &before = first.tensors.at("enc.0.0.a.weight").values,
                 &after = second.tensors.at("enc.0.0.a.weight").values;
     CHECK(dot(before, after) > 0.9 * dot(before, before));
+}
+
+TEST_CASE("a run that is kept waiting still gets its processor time") {
+    const auto waitAtFirst = [](double done) {
+        if (done == 0) std::this_thread::sleep_for(std::chrono::milliseconds(600));
+    };
+    CHECK(learn(courseOf({patient(1)}), {.seconds = 0.5}, {{}, waitAtFirst}).steps == 1);
+    const std::clock_t before = std::clock();
+    learn(courseOf({patient(1)}), {.seconds = 0.5, .needsProcessorTime = true}, {{}, waitAtFirst});
+    CHECK(std::clock() - before >= CLOCKS_PER_SEC / 2);
 }
 
 TEST_CASE("learning refuses what it cannot do") {

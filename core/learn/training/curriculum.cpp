@@ -38,7 +38,7 @@ Shares sharpened(Shares chances) {
 
 }  // namespace
 
-Curriculum::Curriculum(Course course, std::int64_t mostBytes, Clock::time_point deadline,
+Curriculum::Curriculum(Course course, std::int64_t mostBytes, const std::function<bool()>& hasTime,
                        const std::stop_token& stop)
     : course_(std::move(course)), room_(mostBytes) {
     std::vector<Lesson> held;
@@ -49,8 +49,8 @@ Curriculum::Curriculum(Course course, std::int64_t mostBytes, Clock::time_point 
         for (Lesson& lesson : held) add(std::exchange(lesson, {}), stop);
         held.clear();
     };
-    while (leftOut() > 0 && (!labelled || (Clock::now() < deadline &&
-                                           (finished_.empty() || room_ > finished_.back().bytes())))) {
+    while (leftOut() > 0 &&
+           (!labelled || (hasTime() && (finished_.empty() || room_ > finished_.back().bytes())))) {
         throwIfStopped(stop);
         std::optional<Lesson> lesson = course_.finished[nextFinished_++]();
         if (!lesson) continue;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <chrono>
+#include <functional>
 #include <random>
 
 #include "core/base/progress.h"
@@ -13,11 +13,9 @@ namespace limn {
 /// The cases of a course on the working grid, and which of them the next box comes from.
 class Curriculum {
 public:
-    using Clock = std::chrono::steady_clock;
-
-    /// Reads finished cases until the deadline or until they fill the memory, but at least one with labels.
+    /// Reads finished cases while there is time and memory, but at least one with labels.
     /// Throws InputError if there is none, BudgetError and Cancelled.
-    Curriculum(Course course, std::int64_t mostBytes, Clock::time_point deadline,
+    Curriculum(Course course, std::int64_t mostBytes, const std::function<bool()>& hasTime,
                const std::stop_token& stop);
 
     /// All but the box.

@@ -1,5 +1,8 @@
 #include "core/learn/training/learner.h"
 
+#include <chrono>
+#include <ctime>
+
 #include "core/base/parallel.h"
 #include "core/learn/training/curriculum.h"
 #include "core/learn/training/optimiser.h"
@@ -10,7 +13,7 @@
 namespace limn {
 namespace {
 
-using Clock = Curriculum::Clock;
+using Clock = std::chrono::steady_clock;
 using Seconds = std::chrono::duration<double>;
 
 constexpr std::int64_t kBoxCells = 75000, kSmallBoxCells = 34000;
@@ -125,14 +128,16 @@ int fitBoxes(Preparation& plan, std::span<const Example> examples, std::int64_t 
 
 Learned learn(Course course, const LearningOptions& options, const Progress& progress) {
     const Clock::time_point began = Clock::now();
-    const auto elapsed = [&] { return Seconds(Clock::now() - began).count(); };
+    const auto elapsed = [&, ticks = std::clock()] {
+        const double onClock = Seconds(Clock::now() - began).count(),
+                     used = static_cast<double>(std::clock() - ticks) / CLOCKS_PER_SEC;
+        return options.needsProcessorTime ? std::min(onClock, used) : onClock;
+    };
     const std::int64_t budget = hostMemory().budget(options.ramBudget, 0), shared = budget - kFixedBytes;
     if (shared <= 0) throw BudgetError(2 * kFixedBytes, budget);
-    Curriculum curriculum(std::move(course), shared * 2 / 5,
-                          options.steps ? Clock::time_point::max()
-                                        : began + std::chrono::duration_cast<Clock::duration>(
-                                                      Seconds(kReading * options.seconds)),
-                          progress.stop);
+    Curriculum curriculum(
+        std::move(course), shared * 2 / 5,
+        [&] { return options.steps || elapsed() < kReading * options.seconds; }, progress.stop);
     Preparation plan = curriculum.plan();
     const int boxes = fitBoxes(plan, curriculum.finished(), shared * 2 / 5, budget);
     Run run(curriculum,

@@ -11,6 +11,9 @@ namespace limn {
 struct LearningOptions {
     /// On the clock, reading included.
     double seconds = 120;
+    /// The run also lasts until it has had that much processor time, so that a busy machine does not cut it
+    /// short.
+    bool needsProcessorTime = false;
     /// If given, the run takes this many steps whatever the clock says, and so repeats exactly.
     std::optional<std::int64_t> steps;
     MemoryLimit ramBudget = MemoryLimit::share(0.25);
