@@ -30,9 +30,8 @@ double medianSeconds(int runs, const Work& work) {
 
 Model learnOrgans(const std::shared_ptr<const Image>& image, std::ptrdiff_t organs, double seconds,
                   const Progress& progress = {}) {
-    const Lesson lesson{
-        {{{}, image, "CT"}},
-        test::labelsOf(image->size(), {test::kOrgans.begin(), test::kOrgans.begin() + organs})};
+    Lesson lesson{{{{}, image, "CT"}},
+                  test::labelsOf(image->size(), {test::kOrgans.begin(), test::kOrgans.begin() + organs})};
     return learn({{[&] { return lesson; }}}, {.seconds = seconds}, progress).model;
 }
 

@@ -14,7 +14,8 @@ void Example::setShares(Shares labels) {
         std::vector<Index3> cells;
         double ahead = gap / 2;
         for (std::int64_t i = 0; i < std::ssize(share.values); ++i) {
-            if ((ahead -= share.values[i]) >= 0) continue;
+            ahead -= share.values[i];
+            if (ahead >= 0) continue;
             cells.push_back(share.box.indexAt(i));
             ahead += gap;
         }

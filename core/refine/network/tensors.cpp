@@ -22,7 +22,7 @@ void require(bool holds, const std::string& otherwise) {
 template <typename Stored>
 std::vector<Stored> valuesIn(std::string_view bytes) {
     std::vector<Stored> stored(bytes.size() / sizeof(Stored));
-    std::memcpy(stored.data(), bytes.data(), stored.size() * sizeof(Stored));
+    bytes.copy(reinterpret_cast<char*>(stored.data()), stored.size() * sizeof(Stored));
     return stored;
 }
 
