@@ -9,6 +9,7 @@ add_executable(limn-cli
     info_command.cpp
     learn_command.cpp
     main.cpp
+    measuring_commands.cpp
     options.cpp
     predict_command.cpp
     refine_command.cpp

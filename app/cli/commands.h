@@ -4,12 +4,13 @@ namespace CLI {
 class App;
 }
 
-// Each adds a subcommand, whose callback does the work and throws on failure.
+// Each adds subcommands, whose callbacks do the work and throw on failure.
 
 namespace limn::cli {
 
 void addInfoCommand(CLI::App& program);
 void addConvertCommand(CLI::App& program);
+void addMeasuringCommands(CLI::App& program);
 void addRefineCommand(CLI::App& program);
 void addCropsCommand(CLI::App& program);
 void addDatasetCommand(CLI::App& program);

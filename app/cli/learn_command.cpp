@@ -19,7 +19,8 @@ struct LearnOptions {
     fs::path folder, out, start, report;
     ComputeOptions compute;
     double seconds = LearningOptions().seconds;
-    bool needsProcessorTime = false, showsProgress = false;
+    bool needsProcessorTime = false, showsProgress = false, objects = false;
+    std::vector<std::int64_t> region;
 };
 
 /// Fails now, and not when the time has been spent.
@@ -49,7 +50,11 @@ std::string reportText(const Learned& learned, double seconds) {
         {"cell_mm", plan.grid.cell},
         {"box", {plan.box.x, plan.box.y, plan.box.z}},
         {"mirrors", plan.mirrors}};
-    for (const LearnedLabel& label : plan.labels) json["labels"].push_back(label.info.id);
+    json["objects"] = plan.objects.has_value();
+    json["labels"] = nlohmann::ordered_json::array();
+    for (const LabelInfo& label : learned.model.labelSet()) {
+        if (!label.objects) json["labels"].push_back(label.id);
+    }
     return json.dump(2) + '\n';
 }
 
@@ -66,7 +71,10 @@ void learnFrom(const LearnOptions& options) {
                         .ramBudget = options.compute.settings.ramBudget,
                         .checkpoint = [&](const Model& model) { model.write(options.out); }};
     if (!options.start.empty()) how.start = Model::read(options.start);
-    Course course = courseOf(reader, how.start, warnings);
+    ObjectChoice objects{options.objects};
+    if (const auto& at = options.region; !at.empty())
+        objects.region = {{at[0], at[1], at[2]}, {at[3], at[4], at[5]}};
+    Course course = courseOf(reader, how.start, warnings, objects);
     checkOutput(options.out, reader.layout());
     if (!options.report.empty()) {
         checkOutput(options.report, reader.layout());
@@ -95,9 +103,10 @@ void learnFrom(const LearnOptions& options) {
     }
     printWarnings(warnings);
     if (!options.report.empty()) writeFileAtomically(options.report, reportText(learned, elapsed()));
-    std::cout << "Learned " << counted(std::ssize(learned.model.preparation.labels), "label") << " from "
-              << counted(learned.model.cases, "finished case") << " in " << counted(learned.steps, "step")
-              << ".\n";
+    const Preparation& plan = learned.model.preparation;
+    std::cout << "Learned " << (plan.objects ? "objects" : counted(std::ssize(plan.labels), "label"))
+              << " from " << counted(learned.model.cases, "finished case") << " in "
+              << counted(learned.steps, "step") << ".\n";
 }
 
 }  // namespace
@@ -116,6 +125,9 @@ void addLearnCommand(CLI::App& program) {
     command.add_flag("--processor-time", options->needsProcessorTime,
                      "On a busy machine, go on until it has had those seconds of processor time");
     command.add_option("--start", options->start, "A model to go on from");
+    CLI::Option* objects = command.add_flag("--objects", options->objects,
+                                            "The ids in the labels are separate objects of one kind");
+    addRegionOption(command, options->region, "The objects are all labelled only")->needs(objects);
     options->compute.addTo(command);
     command.add_option("--report", options->report, "JSON of what was chosen, and what it took");
     command.add_flag("--progress", options->showsProgress, "Print a line at each percent");

@@ -22,6 +22,7 @@ int run(int argc, char** argv) {
     program.require_subcommand(0, 1);
     addInfoCommand(program);
     addConvertCommand(program);
+    addMeasuringCommands(program);
     addRefineCommand(program);
     addCropsCommand(program);
     addDatasetCommand(program);

@@ -13,6 +13,13 @@ void printWarnings(const Warnings& warnings) {
     for (const std::string& warning : warnings) std::cerr << "warning: " << warning << '\n';
 }
 
+CLI::Option* addRegionOption(CLI::App& command, std::vector<std::int64_t>& numbers, const std::string& help) {
+    return command
+        .add_option("--region", numbers, help + " from voxel X0,Y0,Z0 up to, not including, X1,Y1,Z1")
+        ->delimiter(',')
+        ->expected(6);
+}
+
 CLI::Option* addLabelTableOption(CLI::App& command, std::filesystem::path& table) {
     return command.add_option("--label-table", table, "Names and colours, from ITK-SNAP or Slicer");
 }

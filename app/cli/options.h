@@ -17,6 +17,8 @@ namespace limn::cli {
 
 void printWarnings(const Warnings& warnings);
 
+/// Six numbers: a box's first voxel, and the one beyond its last.
+CLI::Option* addRegionOption(CLI::App& command, std::vector<std::int64_t>& numbers, const std::string& help);
 CLI::Option* addLabelTableOption(CLI::App& command, std::filesystem::path& table);
 /// The names, overridden by those of the table if one is given.
 LabelSet withLabelTable(LabelSet names, const std::filesystem::path& table);

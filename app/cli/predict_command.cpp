@@ -26,6 +26,7 @@ struct PredictOptions {
 };
 
 int classesOf(const Model& model) {
+    if (model.preparation.objects) return 2;
     Label greatest = 0;
     for (const LearnedLabel& label : model.preparation.labels) greatest = std::max(greatest, label.info.id);
     if (greatest < ClassScores::kMaxClasses) return greatest + 1;

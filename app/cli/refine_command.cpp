@@ -152,11 +152,7 @@ void addRefineCommand(CLI::App& program) {
     addFactor("--edge-sensitivity", options->settings.edgeSensitivity,
               "How faint an edge still separates them (1)");
     addFactor("--reach", options->settings.reach, "How far a label may spread from its strokes (1)");
-    command
-        .add_option("--region", options->region,
-                    "Refine only from voxel X0,Y0,Z0 up to, not including, X1,Y1,Z1")
-        ->delimiter(',')
-        ->expected(6);
+    addRegionOption(command, options->region, "Refine only");
     command.add_flag_callback("--no-crf", [options] { options->settings.crf = false; }, "Skip the CRF");
     options->compute.addTo(command);
     addLabelTableOption(command, options->labelTable);

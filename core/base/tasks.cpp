@@ -13,7 +13,7 @@ Tasks::~Tasks() {
     running_.clear();
 }
 
-bool Tasks::attempt(const std::function<void()>& command) {
+bool Tasks::attempt(const std::function<void()>& command, const std::string& verb) {
     std::string message;
     try {
         command();
@@ -25,8 +25,13 @@ bool Tasks::attempt(const std::function<void()>& command) {
     } catch (const std::exception& error) {
         message = error.what();
     }
+    if (listeners_.withdrawn) failures_.emplace(verb, message);
     if (listeners_.failed) listeners_.failed(message);
     return false;
+}
+
+void Tasks::withdraw(const std::string& verb) {
+    while (const auto failure = failures_.extract(verb)) listeners_.withdrawn(failure.mapped());
 }
 
 void Tasks::cancelAll() {
@@ -37,11 +42,12 @@ Job Tasks::launch(const std::string& title, std::function<Finish(const Progress&
     const std::int64_t number = ++lastNumber_;
     const auto source = std::make_shared<std::stop_source>(std::nostopstate);
     Job job(post_, [source] { source->request_stop(); });
-    const auto end = [this, number, owner = job.link()](const Finish& finish) {
+    const auto end = [this, number, verb = title.substr(0, title.find(' ')),
+                      owner = job.link()](const Finish& finish) {
         const bool wanted = owner.finish();
         running_.erase(number);
         announce();
-        if (wanted) attempt(finish);
+        if (wanted && attempt(finish, verb)) withdraw(verb);
     };
     std::jthread thread(
         [this, number, end, home = lifetime_.link(), work = std::move(work)](const std::stop_token& stop) {

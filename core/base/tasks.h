@@ -20,6 +20,9 @@ public:
         std::function<void()> idle;
         /// With a message for the user.
         std::function<void(const std::string&)> failed;
+        /// With such a message, once it no longer holds. A task's does not when another succeeds whose title
+        /// starts with the same word.
+        std::function<void(const std::string&)> withdrawn;
     };
 
     explicit Tasks(Post post, Listeners listeners = {});
@@ -41,7 +44,9 @@ public:
     }
 
     /// Runs a command here and now. If it throws, tells the listener and returns false.
-    bool attempt(const std::function<void()>& command);
+    bool attempt(const std::function<void()>& command) { return attempt(command, {}); }
+    /// Withdraws the messages of commands that failed, as the user has moved on.
+    void withdrawRefusals() { withdraw({}); }
 
     /// Asks all work to stop. Work that ends anyway still has its `done` called.
     void cancelAll();
@@ -73,11 +78,15 @@ private:
     }
 
     Job launch(const std::string& title, std::function<Finish(const Progress&)> work);
+    bool attempt(const std::function<void()>& command, const std::string& verb);
+    void withdraw(const std::string& verb);
     void announce() const;
 
     Post post_;
     Listeners listeners_;
     std::map<std::int64_t, Running> running_;
+    /// The messages that stand, by their tasks' first words.
+    std::multimap<std::string, std::string> failures_;
     std::int64_t lastNumber_ = 0;
     Job lifetime_;
 };

@@ -43,9 +43,10 @@ CaseController::CaseController(Session::Services services, Tasks& tasks, Listene
       tasks_(tasks),
       listeners_(std::move(listeners)),
       lifetime_(tasks.post()),
-      walker_(tasks, loading_,
-              {[this](const std::shared_ptr<LoadedStudy>& loaded) { switchTo(loaded); },
-               listeners_.listChanged, listeners_.noted, listeners_.warned, listeners_.saveFailed}) {}
+      walker_(
+          tasks, loading_,
+          {[this](const std::shared_ptr<LoadedStudy>& loaded) { switchTo(loaded); }, listeners_.listChanged,
+           listeners_.noted, listeners_.warned, listeners_.saveFailed, listeners_.withdrawn}) {}
 
 void CaseController::open(const OpenRequest& request, const std::function<void()>& read) {
     load(
@@ -171,8 +172,11 @@ void CaseController::addImages(const fs::path& path, std::optional<int> series,
 void CaseController::exportLabels(const fs::path& file, const SettledWork& settled,
                                   const std::function<void()>& then) {
     const auto write = [file, settled, study = session_->studyToExport()](const Progress& progress) {
-        Warnings warnings = limn::exportLabels(file, isDicomName(file) ? study.asDicom() : study,
-                                               settled.shown(), settled.work.labelSet, progress);
+        const auto writer = lowered(file.filename().string()).ends_with(kStructureSetKind.extension)
+                                ? exportStructureSet
+                                : limn::exportLabels;
+        Warnings warnings = writer(file, isDicomName(file) ? study.asDicom() : study, settled.shown(),
+                                   settled.work.labelSet, progress);
         if (settled.coarse()) warnings.push_back(file.filename().string() + " holds a coarse result.");
         // Surfaces, statistics and tables cannot give the labels back.
         const bool whole = flattensLabels(file) ? Flattened(settled.shown()).overlapping == 0

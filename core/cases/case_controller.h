@@ -36,6 +36,8 @@ public:
         std::function<void(const std::string&)> noted, warned;
         std::function<void(const SaveTrouble&)> saveFailed;
         Session::Listeners session;
+        /// As the walker's.
+        std::function<void(const std::string&)> withdrawn;
     };
 
     /// The services and the tasks must outlive this.
@@ -78,7 +80,8 @@ public:
     /// Adds a file's images to the case, as one undo step. `seriesNeeded` is called if it has several.
     void addImages(const std::filesystem::path& path, std::optional<int> series,
                    const std::function<void()>& seriesNeeded);
-    /// A file that keeps the labels whole counts as saving a study that is in no list. Then calls back.
+    /// A file that keeps the labels whole counts as saving a study that is in no list. Then calls back. A
+    /// name that ends as kStructureSetKind says gives a structure set.
     void exportLabels(const std::filesystem::path& file, const SettledWork& settled,
                       const std::function<void()>& then);
     /// Writes the open case alone as a data set, from what is on screen.

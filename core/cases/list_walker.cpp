@@ -62,6 +62,27 @@ void ListWalker::setFlagged(bool flagged) {
         visit_.guard(listeners_.changed));
 }
 
+void ListWalker::approve() {
+    if (list_->status(open_.value()).state == CaseState::Done && !isEdited()) return mark(Review::Approved);
+    save(Finished::Yes, Overwrite::No, [this] { mark(Review::Approved); });
+}
+
+void ListWalker::sendBack() {
+    saveThen([this] { mark(Review::SentBack); });
+}
+
+void ListWalker::mark(Review review) {
+    const auto store = [list = list_, index = open_.value(), review](const Progress&) {
+        if (review == Review::Approved) list->setFlagged(index, false);
+        list->setReview(index, review);
+    };
+    tasks_.run("Marking the case", store, visit_.guard([this, review] {
+        listeners_.changed();
+        listeners_.noted(session_->origin().ticket.name +
+                         (review == Review::Approved ? " is approved." : " is sent back."));
+    }));
+}
+
 void ListWalker::open(std::size_t index, OnFailure onFailure) {
     loading_.cancel();
     if (index != open_) saveThen([=, this] { load(index, onFailure); });
@@ -121,6 +142,9 @@ void ListWalker::write(const std::optional<SettledWork>& settled, Finished finis
         if (!outcome.failure.empty())
             return offerChoices(outcome.failure, outcome.isConflict, finished, then);
         session_->document().markSaved(edit);
+        for (const std::string& failure : std::exchange(saveFailures_, {})) {
+            if (listeners_.withdrawn) listeners_.withdrawn(failure);
+        }
         listeners_.changed();
         if (finished == Finished::No) {
             listeners_.noted(std::format("Saved your work on {}.", name));
@@ -136,6 +160,7 @@ void ListWalker::write(const std::optional<SettledWork>& settled, Finished finis
 void ListWalker::offerChoices(const std::string& failure, bool isConflict, Finished finished,
                               const std::function<void()>& then) {
     SaveTrouble trouble{failure};
+    saveFailures_.push_back(failure);
     if (isConflict) trouble.replace = visit_.guard([=, this] { save(finished, Overwrite::Yes, then); });
     if (finished == Finished::No && then) {
         trouble.discard = visit_.guard([=, this] {

@@ -24,6 +24,8 @@ public:
         std::function<void()> changed;
         std::function<void(const std::string&)> noted, warned;
         std::function<void(const SaveTrouble&)> saveFailed;
+        /// With a warning that no longer holds. May be null.
+        std::function<void(const std::string&)> withdrawn;
     };
 
     /// `loading` holds whatever is being opened, so that the newest request wins. Both must outlive this.
@@ -50,6 +52,10 @@ public:
     /// Saves it as done, and opens the next.
     void finishCase();
     void setFlagged(bool flagged);
+    /// Saves it as done, with the labels that are on screen, and marks it as approved.
+    void approve();
+    /// Saves any work, and marks it as sent back.
+    void sendBack();
 
 private:
     enum class OnFailure : bool { Stay, TryNext };
@@ -61,6 +67,7 @@ private:
                const std::function<void()>& then);
     void offerChoices(const std::string& failure, bool isConflict, Finished finished,
                       const std::function<void()>& then);
+    void mark(Review review);
     void locateSession();
 
     Tasks& tasks_;
@@ -68,6 +75,8 @@ private:
     Listeners listeners_;
     std::shared_ptr<WorkList> list_;
     Session* session_ = nullptr;
+    /// Why saving has failed since it last worked.
+    Warnings saveFailures_;
     std::optional<std::size_t> open_;
     Document::Subscription subscription_;
     /// Lasts as long as the list and the session stay the same.

@@ -5,7 +5,7 @@
 namespace limn {
 
 RegionDrag::RegionDrag(const Geometry& geometry, const std::optional<Box>& before, int sliceAxis,
-                       const WorldPoint& start, double grip)
+                       const WorldPoint& start, double grip, Depth depth)
     : geometry_(geometry), box_(before && !before->empty() ? *before : geometry.box()) {
     const GridPoint at = geometry.toGrid(start);
     const std::array inPlane{(sliceAxis + 1) % 3, (sliceAxis + 2) % 3};
@@ -20,6 +20,7 @@ RegionDrag::RegionDrag(const Geometry& geometry, const std::optional<Box>& befor
     }
     if (beside && (anchors_[inPlane[0]] || anchors_[inPlane[1]])) return;
     for (const int axis : inPlane) anchors_[axis] = voxelAlong(axis, start);
+    if (depth == Depth::AsWide) middle_ = {sliceAxis, voxelAlong(sliceAxis, start)};
 }
 
 Box RegionDrag::boxAt(const WorldPoint& pointer) const {
@@ -29,7 +30,16 @@ Box RegionDrag::boxAt(const WorldPoint& pointer) const {
         box.low[axis] = std::min(*anchors_[axis], voxelAlong(axis, pointer));
         box.high[axis] = std::max(*anchors_[axis], voxelAlong(axis, pointer)) + 1;
     }
-    return box;
+    if (!middle_) return box;
+    const auto [across, slice] = *middle_;
+    const auto side = [&](int axis) {
+        return static_cast<double>(box.size()[axis]) * geometry_.spacing()[axis];
+    };
+    const double longer = std::max(side((across + 1) % 3), side((across + 2) % 3));
+    const auto slices = static_cast<std::int64_t>(std::ceil(longer / 2 / geometry_.spacing()[across]));
+    box.low[across] = slice - slices;
+    box.high[across] = slice + slices + 1;
+    return box.intersected(geometry_.box());
 }
 
 std::int64_t RegionDrag::voxelAlong(int axis, const WorldPoint& at) const {

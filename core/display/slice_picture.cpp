@@ -6,7 +6,7 @@ namespace limn {
 namespace {
 
 constexpr Rgba kDoubtColour{255, 64, 200, 255};
-constexpr Rgba kHighlight{255, 255, 255, 90};
+constexpr Rgba kHighlight{255, 255, 255, 90}, kPreview{70, 255, 150, 120}, kStripe{20, 22, 28, 255};
 constexpr int kStrokeAlpha = 225, kOtherStrokeAlpha = 95, kGreatestDoubtAlpha = 210;
 
 std::int64_t strideOf(const Size3& size, int axis) {
@@ -103,18 +103,40 @@ std::vector<Rgba> overlayPicture(const OverlayLayers& layers, std::int64_t pixel
     std::vector<Rgba> picture(pixels);
     const auto lay = [&](const std::vector<Label>& layer, const auto& colourOf) {
         for (std::size_t i = 0; i < layer.size(); ++i) {
-            if (layer[i] != 0) picture[i] = over(colourOf(layer[i]), picture[i]);
+            if (layer[i] == 0) continue;
+            Rgba colour = colourOf(layer[i]);
+            if (layer[i] == kBackgroundStroke && (i / layers.columns + i % layers.columns) % 4 == 0)
+                colour = withAlpha(kStripe, colour.alpha);
+            picture[i] = over(colour, picture[i]);
         }
     };
     const int fillAlpha = static_cast<int>(fillOpacity * 255);
     for (const std::vector<Label>& labels : layers.labels)
         lay(labels, [&](Label label) { return withAlpha(palette[label], fillAlpha); });
     lay(layers.highlight, [](Label) { return kHighlight; });
+    lay(layers.differences, [](Label kind) { return kDifferenceColours.at(kind - 1); });
+    lay(layers.preview, [](Label) { return kPreview; });
     lay(layers.doubt, [](int doubt) { return withAlpha(kDoubtColour, doubt * kGreatestDoubtAlpha / 255); });
     for (const std::vector<Label>& strokes : layers.otherScribbles)
         lay(strokes, [&](Label stroke) { return withAlpha(palette[stroke], kOtherStrokeAlpha); });
     lay(layers.scribbles, [&](Label stroke) { return withAlpha(palette[stroke], kStrokeAlpha); });
     return picture;
+}
+
+std::vector<Label> withoutRims(const std::vector<Label>& doubt, std::int64_t columns) {
+    // A band three pixels wide stays whole.
+    constexpr double kFull = 15 * 160;
+    const Box picture = Box::of({columns, std::ssize(doubt) / columns, 1});
+    std::vector<Label> dimmed = doubt;
+    forEachVoxel(picture, [&](const Index3& at) {
+        Label& own = dimmed[picture.offsetOf(at)];
+        if (own == 0) return;
+        double around = 0;
+        forEachVoxel(Box::ofVoxel(at).grown({2, 2, 0}).intersected(picture),
+                     [&](const Index3& near) { around += doubt[picture.offsetOf(near)]; });
+        own = static_cast<Label>(own * std::min(1.0, around / kFull));
+    });
+    return dimmed;
 }
 
 std::vector<OutlineSegment> outlinesOf(std::span<const Label> labels, const SliceWindow& part) {

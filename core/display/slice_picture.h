@@ -39,6 +39,11 @@ std::vector<Rgba> greyPicture(const Image& image, const SliceWindow& part, const
 
 std::vector<Label> sampleSlice(const LabelVolume& volume, const SliceWindow& part);
 
+/// Where only the first of two sets has a label, where only the second has, and where they have different
+/// ones.
+inline constexpr std::array<Rgba, 3> kDifferenceColours{
+    {{255, 96, 64, 190}, {64, 208, 255, 190}, {255, 240, 90, 190}}};
+
 /// Samples of one SliceWindow. A layer that is empty is not drawn.
 struct OverlayLayers {
     /// One for each layer of labels.
@@ -46,11 +51,18 @@ struct OverlayLayers {
     std::vector<Label> highlight, doubt, scribbles;
     /// The strokes of the other layers, which are drawn faintly beneath.
     std::vector<std::vector<Label>> otherScribbles;
+    /// What a tool would do, and from 1 on, a number in kDifferenceColours.
+    std::vector<Label> preview, differences;
+    std::int64_t columns = 1;
 };
 
-/// What lies over the image: the labels' fill, and on it the other layers in their order.
+/// What lies over the image: the labels' fill, and on it the other layers. Background strokes are
+/// striped, so that no label's colour can be taken for one.
 std::vector<Rgba> overlayPicture(const OverlayLayers& layers, std::int64_t pixels, const Palette& palette,
                                  double fillOpacity);
+
+/// Dims the doubt that has little beside it, so that patches stand out from the rim that every label has.
+std::vector<Label> withoutRims(const std::vector<Label>& doubt, std::int64_t columns);
 
 /// A straight piece of a label's outline, along the edges of pixels.
 struct OutlineSegment {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/edit/label_algebra.h"
+#include "core/volume/objects.h"
 #include "core/volume/overlap.h"
 
 namespace limn {
@@ -10,7 +11,7 @@ namespace {
 
 /// Null for the first image.
 const CaseImage* evidenceOf(const Work& work, Label id) {
-    const LabelInfo* label = work.labelSet.find(id);
+    const LabelInfo* label = work.labelSet.isObject(id) ? work.labelSet.objects() : work.labelSet.find(id);
     const auto found = std::ranges::find_if(work.images, [&](const CaseImage& image) {
         return label && image.voxels && image.name() == label->evidence;
     });
@@ -33,7 +34,7 @@ std::map<std::string, std::set<Label>> labelsByImage(const Work& work, int layer
 RefineRequest requestFor(const CaseRequest& request, int layer, const std::set<Label>& own, bool alone) {
     const Work& work = request.work;
     RefineRequest part{evidenceImage(request, own.empty() ? kNoLabel : *own.begin()), work.scribbles[layer],
-                       work.labels[layer], work.labelSet.locked(), work.settings};
+                       work.labels[layer], lockedIn(work.labels, work.labelSet), work.settings};
     if (!alone) part.scribbles = strokesSeenBy(own, part.scribbles, part.labels);
     for (const auto& hint : work.hints) {
         if (hint.layer == layer) part.hints.push_back(hint.value);

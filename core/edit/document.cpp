@@ -5,6 +5,8 @@
 
 #include "core/edit/label_algebra.h"
 #include "core/edit/layering.h"
+#include "core/edit/parts.h"
+#include "core/volume/objects.h"
 #include "core/volume/overlap.h"
 
 namespace limn {
@@ -84,19 +86,46 @@ void Document::cancelGesture() {
 
 void Document::paint(const Mask& mask, const Ink& ink) {
     const bool needsLabel = ink.kind == Ink::Kind::Scribble || ink.kind == Ink::Kind::Paint;
-    if (needsLabel && !labelSet().contains(ink.label)) return;
-    const int own = ink.label == kNoLabel ? ink.layer : labelSet().describe(ink.label).layer;
+    const LabelInfo label = labelSet().describe(ink.label);
+    if (needsLabel && (!labelSet().knows(ink.label) || label.locked || label.objects)) return;
+    const int own = ink.label == kNoLabel ? ink.layer : label.layer;
+    Ink applied = ink;
+    if (label.objects) applied.label = kNoLabel;
     const bool everyLayer = ink.kind == Ink::Kind::Erase && ink.label == kNoLabel;
     const auto applyTo = [&](const LabelLayers& layers) {
         return layers.mapped(
             [&](const LabelVolume& volume, int layer) {
-                return everyLayer || layer == own ? inked(volume, mask, ink, ink.image ? *ink.image : *image_)
-                                                  : volume;
+                return everyLayer || layer == own
+                           ? inked(volume, mask, applied, ink.image ? *ink.image : *image_)
+                           : volume;
             },
             own + 1);
     };
-    edit(ink.editName(),
-         [&] { ink.isDirect() ? writeShown(applyTo) : writeScribbles(applyTo(scribbles())); });
+    edit(ink.editName(), [&] {
+        if (ink.isDirect()) return writeShown(applyTo);
+        if (ink.kind == Ink::Kind::Scribble) acceptEarlierObjects(mask, ink.label);
+        writeScribbles(applyTo(scribbles()));
+    });
+}
+
+Label Document::nextObject() const {
+    Label last = kNoLabel;
+    for (const LabelLayers* layers : {&shown(), &scribbles(), &now_.work.labels})
+        last = std::max(last, lastObjectOf(*layers, labelSet()));
+    return objectAfter(last, labelSet());
+}
+
+void Document::acceptEarlierObjects(const Mask& mask, Label id) {
+    if (!now_.resultIsCurrent || !labelSet().isObject(id) || mask.runs().empty()) return;
+    const int layer = labelSet().objects()->layer;
+    const Index3& start = mask.runs()[mask.runs().size() / 2].low;
+    if (scribbles()[layer].allZero() || id <= lastObjectOf(shown(), labelSet()) ||
+        !geometry().box().contains(start) || shown()[layer].at(start) != kNoLabel)
+        return;
+    now_.work.labelsAreCoarse = isCoarse();
+    now_.work.labels.set(layer, shown()[layer]);
+    now_.work.scribbles.set(layer, LabelVolume(image_->size()));
+    outdateResult();
 }
 
 void Document::clearStrokes() {
@@ -137,9 +166,12 @@ bool Document::accept() {
 
 void Document::applyFinishing(const std::string& editName, const LabelVolume& labels, int layer) {
     requireSize(labels.size());
-    for (const auto& [id, extent] : labels.census()) {
-        if (const LabelInfo* label = labelSet().find(id); label && label->layer != layer)
-            throw InputError(label->name + " lies in another layer", "Move it to this one first");
+    for (const std::int64_t number : labels.bricksDifferingFrom(shown()[layer])) {
+        if (!labels.brick(number)) continue;
+        for (const auto& [id, extent] : labels.brick(number)->census) {
+            if (const LabelInfo label = labelSet().describe(id); labelSet().knows(id) && label.layer != layer)
+                throw InputError(label.name + " lies in another layer", "Move it to this one first");
+        }
     }
     edit(editName, [&] {
         writeShown([&](LabelLayers layers) {
@@ -176,20 +208,27 @@ void Document::setLabelSet(const std::string& editName, const LabelSet& labelSet
     edit(editName, [&] {
         const LabelSet old = now_.work.labelSet;
         LabelSet next = labelSet;
+        std::map<Label, Label> gone;
         for (const LabelInfo& label : old) {
             if (const LabelInfo* kept = next.find(label.id)) {
                 if (kept->evidence != label.evidence) outdateResult();
             } else if (label.locked) {
                 next.put(label);
             } else {
-                const std::map<Label, Label> gone{{label.id, kNoLabel}};
-                if (!scribbles().allZero()) now_.result.labels = renumbered(shown(), gone);
-                writeLabels(renumbered(now_.work.labels, gone));
-                writeScribbles(renumbered(scribbles(), gone));
+                gone[label.id] = kNoLabel;
+                if (!label.objects) continue;
+                for (const LabelLayers* layers : {&shown(), &scribbles(), &work().labels}) {
+                    for (const auto& entry : objectsOf(*layers, old)) gone[entry.first] = kNoLabel;
+                }
             }
         }
+        if (!gone.empty()) {
+            if (!scribbles().allZero()) now_.result.labels = renumbered(shown(), gone);
+            writeLabels(renumbered(now_.work.labels, gone));
+            writeScribbles(renumbered(scribbles(), gone));
+        }
         if (next.locked() != old.locked()) {
-            now_.work.labels = keepLocked(shown(), now_.work.labels, next.locked());
+            now_.work.labels = keepLocked(shown(), now_.work.labels, lockedIn(shown(), next));
             now_.work.labelsAreCoarse = isCoarse();
             outdateResult();
         }
@@ -199,6 +238,39 @@ void Document::setLabelSet(const std::string& editName, const LabelSet& labelSet
             noteLayers(next, now_.work.labels);
         }
         now_.work.labelSet = std::move(next);
+    });
+}
+
+void Document::turnIntoObjects(const std::set<Label>& ids, const std::string& kindName) {
+    if (!isSettled()) return;
+    edit("Turn into objects", [&] {
+        acceptResult();
+        LabelSet names;
+        LabelVolume objects(image_->size());
+        for (const LabelInfo& label : labelSet()) {
+            if (!ids.contains(label.id)) names.put(label);
+            if (ids.contains(label.id) && label.locked)
+                throw InputError(label.name + " is locked", "Unlock it first");
+        }
+        const bool isNew = !names.objects();
+        LabelInfo kind = names.addObjects(kindName);
+        if (kind.locked) throw InputError(kind.name + " is locked", "Unlock it first");
+        if (isNew && !ids.empty()) kind.evidence = labelSet().describe(*ids.begin()).evidence;
+        names.put(kind);
+        const auto add = [&](const LabelVolume& more) {
+            if (!sharedVoxels(objects, more).empty())
+                throw InputError("Objects cannot overlap, and these would", "Erase where they meet first");
+            objects = over(more, objects);
+        };
+        for (const LabelVolume& layer : shown()) add(only(layer, ids));
+        if (ids.size() == 1) objects = numberedParts(objects, lastObjectOf(shown(), labelSet()), names);
+        std::map<Label, Label> gone;
+        for (const Label id : ids) gone[id] = kNoLabel;
+        now_.work.labels = renumbered(shown(), gone);
+        add(now_.work.labels[kind.layer]);
+        now_.work.labels.set(kind.layer, objects);
+        now_.work.labelSet = std::move(names);
+        outdateResult();
     });
 }
 
@@ -213,7 +285,7 @@ void Document::setEvidence(Label id, const std::string& image) {
 
 void Document::moveToLayer(Label id, int layer, const std::optional<LabelVolume>& earlier) {
     const LabelInfo* label = labelSet().find(id);
-    if (!label || label->locked || label->layer == layer) return;
+    if (!label || label->locked || label->objects || label->layer == layer) return;
     edit("Move to layer", [&, from = label->layer] {
         const LabelVolume seen = only(shown()[from], {id});
         moveLabel(now_.work, shown(), id, layer, earlier);
@@ -371,7 +443,7 @@ void Document::acceptResult() {
 }
 
 void Document::writeScribbles(const LabelLayers& proposed) {
-    const std::set<Label> locked = labelSet().locked();
+    const std::set<Label> locked = lockedIn(now_.work.labels, labelSet());
     LabelLayers allowed =
         keepLocked(scribbles(), proposed, locked).mapped([&](const LabelVolume& strokes, int layer) {
             return keepOffLocked(scribbles()[layer], strokes, now_.work.labels[layer], locked);
@@ -382,14 +454,14 @@ void Document::writeScribbles(const LabelLayers& proposed) {
 }
 
 void Document::writeLabels(const LabelLayers& proposed) {
-    LabelLayers allowed = keepLocked(now_.work.labels, proposed, labelSet().locked());
+    LabelLayers allowed = keepLocked(now_.work.labels, proposed, lockedIn(now_.work.labels, labelSet()));
     if (allowed == now_.work.labels) return;
     now_.work.labels = std::move(allowed);
     outdateResult();
 }
 
 void Document::writeShown(const std::function<LabelLayers(const LabelLayers&)>& rewrite) {
-    LabelLayers next = keepLocked(shown(), rewrite(shown()), labelSet().locked());
+    LabelLayers next = keepLocked(shown(), rewrite(shown()), lockedIn(shown(), labelSet()));
     if (next == shown()) return;
     now_.result.labels = std::move(next);
     if (now_.resultIsCurrent) {

@@ -82,9 +82,12 @@ public:
     bool inGesture() const { return gesture_.has_value(); }
 
     /// Parts of the mask outside the study are ignored. So is ink of a label that is locked or not in the
-    /// set.
+    /// set. The first stroke of a new object accepts the earlier objects, unless it starts on one, so that
+    /// refinement does not slow down as they add up. Erasing a kind of object erases from its whole layer.
     void paint(const Mask& mask, const Ink& ink);
     void clearStrokes();
+    /// The id for a new object. Throws InputError if there is none.
+    Label nextObject() const;
     /// Of the object whose strokes lie nearest to a voxel, among those of a layer with a choice. Nothing
     /// unless isSettled().
     std::optional<Extents> extentsNear(const Index3& voxel, int layer = 0) const;
@@ -111,6 +114,9 @@ public:
     /// strokes; a locked one is not removed. Locking a label fixes it as it is on screen. Only a label with
     /// no voxels and no strokes gets another layer this way.
     void setLabelSet(const std::string& editName, const LabelSet& labelSet);
+    /// Makes objects of these labels as they are on screen, with a kind of that name if there is none yet.
+    /// Several labels each become an object; one label's connected parts do. Throws InputError.
+    void turnIntoObjects(const std::set<Label>& ids, const std::string& kindName);
     /// Has a label found in the image of that name; in the first, if it is empty.
     void setEvidence(Label id, const std::string& image);
     /// Moves a label as it is on screen, with its strokes. The voxels that it leaves go back to the labels
@@ -166,6 +172,7 @@ private:
     bool commit(std::string name, Snapshot before);
     void travel(void (History::*step)(Snapshot&));
     void acceptResult();
+    void acceptEarlierObjects(const Mask& mask, Label id);
     void writeScribbles(const LabelLayers& proposed);
     void writeLabels(const LabelLayers& proposed);
     void writeShown(const std::function<LabelLayers(const LabelLayers&)>& rewrite);

@@ -1,59 +1,76 @@
 #include "core/edit/doubt.h"
 
 #include <algorithm>
+#include <unordered_map>
 
 namespace limn {
 namespace {
 
-constexpr std::size_t kRankedSlices = 12;
-constexpr std::int64_t kNeighbourSlices = 2;
+constexpr std::size_t kRankedPlaces = 12;
+/// Doubt is added up in cells of this edge. A place is a cube of 2×2×2 cells.
+constexpr std::int64_t kCell = 4;
+constexpr Index3 kPlace{2 * kCell, 2 * kCell, 2 * kCell};
 
-struct SliceDoubt {
-    std::int64_t sum = 0;
-    Label peak = 0;
-    Index3 peakAt;
-};
-
-std::vector<Index3> ranked(std::vector<SliceDoubt> slices, int axis) {
-    std::ranges::stable_sort(slices, std::greater{}, &SliceDoubt::sum);
-    std::vector<Index3> places;
-    for (const SliceDoubt& slice : slices) {
-        if (slice.sum == 0 || places.size() == kRankedSlices) break;
-        const auto neighbours = [&](const Index3& place) {
-            return std::abs(place[axis] - slice.peakAt[axis]) <= kNeighbourSlices;
-        };
-        if (std::ranges::none_of(places, neighbours)) places.push_back(slice.peakAt);
+/// By the offset of each place's middle corner.
+std::unordered_map<std::int64_t, std::int64_t> doubtOfPlaces(const LabelVolume& volume,
+                                                             const Size3& corners) {
+    constexpr std::int64_t kAcross = LabelVolume::kBrickEdge / kCell;
+    constexpr Size3 kCells{kAcross, kAcross, kAcross};
+    std::unordered_map<std::int64_t, std::int64_t> sums;
+    for (std::int64_t number = 0; number < volume.brickCount(); ++number) {
+        const LabelVolume::BrickPtr& brick = volume.brick(number);
+        if (!brick) continue;
+        std::array<std::int64_t, kCells.count()> cells{};
+        forEachRow(Box::of(LabelVolume::kBrickSize), [&](const Index3& row) {
+            const Label* doubts = &brick->voxels[LabelVolume::kBrickSize.offsetOf(row)];
+            std::int64_t* line = &cells[kCells.offsetOf({0, row.y / kCell, row.z / kCell})];
+            for (std::int64_t x = 0; x < LabelVolume::kBrickEdge; ++x) line[x / kCell] += doubts[x];
+        });
+        const Index3 low = volume.brickBox(number).low, first{low.x / kCell, low.y / kCell, low.z / kCell};
+        forEachVoxel(Box::of(kCells), [&](const Index3& cell) {
+            if (const std::int64_t sum = cells[kCells.offsetOf(cell)]; sum > 0)
+                forEachVoxel(Box::of({2, 2, 2}),
+                             [&](const Index3& side) { sums[corners.offsetOf(first + cell + side)] += sum; });
+        });
     }
-    return places;
+    return sums;
+}
+
+/// The doubtful voxel with the most doubt round it.
+Index3 heartOf(const LabelVolume& volume, const Box& place) {
+    const Box around = place.grown({1, 1, 1}).intersected(volume.box());
+    const std::vector<Label> doubts = volume.read(around);
+    std::pair<std::int64_t, Index3> best;
+    forEachVoxel(place.intersected(around), [&](const Index3& at) {
+        std::int64_t sum = 0;
+        forEachVoxel(Box::ofVoxel(at).grown({1, 1, 1}).intersected(around),
+                     [&](const Index3& near) { sum += doubts[around.offsetOf(near)]; });
+        if (sum *= doubts[around.offsetOf(at)]; sum > best.first) best = {sum, at};
+    });
+    return best.second;
 }
 
 }  // namespace
 
 Doubt::Doubt(LabelVolume volume) : volume_(std::move(volume)) {
-    std::array<std::vector<SliceDoubt>, 3> slices;
-    for (int axis = 0; axis < 3; ++axis) slices[axis].resize(volume_.size()[axis]);
-    for (std::int64_t number = 0; number < volume_.brickCount(); ++number) {
-        const LabelVolume::BrickPtr& brick = volume_.brick(number);
-        if (!brick) continue;
-        const Box box = volume_.brickBox(number);
-        forEachVoxel(box, [&](const Index3& voxel) {
-            const Label doubt = brick->voxels[LabelVolume::kBrickSize.offsetOf(voxel - box.low)];
-            if (doubt == 0) return;
-            for (int axis = 0; axis < 3; ++axis) {
-                SliceDoubt& slice = slices[axis][voxel[axis]];
-                // Squared, so that a patch of real doubt outweighs the faint rim of a long, clear edge.
-                slice.sum += std::int64_t{doubt} * doubt;
-                if (doubt > slice.peak) slice = {slice.sum, doubt, voxel};
-            }
-        });
+    const Size3 size = volume_.size(), corners{size.x / kCell + 2, size.y / kCell + 2, size.z / kCell + 2};
+    std::vector<std::pair<std::int64_t, std::int64_t>> places;
+    for (const auto& [offset, sum] : doubtOfPlaces(volume_, corners)) places.emplace_back(sum, offset);
+    std::ranges::make_heap(places);
+    for (; !places.empty() && ranked_.size() < kRankedPlaces; places.pop_back()) {
+        std::ranges::pop_heap(places);
+        const Index3 corner = corners.indexAt(places.back().second),
+                     low{(corner.x - 1) * kCell, (corner.y - 1) * kCell, (corner.z - 1) * kCell};
+        const Box place{low, low + kPlace};
+        if (std::ranges::none_of(ranked_,
+                                 [&](const Index3& taken) { return place.grown(kPlace).contains(taken); }))
+            ranked_.push_back(heartOf(volume_, place));
     }
-    for (int axis = 0; axis < 3; ++axis) ranked_[axis] = ranked(std::move(slices[axis]), axis);
 }
 
-std::optional<Index3> Doubt::mostDoubtful(int axis, std::size_t rank) const {
-    const std::vector<Index3>& places = ranked_.at(axis);
-    if (places.empty()) return std::nullopt;
-    return places[rank % places.size()];
+std::optional<Index3> Doubt::mostDoubtful(std::size_t rank) const {
+    if (ranked_.empty()) return std::nullopt;
+    return ranked_[rank % ranked_.size()];
 }
 
 }  // namespace limn

@@ -18,15 +18,16 @@ public:
     /// 0 where the label is certain, to 255 where two are equally likely.
     const LabelVolume& volume() const { return volume_; }
 
-    /// The most doubtful voxel of the most doubtful slice across a grid axis (rank 0), of the next such
-    /// slice that is not its neighbour (rank 1), and so on, round and round. Nothing if there is no doubt.
-    std::optional<Index3> mostDoubtful(int axis, std::size_t rank = 0) const;
+    /// A voxel in the place that holds most doubt (rank 0), in the next that lies apart from it (rank 1), and
+    /// so on, round and round. A thick patch outweighs a rim, as a stroke mends more there. Nothing if there
+    /// is no doubt.
+    std::optional<Index3> mostDoubtful(std::size_t rank = 0) const;
 
     bool operator==(const Doubt& other) const { return volume_ == other.volume_; }
 
 private:
     LabelVolume volume_;
-    std::array<std::vector<Index3>, 3> ranked_;
+    std::vector<Index3> ranked_;
 };
 
 }  // namespace limn

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "core/compute/blur.h"
+#include "core/edit/brush.h"
 #include "core/edit/shape.h"
 #include "core/refine/inputs/runs.h"
 #include "core/volume/overlap.h"
@@ -82,8 +83,11 @@ LabelVolume spread(const FinishingTarget& target, std::uint8_t value, double mil
     Shape shape = Shape::of(target, value ? millimetres : 0);
     Spacing spacing = target.geometry.spacing();
     for (double& step : spacing) step /= millimetres;
+    const double finest = BrushSizes(target.geometry).smallest / millimetres;
+    Spacing overhang;
+    for (int axis = 0; axis < 3; ++axis) overhang[axis] = std::max(0.0, (spacing[axis] - finest) / 2);
     const auto distances =
-        squaredDistances(shape.inside, value, shape.box.size(), spacing, progress.part(0, 0.9));
+        squaredDistances(shape.inside, value, shape.box.size(), spacing, progress.part(0, 0.9), overhang);
     for (std::size_t i = 0; i < distances.size(); ++i) {
         if (distances[i] <= 1 + kLengthTolerance) shape.inside[i] = value;
     }
@@ -161,6 +165,21 @@ LabelVolume smooth(const FinishingTarget& target, double millimetres, const Prog
 LabelVolume margin(const FinishingTarget& target, double millimetres, Label as, const Progress& progress) {
     const FinishingTarget alone{only(target.labels, {target.label}), target.geometry, target.label};
     return renumbered(grow(alone, millimetres, progress), {{target.label, as}});
+}
+
+LabelVolume combine(const FinishingTarget& target, Combination how, const LabelVolume& other,
+                    const Progress& progress) {
+    progress.report(0);
+    const bool unites = how == Combination::Union;
+    const auto changes = [&](Label own, Label theirs) {
+        if (unites) return theirs != kNoLabel && (own == kNoLabel || own == theirs);
+        return own == target.label && (theirs != kNoLabel) == (how == Combination::Difference);
+    };
+    LabelVolume labels = target.labels;
+    paintRuns(labels,
+              collectRuns(labels, other, filledBricks(unites ? other : labels, labels.box()), changes),
+              [&](const Run&) { return unites ? target.label : kNoLabel; });
+    return labels;
 }
 
 LabelVolume merge(const FinishingTarget& target, Label into, const Progress& progress) {

@@ -23,6 +23,8 @@ LabelVolume dropSmallIslands(const FinishingTarget& target, std::int64_t leastVo
 /// Fills the cavities that the label encloses: in 3D, or in the plane if the label lies in one slice.
 LabelVolume fillHoles(const FinishingTarget& target, const Progress& progress = {});
 
+/// A thick voxel counts as the block that it is, so the label reaches the slice that the distance comes
+/// nearest to.
 LabelVolume grow(const FinishingTarget& target, double millimetres, const Progress& progress = {});
 /// The study's edge does not count as the label's.
 LabelVolume shrink(const FinishingTarget& target, double millimetres, const Progress& progress = {});
@@ -35,6 +37,12 @@ LabelVolume margin(const FinishingTarget& target, double millimetres, Label as,
 
 /// Gives all of the label's voxels to another.
 LabelVolume merge(const FinishingTarget& target, Label into, const Progress& progress = {});
+
+enum class Combination : std::uint8_t { Union, Intersection, Difference };
+/// With `other`, which is a label or several from any layer. In a union, they give up the voxels that they
+/// have in the target's layer.
+LabelVolume combine(const FinishingTarget& target, Combination how, const LabelVolume& other,
+                    const Progress& progress = {});
 
 /// Blends the label's shape through the empty slices between those that have it, along the grid axis
 /// on which they are the largest share.

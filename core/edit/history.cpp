@@ -55,8 +55,8 @@ void History::followLabels(const LabelSet& then, const LabelSet& now) {
             for (Step& step : *steps) {
                 LabelSet& labels = step.snapshot.work.labelSet;
                 const LabelInfo own = labels.contains(label.id) ? labels.describe(label.id) : label;
-                labels.put(
-                    {label.id, label.name, label.colour, own.visible, own.locked, own.layer, own.evidence});
+                labels.put({label.id, label.name, label.colour, own.visible, own.locked, own.layer,
+                            own.evidence, own.objects});
             }
         }
     }

@@ -11,7 +11,9 @@ constexpr std::int64_t kBricksPerThread = 16;
 constexpr std::int64_t kCensusEntryBytes = 112;
 
 bool holdsAny(const LabelVolume::BrickPtr& brick, const std::set<Label>& labels) {
-    return brick && std::ranges::any_of(labels, [&](Label label) { return brick->census.contains(label); });
+    return brick && !labels.empty() && std::ranges::any_of(brick->census, [&](const auto& entry) {
+               return labels.contains(entry.first);
+           });
 }
 
 /// Calls rewrite(box, voxels) for each brick that wanted(number) picks.

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/edit/label_algebra.h"
+#include "core/volume/objects.h"
 #include "core/volume/overlap.h"
 
 namespace limn {
@@ -30,15 +31,20 @@ LabelLayers strokesInLayers(const LabelLayers& scribbles, const LabelSet& labels
 }
 
 void takeLabels(Work& work, const LabelLayers& labels, const LabelSet& names) {
-    const std::set<Label> locked = work.labelSet.locked();
+    const std::set<Label> locked = lockedIn(work.labels, work.labelSet);
     const Census scribbled = work.scribbles.census();
     for (LabelInfo named : names) {
         named.locked = false;
+        // A file lists objects one by one, under the names that they have anyway.
+        if (work.labelSet.isObject(named.id) && named.name.ends_with(std::to_string(named.id))) continue;
         if (!locked.contains(named.id)) work.labelSet.putName(std::move(named));
     }
     LabelSet wishes = work.labelSet;
     if (labels.count() > 1) {
         noteLayers(wishes, labels);
+        for (const LabelInfo& label : LabelSet(wishes)) {
+            if (work.labelSet.isObject(label.id)) wishes.remove(label.id);
+        }
         for (const LabelInfo& label : work.labelSet) {
             if (label.locked || scribbled.contains(label.id)) wishes.put(label);
         }

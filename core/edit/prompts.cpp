@@ -9,14 +9,15 @@
 namespace limn {
 namespace {
 
-/// A voxel and its nearest neighbours on the slice.
-Mask dotAt(const Geometry& geometry, const WorldVector& planeNormal, const Index3& voxel) {
+/// At least a voxel and its nearest neighbours on the slice.
+Mask dotAt(const Geometry& geometry, const WorldVector& planeNormal, const Index3& voxel,
+           double diameter = 0) {
     constexpr double kDiameter = 2.2;
     const int across = axisAcross(geometry, planeNormal);
     const double finest =
         std::min(geometry.spacing()[(across + 1) % 3], geometry.spacing()[(across + 2) % 3]);
     const WorldPoint centre = geometry.centreOf(voxel);
-    return sweep(geometry, {kDiameter * finest}, planeNormal, centre, centre);
+    return sweep(geometry, {std::max(diameter, kDiameter * finest)}, planeNormal, centre, centre);
 }
 
 /// The voxels that a mask covers on one slice, in a box that reaches a voxel beyond them on that slice.
@@ -31,9 +32,7 @@ Shape shapeOf(const Mask& mask, const Index3& alongSlice) {
 
 /// The deepest of the deep voxels whose value lies in the middle third of theirs, so that the dot misses a
 /// vessel or a gap.
-Index3 typicalVoxel(const Image& image, const Shape& shape) {
-    const std::vector<float> depths =
-        squaredDistances(shape.inside, 0, shape.box.size(), image.geometry().spacing(), {});
+Index3 typicalVoxel(const Image& image, const Shape& shape, const std::vector<float>& depths) {
     const float deep = std::ranges::max(depths) / 4;
     std::vector<std::pair<double, std::int64_t>> core;
     for (std::int64_t i = 0; i < std::ssize(depths); ++i) {
@@ -80,9 +79,15 @@ std::optional<Index3> encircle(Document& document, Label label, const WorldVecto
             document.scribbles()[layer].at(at) == kNoLabel)
             fence.add(at);
     });
-    const Index3 middle = typicalVoxel(*evidenceImage(document.refineRequest(), label), shape);
+    const std::vector<float> depths =
+        squaredDistances(shape.inside, 0, shape.box.size(), geometry.spacing(), {});
+    const Index3 middle = typicalVoxel(*evidenceImage(document.refineRequest(), label), shape, depths);
+    // Objects are compact, so their dot can be wide. In a noisy image a small one may pass for a speck.
+    constexpr double kObjectDot = 0.6;
+    const double diameter =
+        document.labelSet().isObject(label) ? kObjectDot * std::sqrt(depths[shape.box.offsetOf(middle)]) : 0;
     document.beginGesture("Encircle");
-    document.paint(dotAt(geometry, planeNormal, middle), {Ink::Kind::Scribble, label});
+    document.paint(dotAt(geometry, planeNormal, middle, diameter), {Ink::Kind::Scribble, label});
     document.paint(fence, {.kind = Ink::Kind::Background, .layer = layer});
     document.endGesture();
     return middle;

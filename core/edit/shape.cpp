@@ -71,15 +71,19 @@ struct LowerEnvelope {
             lowest.push_back(added);
         }
         std::size_t current = 0;
-        for (std::size_t i = 0; i < out.size(); ++i) {
-            const double place = static_cast<double>(i) * step;
+        const auto heightAt = [&](double place) {
             while (current + 1 < lowest.size() && lowest[current + 1].lowestFrom < place) ++current;
             const double offset = place - lowest[current].place;
-            out[i] = static_cast<float>(offset * offset + lowest[current].height);
+            return static_cast<float>(offset * offset + lowest[current].height);
+        };
+        for (std::size_t i = 0; i < out.size(); ++i) {
+            const double place = static_cast<double>(i) * step;
+            out[i] = heightAt(place - overhang);
+            if (overhang > 0) out[i] = std::min({out[i], in[i], heightAt(place + overhang)});
         }
     }
 
-    double step;
+    double step, overhang;
     std::vector<Parabola> lowest;
 };
 
@@ -121,12 +125,13 @@ LabelVolume Shape::appliedTo(const FinishingTarget& target, const Progress& prog
 }
 
 std::vector<float> squaredDistances(std::span<const std::uint8_t> voxels, std::uint8_t value,
-                                    const Size3& size, const Spacing& spacing, const Progress& progress) {
+                                    const Size3& size, const Spacing& spacing, const Progress& progress,
+                                    const Spacing& overhang) {
     std::vector<float> distances(voxels.size());
     std::ranges::transform(voxels, distances.begin(),
                            [&](std::uint8_t voxel) { return voxel == value ? 0 : kFar; });
     for (int axis = 0; axis < 3; ++axis)
-        filterLines(distances, size, axis, LowerEnvelope{spacing[axis]}, progress);
+        filterLines(distances, size, axis, LowerEnvelope{spacing[axis], overhang[axis]}, progress);
     return distances;
 }
 

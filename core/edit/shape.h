@@ -22,8 +22,9 @@ struct Shape {
 };
 
 /// For each voxel, the squared distance to the nearest one whose value in `voxels` is `value`; infinite if
-/// there is none.
+/// there is none. Along each axis, those reach `overhang` beyond their centres, which is under half a step.
 std::vector<float> squaredDistances(std::span<const std::uint8_t> voxels, std::uint8_t value,
-                                    const Size3& size, const Spacing& spacing, const Progress& progress);
+                                    const Size3& size, const Spacing& spacing, const Progress& progress,
+                                    const Spacing& overhang = {});
 
 }  // namespace limn

@@ -20,10 +20,11 @@ limn_library(io
         byte_stream.cpp case_images.cpp dataset.cpp dataset_json.cpp encoding.cpp export.cpp folder_entries.cpp
         image_names.cpp import_labels.cpp label_table.cpp open_study.cpp regions.cpp resample.cpp study.cpp
         study_folder.cpp text.cpp
-        dicom/character_sets.cpp dicom/codecs.cpp dicom/data_set.cpp dicom/dicom_file.cpp dicom/image_plane.cpp
-        dicom/lab_colour.cpp dicom/seg_reader.cpp dicom/seg_writer.cpp dicom/series_reader.cpp dicom/slabs.cpp
-        dicom/slice_grid.cpp dicom/stacks.cpp dicom/structure_set.cpp dicom/suv.cpp dicom/tiles.cpp
-        labels/caret_table.cpp labels/csv_table.cpp labels/label_canvas.cpp labels/label_values.cpp
+        dicom/character_sets.cpp dicom/codecs.cpp dicom/data_set.cpp dicom/derived_file.cpp dicom/dicom_file.cpp
+        dicom/image_plane.cpp dicom/lab_colour.cpp dicom/seg_reader.cpp dicom/seg_writer.cpp dicom/series_reader.cpp
+        dicom/slabs.cpp dicom/slice_grid.cpp dicom/stacks.cpp dicom/structure_set.cpp dicom/structure_set_writer.cpp
+        dicom/suv.cpp dicom/tiles.cpp
+        labels/caret_table.cpp labels/contours.cpp labels/csv_table.cpp labels/label_canvas.cpp labels/label_values.cpp
         labels/name_matching.cpp labels/placement.cpp labels/scores.cpp labels/slicer_segments.cpp
         labels/statistics.cpp labels/surfaces.cpp
         volumes/metaimage.cpp volumes/nifti.cpp volumes/nifti_placement.cpp volumes/nrrd.cpp volumes/raw_reader.cpp
@@ -33,7 +34,7 @@ limn_library(io
     PRIVATE charls gdcmMSFF ICU::uc limn_host_memory limn_json pugixml::pugixml TIFF::TIFF VTK::FiltersCore VTK::ImagingCore
             zlib-ng::zlib)
 target_include_directories(limn_io SYSTEM PRIVATE ${ITK_INCLUDE_DIRS})
-set_source_files_properties(dicom/seg_writer.cpp PROPERTIES COMPILE_DEFINITIONS LIMN_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(dicom/derived_file.cpp PROPERTIES COMPILE_DEFINITIONS LIMN_VERSION="${PROJECT_VERSION}")
 # These loop over every voxel, and -O2 leaves such loops unvectorised.
 set_source_files_properties(export.cpp labels/label_values.cpp dicom/dicom_file.cpp
     PROPERTIES COMPILE_OPTIONS -O3)

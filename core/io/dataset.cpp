@@ -12,6 +12,7 @@
 #include "core/io/study_folder.h"
 #include "core/io/text.h"
 #include "core/io/volumes/formats.h"
+#include "core/volume/objects.h"
 #include "core/volume/overlap.h"
 
 namespace limn {
@@ -186,12 +187,16 @@ std::vector<Study> inOrder(std::vector<Study> channels, const Survey& survey, co
 /// With the ids that `known` has for their names.
 ImportedLabels labelsOf(const Case& one, const Study& study, const DatasetRequest& request,
                         const LabelSet& known, const std::stop_token& stop) {
-    if (one.labels) return {one.labels->first};
+    if (one.labels) return {objectsAsOne(one.labels->first, request.labels)};
     ImportedLabels read = importLabels(one.labelFile, study, {stop});
     if (!request.regions.empty() && read.names.empty())
         read.voxels = expandRegions(read.voxels[0], request.regions, request.labels);
     if (one.hasFolderIds) return read;
     const auto before = std::ssize(read.warnings);
+    if (request.labels.objects()) {
+        read.voxels = objectsAsOne(repacked(read.voxels, request.labels), request.labels);
+        return read;
+    }
     matchByName(read, known, request.labels.empty() ? OtherName::GetsAnotherId : OtherName::KeepsItsId);
     for (std::string& warning : std::span(read.warnings).subspan(before)) warning.insert(0, one.name + ": ");
     return read;
@@ -259,6 +264,10 @@ void check(const Case& one, const DatasetRequest& request, Survey& survey, const
 
 Survey checkAll(const std::vector<Case>& cases, const DatasetRequest& request, const Progress& progress) {
     Survey survey{request.labels.empty() ? request.knownLabels : request.labels};
+    if (const LabelInfo* kind = request.labels.objects())
+        survey.warnings.push_back(
+            "The objects of " + kind->name +
+            " are written as one label, as the layout has classes. labels/final/ keeps each one's id.");
     std::vector<std::string> failures;
     std::set<std::string> names;
     const auto count = static_cast<double>(cases.size());

@@ -11,6 +11,7 @@
 #include "core/io/study_folder.h"
 #include "core/io/text.h"
 #include "core/io/volumes/formats.h"
+#include "core/volume/objects.h"
 #include "core/volume/overlap.h"
 
 namespace limn {
@@ -107,10 +108,11 @@ OutgoingVolume outgoingLabels(const Study& study, const LabelLayers& labels, Hea
         layers};
 }
 
-/// The names, and standard ones for other ids that occur, each with the layer that it lies in.
+/// The names, the objects, and standard names for other ids that occur, each with the layer that it lies in.
 LabelSet completed(LabelSet names, const Study& study, const LabelLayers& labels) {
     if (labels.size() != study.image->size())
         throw std::invalid_argument("the labels have another size than the study");
+    names = withObjectsListed(names, labels);
     noteLayers(names, labels);
     return names;
 }
@@ -153,7 +155,8 @@ Warnings exportLabels(const fs::path& file, const Study& study, const LabelLayer
     } else {
         const Flattened flat(labels);
         OutgoingVolume volume = outgoingLabels(study, flat.labels, {});
-        volume.labelTable = formatCaretTable(all);
+        volume.labelTable =
+            formatCaretTable(names.objects() ? withObjectsListed(names, LabelLayers(labels.size())) : all);
         writeVolume(file, extension, volume, progress);
         if (study.source && !study.source->nrrdUnit.empty() && extension != ".nrrd")
             warnings.push_back("The file counts in millimetres, and the study in " + study.source->nrrdUnit +
@@ -165,6 +168,15 @@ Warnings exportLabels(const fs::path& file, const Study& study, const LabelLayer
         warnings.emplace_back("The study's spacing is unknown, so sizes assume 1 mm.");
     }
     return aboutFile(file, std::move(warnings));
+}
+
+Warnings exportStructureSet(const fs::path& file, const Study& study, const LabelLayers& labels,
+                            const LabelSet& names, const Progress& progress) {
+    constexpr FileKind kDicom[] = {{kStructureSetKind.description, ".dcm"}};
+    const Study series = study.asDicom();
+    checkedExtension(file, series, kDicom);
+    return aboutFile(
+        file, dicom::writeStructureSet(file, series, labels, completed(names, study, labels), progress));
 }
 
 bool flattensLabels(const fs::path& file) {
@@ -207,6 +219,16 @@ void exportScores(const fs::path& file, const Study& study, int classes, const S
 
 void checkScoreExport(const fs::path& file, const Study& study) {
     checkedExtension(file, study, labelExportKinds().first(kNiftiKinds));
+}
+
+void writeTable(const fs::path& file, const std::string& text) {
+    checkTableName(file);
+    writeFileAtomically(file, text);
+}
+
+void checkTableName(const fs::path& file) {
+    constexpr FileKind kTable[] = {{"Table", ".csv"}};
+    checkedExtension(file, Study(), kTable);
 }
 
 void checkLabelExport(const fs::path& file, const Study& study) {

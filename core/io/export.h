@@ -34,6 +34,12 @@ std::span<const FileKind> volumeExportKinds();
 Warnings exportLabels(const std::filesystem::path& file, const Study& study, const LabelLayers& labels,
                       const LabelSet& names, const Progress& progress = {});
 
+/// The window writes a structure set to a file of this kind.
+inline constexpr FileKind kStructureSetKind{"DICOM structure set", ".rtstruct.dcm"};
+/// Writes a .dcm file as RTSTRUCT, whose contours enclose exactly the labels' voxels. The study is taken
+/// Study::asDicom().
+Warnings exportStructureSet(const std::filesystem::path& file, const Study& study, const LabelLayers& labels,
+                            const LabelSet& names, const Progress& progress = {});
 /// Whether exportLabels would write that file with one label a voxel.
 bool flattensLabels(const std::filesystem::path& file);
 
@@ -51,6 +57,10 @@ using ScoreSlices = std::function<void(int classNumber, std::int64_t slice, std:
 void exportScores(const std::filesystem::path& file, const Study& study, int classes,
                   const ScoreSlices& scores, const Progress& progress = {});
 void checkScoreExport(const std::filesystem::path& file, const Study& study);
+
+/// Takes only a name that ends in .csv, so that no volume can be replaced.
+void writeTable(const std::filesystem::path& file, const std::string& text);
+void checkTableName(const std::filesystem::path& file);
 
 /// Throws the InputError that exportLabels would for this name, so that no work is done in vain.
 void checkLabelExport(const std::filesystem::path& file, const Study& study);

@@ -36,7 +36,7 @@ bool Study::isDicom() const {
 Study Study::asDicom() const {
     if (isDicom()) return *this;
     if (!orientationKnown || shearDegrees(geometry()) > 0) {
-        throw InputError("DICOM SEG needs a grid with right angles and a known orientation",
+        throw InputError("DICOM needs a grid with right angles and a known orientation",
                          "Export as .seg.nrrd");
     }
     StudySource made{source ? source->files : std::vector<std::filesystem::path>(), geometry()};

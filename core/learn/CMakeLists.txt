@@ -4,9 +4,9 @@ if(NOT LIMN_SANITIZE)
 endif()
 
 limn_library(learn
-    SOURCES box_cutter.cpp case_grid.cpp clean_up.cpp field.cpp intensities.cpp model.cpp model_file.cpp outputs.cpp
-            predictor.cpp proposal.cpp working_case.cpp
+    SOURCES box_cutter.cpp case_grid.cpp clean_up.cpp cores.cpp field.cpp intensities.cpp model.cpp model_file.cpp
+            outputs.cpp predictor.cpp proposal.cpp working_case.cpp
     PUBLIC limn_network
-    PRIVATE limn_atomic_file limn_json zlib-ng::zlib)
+    PRIVATE limn_atomic_file limn_edit limn_json zlib-ng::zlib)
 
 add_subdirectory(training)

@@ -21,6 +21,11 @@ Size3 cellsOf(const Geometry& study, const GridPlan& plan, const AxisOrder& orde
         if (count > kMostCells) throw StudyTooLarge();
         cells[own] = std::llround(length);
     }
+    // Micrometres that were taken for millimetres leave a whole stack in one cell.
+    constexpr std::int64_t kMostVoxelsInOneCell = 4096;
+    if (cells.count() == 1 && study.size().count() > kMostVoxelsInOneCell)
+        throw InputError("The study is far smaller than the cases that were learned from",
+                         "Check its spacing, and the unit of that");
     return cells;
 }
 

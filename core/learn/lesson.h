@@ -14,6 +14,8 @@ struct Lesson {
     /// Unused for a case that is not finished.
     LabelLayers labels;
     LabelSet names;
+    /// For objects: the box in which all are labelled, if that is not the whole case.
+    std::optional<Box> finished;
 };
 
 /// Reads a case when it is its turn. Gives nothing for one that is to be passed over.
@@ -24,6 +26,8 @@ struct Course {
     std::vector<LessonReader> finished;
     /// Only their images are used.
     std::vector<LessonReader> unfinished;
+    /// If given, the ids in each lesson's first layer are objects of this kind.
+    std::optional<std::string> objects;
 };
 
 }  // namespace limn

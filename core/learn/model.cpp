@@ -36,6 +36,10 @@ std::vector<Label> Preparation::outputs() const {
 
 LabelSet Model::labelSet() const {
     LabelSet set;
+    if (preparation.objects) {
+        set.addObjects(preparation.objects->name);
+        return set;
+    }
     for (const LearnedLabel& label : preparation.labels) set.put(label.info);
     return set;
 }

@@ -40,6 +40,14 @@ struct GridPlan {
     bool operator==(const GridPlan&) const = default;
 };
 
+struct ObjectKind {
+    std::string name;
+    /// The median, in cubic millimetres.
+    double usualVolume = 0;
+
+    bool operator==(const ObjectKind&) const = default;
+};
+
 /// How a case becomes the network's input, and its output labels. All of it comes from the finished cases.
 struct Preparation {
     /// A box is a multiple of this, so that it can be halved at each level.
@@ -60,6 +68,8 @@ struct Preparation {
     bool mirrors = false;
     /// In the order of their layers.
     std::vector<LearnedLabel> labels;
+    /// If it finds objects. The labels are then their cores and their rims.
+    std::optional<ObjectKind> objects;
 
     bool operator==(const Preparation&) const = default;
 };
@@ -73,6 +83,7 @@ struct Model {
     /// Atomically. Throws OutputError.
     void write(const std::filesystem::path& file) const;
 
+    /// Its labels, or its kind of object.
     LabelSet labelSet() const;
     /// With the normalisation folded into the weights, for Network::rectified().
     Tensors folded() const;

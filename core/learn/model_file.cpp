@@ -50,6 +50,8 @@ Json jsonOf(const Model& model) {
               {"thick_axis", plan.grid.thickAxis.value_or(-1)},
               {"box", {plan.box.x, plan.box.y, plan.box.z}},
               {"mirrors", plan.mirrors}};
+    if (plan.objects)
+        json["objects"] = {{"name", plan.objects->name}, {"usual_mm3", plan.objects->usualVolume}};
     for (const WorldVector& way : plan.grid.directions) json["directions"].push_back({way.x, way.y, way.z});
     for (const ImageScale& image : plan.images) {
         json["images"].push_back({{"name", image.name},
@@ -111,6 +113,8 @@ Preparation preparationOf(const Json& json) {
                                label.at("parts"),
                                label.at("mirrored")});
     }
+    if (json.contains("objects"))
+        plan.objects = {json.at("objects").at("name"), json.at("objects").at("usual_mm3")};
     require(!plan.images.empty() && plan.images.size() <= kMaxImages, "its images");
     require(!plan.labels.empty() && plan.labels.size() <= kMostLearnedLabels, "its labels");
     return plan;
@@ -119,7 +123,8 @@ Preparation preparationOf(const Json& json) {
 /// Whatever passes can be run without reading outside a buffer.
 void check(const Model& model) {
     const Preparation& plan = model.preparation;
-    const LabelSet labels = model.labelSet();
+    LabelSet labels;
+    for (const LearnedLabel& label : plan.labels) labels.put(label.info);
     require(labels.size() == plan.labels.size() &&
                 std::ranges::all_of(
                     plan.labels, [&](const LearnedLabel& label) { return labels.contains(label.mirrored); }),

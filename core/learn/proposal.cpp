@@ -4,6 +4,7 @@
 
 #include "core/base/parallel.h"
 #include "core/learn/clean_up.h"
+#include "core/learn/cores.h"
 #include "core/learn/predictor.h"
 #include "core/volume/overlap.h"
 
@@ -65,10 +66,36 @@ Proposal::Proposal(const Model& model, const Images& images, Compute& compute, c
         doubt_ = doubtOf(chances, found, source, plan);
         for (const auto& [id, field] : found) chances_[id] = grid_.inStudyOrder(field);
     });
+    if (plan.objects) {
+        findObjects(*plan.objects, images[0]->geometry(), progress.stop);
+        return;
+    }
     for (const LearnedLabel& label : plan.labels) {
         if (chances_.contains(label.info.id)) layers_[label.info.layer].push_back(label.info.id);
     }
     for (const auto& [layer, ids] : layers_) decide(ids, layer, progress.stop);
+}
+
+void Proposal::findObjects(const ObjectKind& kind, const Geometry& study, const std::stop_token& stop) {
+    constexpr Label kAny = 1;
+    const Field cores = chances_[kCore];
+    Field any = chances_[kRim].within(cores.box.united(chances_[kRim].box));
+    std::ranges::transform(any.values, cores.within(any.box).values, any.values.begin(), std::plus());
+    chances_ = {{kAny, std::move(any)}};
+    decide(layers_[0] = {kAny}, 0, stop);
+
+    LabelVolume classes = labels_[0];
+    parallelEach(classes.brickCount(), [&](std::int64_t brick) {
+        if (!classes.brick(brick)) return;
+        const Box box = classes.brickBox(brick);
+        const Field core = grid_.toVoxels(cores, grid_.reachOf(cores).intersected(box)).within(box);
+        std::vector<Label> voxels = labels_[0].read(box);
+        std::ranges::transform(voxels, core.values, voxels.begin(), [](Label id, float chance) {
+            return id == kNoLabel ? id : (chance > 0.5F ? kCore : kRim);
+        });
+        classes.writeBrick(brick, box, box, voxels);
+    });
+    labels_ = objectsFrom(classes, study, kind.usualVolume / study.voxelVolume(), stop);
 }
 
 void Proposal::decide(const std::vector<Label>& ids, int layer, const std::stop_token& stop) {

@@ -20,7 +20,7 @@ public:
     /// Throws InputError, BudgetError and Cancelled.
     Proposal(const Model& model, const Images& images, Compute& compute, const Progress& progress = {});
 
-    /// On the case's own grid.
+    /// On the case's own grid. A model of objects gives each an id.
     const LabelLayers& labels() const { return labels_; }
     /// 0 where a voxel's label is certain, to 255 where two are equally likely.
     const LabelVolume& uncertainty() const { return uncertainty_; }
@@ -29,10 +29,11 @@ public:
     const RunReport& report() const { return report_; }
 
     /// The probability that a part of the case has this label, or, for kNoLabel, none. Any thread may call
-    /// it.
+    /// it. For a model of objects, label 1 is any object.
     Field chancesOf(Label id, const Box& part) const;
 
 private:
+    void findObjects(const ObjectKind& kind, const Geometry& study, const std::stop_token& stop);
     void decide(const std::vector<Label>& ids, int layer, const std::stop_token& stop);
 
     CaseGrid grid_;

@@ -81,23 +81,9 @@ private:
 
     void call(const std::string& command, std::vector<std::string> words,
               const std::function<void(std::string_view)>& onLine) const {
-        const std::filesystem::path& program = rounds_.settings.program;
-        words.insert(words.begin(),
-                     {program.string(), command, rounds_.files.list.string(), "--device", "cpu",
-                      "--ram-budget", std::to_string(rounds_.settings.ramBytes / kMiB) + "M"});
-        const auto read = [&](std::string_view line) {
-            line.starts_with(kWarning) ? rounds_.onWarning(std::string(line.substr(kWarning.size())))
-                                       : onLine(line);
-        };
-        const ProgramEnd end =
-            runProgram({.words = std::move(words), .background = rounds_.brake, .onLine = read}, stop_);
-        if (end.status == 0) return;
-        if (!end.lines.empty() && end.lines.back().starts_with(kError))
-            throw std::runtime_error(end.lines.back().substr(kError.size()));
-        if (end.status == ProgramEnd::kNotStarted)
-            throw Error(program, "It could not be started", "Install it beside limn");
-        throw Error(std::format("Its process was ended, with status {}, and no label is lost", end.status),
-                    "Try again to go on from there");
+        words.insert(words.begin(), {command, rounds_.files.list.string()});
+        runLimn(rounds_.settings, {.words = std::move(words), .background = rounds_.brake, .onLine = onLine},
+                rounds_.onWarning, stop_);
     }
 
     void learn(double seconds, const std::function<void()>& atEachPercent) {
@@ -154,6 +140,24 @@ private:
 };
 
 }  // namespace
+
+void runLimn(const RoundSettings& settings, ProgramCall call,
+             const std::function<void(const std::string&)>& onWarning, const std::stop_token& stop) {
+    call.words.insert(call.words.begin(), settings.program.string());
+    call.words.insert(call.words.end(),
+                      {"--device", "cpu", "--ram-budget", std::to_string(settings.ramBytes / kMiB) + "M"});
+    call.onLine = [&, onLine = call.onLine](std::string_view line) {
+        line.starts_with(kWarning) ? onWarning(std::string(line.substr(kWarning.size()))) : onLine(line);
+    };
+    const ProgramEnd end = runProgram(call, stop);
+    if (end.status == 0) return;
+    if (!end.lines.empty() && end.lines.back().starts_with(kError))
+        throw std::runtime_error(end.lines.back().substr(kError.size()));
+    if (end.status == ProgramEnd::kNotStarted)
+        throw Error(settings.program, "It could not be started", "Install it beside limn");
+    throw Error(std::format("Its process was ended, with status {}, and no label is lost", end.status),
+                "Try again to go on from there");
+}
 
 std::unique_ptr<FileLock> LearningRounds::lock(const LearningFiles& files,
                                                const std::function<void()>& waiting,

@@ -13,7 +13,14 @@ struct RoundSettings {
     std::int64_t ramBytes = 0;
     /// A short round soon takes a new case in. A long one follows unless another case is finished first.
     double shortSeconds = 30, longSeconds = 210;
+    /// For learning from a region.
+    double regionSeconds = 60;
 };
+
+/// Runs a command of limn-cli on the CPU. Lines that are no warnings go to `call.onLine`. Throws Cancelled,
+/// and std::runtime_error with its message.
+void runLimn(const RoundSettings& settings, ProgramCall call,
+             const std::function<void(const std::string&)>& onWarning, const std::stop_token& stop);
 
 enum class LearningPhase : std::uint8_t {
     Idle,

@@ -5,6 +5,7 @@
 #include "core/io/import_labels.h"
 #include "core/io/study_folder.h"
 #include "core/proposals/model_images.h"
+#include "core/volume/objects.h"
 #include "core/volume/overlap.h"
 
 namespace limn {
@@ -33,6 +34,18 @@ std::vector<std::size_t> doneInOrder(const ListReader& reader, std::mt19937& ran
         return std::pair(casesWithFiles[files], files);
     });
     return order;
+}
+
+void keepObjects(Lesson& lesson, const LabelSet& names, const std::optional<Box>& region, bool alone) {
+    std::set<Label> ids;
+    for (const auto& entry : objectsOf(lesson.labels, names)) ids.insert(entry.first);
+    lesson.labels =
+        names.objects() ? only(lesson.labels[names.objects()->layer], ids) : Flattened(lesson.labels).labels;
+    Box box;
+    for (const auto& entry : lesson.labels.census()) box = box.united(entry.second.box);
+    if (region) box = region->intersected(lesson.labels[0].box());
+    if ((region || alone) && !box.empty()) lesson.finished = box;
+    if (region && box.empty()) lesson.labels = LabelLayers(lesson.labels.size());
 }
 
 }  // namespace
@@ -86,18 +99,25 @@ LoadedStudy ListReader::readFinished(std::size_t index) {
         work.labels = repacked(importLabels(file, loaded.study).voxels, work.labelSet);
     }
     for (const LabelInfo& label : work.labelSet) {
-        if (labels_.describe(label.id).name == LabelInfo::standard(label.id).name) labels_.put(label);
+        if (!labels_.knows(label.id) || labels_.describe(label.id).name == LabelInfo::standard(label.id).name)
+            labels_.put(label);
     }
     return loaded;
 }
 
-Course courseOf(ListReader& reader, const std::optional<Model>& start, Warnings& warnings) {
+Course courseOf(ListReader& reader, const std::optional<Model>& start, Warnings& warnings,
+                const ObjectChoice& objects) {
     const FolderLayout& layout = reader.layout();
+    Course course;
+    if (const LabelInfo* kind = reader.labels().objects(); kind || objects.allIds)
+        course.objects = kind ? kind->name : "Objects";
+    const std::optional ofObjects = course.objects ? std::optional(objects) : std::nullopt;
+    const bool alone = reader.finishedTimes().size() == 1;
     const auto names =
         std::make_shared<std::vector<std::string>>(start ? imageNamesOf(*start) : std::vector<std::string>());
     const auto anyRead = std::make_shared<bool>(false);
     const auto readerOf = [&](std::size_t index) -> LessonReader {
-        return [&reader, &warnings, names, anyRead, index]() -> std::optional<Lesson> {
+        return [&reader, &warnings, names, anyRead, index, ofObjects, alone]() -> std::optional<Lesson> {
             const bool done = reader.isDone(index);
             std::vector<CaseImage> images;
             try {
@@ -107,6 +127,7 @@ Course courseOf(ListReader& reader, const std::optional<Model>& start, Warnings&
                     std::ranges::transform(images, std::back_inserter(*names), &CaseImage::name);
                 Lesson lesson{arranged(images, *names, loaded.warnings),
                               done ? loaded.work.labels : LabelLayers(), reader.labels()};
+                if (done && ofObjects) keepObjects(lesson, loaded.work.labelSet, ofObjects->region, alone);
                 if (done) std::ranges::move(loaded.warnings, std::back_inserter(warnings));
                 *anyRead = true;
                 return lesson;
@@ -121,7 +142,6 @@ Course courseOf(ListReader& reader, const std::optional<Model>& start, Warnings&
     };
 
     std::mt19937 random(start ? start->steps : 0);
-    Course course;
     std::ranges::transform(doneInOrder(reader, random), std::back_inserter(course.finished), readerOf);
     if (course.finished.empty()) {
         throw InputError(

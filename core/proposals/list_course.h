@@ -33,8 +33,18 @@ private:
     LabelSet labels_;
 };
 
-/// The done cases, the newest first, and the others' images. A case that cannot be used is passed over with a
-/// warning. The reader and the warnings must outlive the course. Throws InputError if no case is done.
-Course courseOf(ListReader& reader, const std::optional<Model>& start, Warnings& warnings);
+struct ObjectChoice {
+    /// Whether to take all ids for objects, although the list has no kind of object.
+    bool allIds = false;
+    /// The box in which each case is finished.
+    std::optional<Box> region;
+};
+
+/// If the list has a kind of object, the course is of that alone. A single case counts as finished only in
+/// the box round its objects. The done cases, the newest first, and the others' images. A case that cannot be
+/// used is passed over with a warning. The reader and the warnings must outlive the course. Throws InputError
+/// if no case is done.
+Course courseOf(ListReader& reader, const std::optional<Model>& start, Warnings& warnings,
+                const ObjectChoice& objects = {});
 
 }  // namespace limn

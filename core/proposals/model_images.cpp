@@ -4,6 +4,8 @@
 
 #include "core/io/labels/name_matching.h"
 #include "core/io/text.h"
+#include "core/volume/objects.h"
+#include "core/volume/overlap.h"
 
 namespace limn {
 
@@ -67,6 +69,17 @@ Proposal propose(const Model& model, const std::vector<CaseImage>& images, Compu
 }
 
 ImportedLabels inIdsOf(const LabelSet& known, ImportedLabels proposed) {
+    if (const LabelInfo* kind = proposed.names.objects()) {
+        LabelSet names = known;
+        const LabelInfo own = names.addObjects(kind->name);
+        std::map<Label, Label> ids;
+        for (Label last = kNoLabel; const auto& entry : proposed.voxels.census())
+            ids[entry.first] = last = objectAfter(last, names);
+        ImportedLabels objects{LabelLayers(proposed.voxels.size())};
+        objects.voxels.set(own.layer, renumbered(proposed.voxels[0], ids));
+        objects.names.put(own);
+        return objects;
+    }
     // A name that is not known is most likely that of a label which has since been renamed.
     matchByName(proposed, known, OtherName::KeepsItsId);
     return proposed;

@@ -17,7 +17,8 @@ std::vector<CaseImage> arranged(const std::vector<CaseImage>& images, const std:
 Proposal propose(const Model& model, const std::vector<CaseImage>& images, Compute& compute,
                  Warnings& warnings, const Progress& progress = {});
 
-/// With the ids that the known labels have for their names, as a colleague's model may have others.
+/// With the ids that the known labels have for their names, as a colleague's model may have others. Objects
+/// get ids that no label has, and the known kind if there is one.
 ImportedLabels inIdsOf(const LabelSet& known, ImportedLabels proposed);
 
 }  // namespace limn

@@ -4,6 +4,7 @@
 #include "core/io/labels/name_matching.h"
 #include "core/io/study_folder.h"
 #include "core/proposals/model_images.h"
+#include "core/volume/objects.h"
 
 namespace limn {
 
@@ -39,7 +40,10 @@ std::optional<ProposedLabels> proposeFor(const BlankCase& blank, const std::opti
     }
     std::ranges::move(read.warnings, std::back_inserter(proposed.warnings));
     files.makeFolders();
-    exportLabels(files.proposalFor(listed.name), blank.study, proposed.result.labels, {}, {progress.stop});
+    LabelSet names = blank.labels;
+    for (const LabelInfo& label : proposed.names) names.putName(label);
+    exportLabels(files.proposalFor(listed.name), blank.study, objectsAsOne(proposed.result.labels, names), {},
+                 {progress.stop});
     return proposed;
 }
 

@@ -32,7 +32,8 @@ struct ProposedLabels {
 std::optional<ProposedLabels> proposeFor(const BlankCase& blank, const std::optional<OwnModel>& own,
                                          Compute& compute, const Progress& progress);
 
-/// The Dice of the copy that was kept, which is then removed. Nothing if there is none.
+/// The Dice of the copy that was kept, which is then removed. Nothing if there is none. Objects count as one
+/// label.
 std::optional<double> scoreProposal(const LearningFiles& files, const std::string& name, const Study& study,
                                     const LabelLayers& finished);
 

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "core/proposals/model_images.h"
+#include "core/volume/objects.h"
 
 namespace limn {
 
@@ -21,8 +22,10 @@ Verdict verdictOn(ListReader& reader, std::size_t index, const Model& model, Com
             propose(model, imagesOf(loaded.study, loaded.work), compute, loaded.warnings);
         verdict.doubt = proposal.doubt();
         if (!reader.isDone(index)) return verdict;
-        const std::map<Label, double> each = diceOfEach(
-            inIdsOf(reader.labels(), {proposal.labels(), model.labelSet()}).voxels, loaded.work.labels);
+        const std::map<Label, double> each =
+            diceOfEach(objectsAsOne(inIdsOf(reader.labels(), {proposal.labels(), model.labelSet()}).voxels,
+                                    reader.labels()),
+                       objectsAsOne(loaded.work.labels, loaded.work.labelSet));
         verdict.dice = meanDice(each);
         if (each.empty()) return verdict;
         const auto [id, dice] =

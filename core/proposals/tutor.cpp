@@ -5,6 +5,7 @@
 
 #include "core/learn/model.h"
 #include "core/platform/host_memory.h"
+#include "core/volume/objects.h"
 
 namespace limn {
 
@@ -108,8 +109,10 @@ void Tutor::finishVisit() {
     Session& session = *cases_.session();
     background_.run(
         {},
-        [files = files_, name, study = session.study(), labels = session.document().shown()](
-            const Progress&) { return scoreProposal(files, name, study, labels); },
+        [files = files_, name, study = session.study(),
+         labels = objectsAsOne(session.document().shown(), session.document().labelSet())](const Progress&) {
+            return scoreProposal(files, name, study, labels);
+        },
         listJob_.guard([this, name](std::optional<double> dice) {
             change([=](LearningRecord& record) { record.effortOn(name).dice = dice; });
         }));

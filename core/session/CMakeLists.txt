@@ -6,8 +6,8 @@ limn_library(journal
 
 if(NOT LIMN_COMPUTE_ONLY)
     limn_library(session
-        SOURCES case_store.cpp declared_labels.cpp folder_labels.cpp folder_cases.cpp folder_layout.cpp loaded_study.cpp recovery.cpp
-                session.cpp study_stamp.cpp work_list.cpp
+        SOURCES case_store.cpp declared_labels.cpp folder_labels.cpp folder_cases.cpp folder_layout.cpp
+                loaded_study.cpp notes.cpp recovery.cpp session.cpp study_stamp.cpp work_list.cpp
         PUBLIC limn_io limn_journal
         PRIVATE limn_flush_to_disk limn_free_memory limn_json limn_sample)
 endif()

@@ -24,6 +24,7 @@ namespace fs = std::filesystem;
 constexpr std::string_view kOwnFolder = ".limn", kCases = ".limn/cases", kLabelSet = ".limn/labels.json";
 constexpr std::string_view kFinal = "labels/final";
 constexpr std::string_view kWork = ".limn", kUnfinished = ".unfinished", kFlagged = ".flagged";
+constexpr std::string_view kApproved = ".approved", kSentBack = ".sent-back", kNotes = ".notes.json";
 
 bool isThere(const fs::path& path) {
     std::error_code cause;
@@ -68,8 +69,11 @@ std::string labelExtension(const fs::path& like) {
 LabelSet labelsForCase(const LabelSet& folderLabels, const Work& work) {
     Census drawn = work.labels.census();
     drawn.merge(work.scribbles.census());
+    const auto isObject = [&](const auto& entry) { return work.labelSet.isObject(entry.first); };
+    if (std::ranges::any_of(drawn, isObject)) drawn[work.labelSet.objects()->id];
     LabelSet labels;
     for (LabelInfo label : folderLabels) {
+        if (drawn.contains(label.id) && work.labelSet.isObject(label.id)) continue;
         const LabelInfo own = work.labelSet.describe(label.id);
         label.visible = own.visible;
         label.locked = own.locked;
@@ -117,9 +121,11 @@ std::vector<CaseMarks> CaseStore::marksOf(const std::vector<CaseFiles>& cases) c
         const auto has = [&](std::string_view extension) {
             return own.contains(files.name + std::string(extension));
         };
-        marks.push_back({finals.contains(files.name),
-                         has(kUnfinished) || (has(kWork) && !finals.contains(files.name)), has(kFlagged),
-                         has(kWork)});
+        const bool hasFinal = finals.contains(files.name),
+                   unfinished = has(kUnfinished) || has(kSentBack) || (has(kWork) && !hasFinal);
+        const Review approval = has(kApproved) && hasFinal && !unfinished ? Review::Approved : Review::None;
+        marks.push_back(
+            {hasFinal, unfinished, has(kFlagged), has(kWork), has(kSentBack) ? Review::SentBack : approval});
     }
     return marks;
 }
@@ -240,6 +246,7 @@ Warnings CaseStore::save(const CaseToSave& toSave, Finished finished, Overwrite 
         }
     }
 
+    if (!unchanged) setMark(ticket.name, kApproved, false);
     Warnings warnings = writesFinal ? writeFinal(toSave, finalLabels, header, progress) : Warnings();
     const bool done = writesFinal || unchanged;
     if (!done) setMark(ticket.name, kUnfinished, true);
@@ -247,6 +254,7 @@ Warnings CaseStore::save(const CaseToSave& toSave, Finished finished, Overwrite 
     const bool coarse = toSave.result && toSave.result->coarse;
     writeFileAtomically(saved, encodeWork(header, toSave.work, coarse ? std::nullopt : toSave.result));
     if (done) setMark(ticket.name, kUnfinished, false);
+    if (finished == Finished::Yes) setMark(ticket.name, kSentBack, false);
     return warnings;
 }
 
@@ -286,6 +294,29 @@ Warnings CaseStore::writeFinal(const CaseToSave& toSave, const std::optional<fs:
 
 void CaseStore::setFlagged(const std::string& name, bool flagged) const {
     setMark(name, kFlagged, flagged);
+}
+
+void CaseStore::setReview(const std::string& name, Review review) const {
+    setMark(name, kSentBack, review == Review::SentBack);
+    setMark(name, kApproved, review == Review::Approved);
+}
+
+Notes CaseStore::notesOf(const std::string& name) const {
+    const fs::path file = fileOf(name, kNotes);
+    try {
+        return isThere(file) ? parseNotes(readText(file)) : Notes();
+    } catch (const std::exception& error) {
+        throw InputError(file, std::string("The case's notes cannot be read (") + error.what() + ")",
+                         "Mend the file, or remove it to go on without them");
+    }
+}
+
+Notes CaseStore::changeNotes(const std::string& name, const std::function<void(Notes&)>& change) const {
+    const FileLock otherInstances = lock();
+    Notes notes = notesOf(name);
+    change(notes);
+    writeFileAtomically(fileOf(name, kNotes), formatNotes(notes));
+    return notes;
 }
 
 std::optional<FolderLabels> CaseStore::labels() const {

@@ -5,6 +5,7 @@
 #include "core/session/folder_labels.h"
 #include "core/session/folder_layout.h"
 #include "core/session/loaded_study.h"
+#include "core/session/notes.h"
 #include "core/session/study_stamp.h"
 
 namespace limn {
@@ -29,8 +30,13 @@ LabelSet readFolderLabels(const std::filesystem::path& folder);
 enum class Finished : bool { No, Yes };
 enum class Overwrite : bool { No, Yes };
 
+/// A case that was sent back is unfinished until it is marked done again. An approval lasts until the labels
+/// change.
+enum class Review : std::uint8_t { None, Approved, SentBack };
+
 struct CaseMarks {
     bool hasFinal = false, unfinished = false, flagged = false, hasSavedWork = false;
+    Review review = Review::None;
 };
 
 /// The files that a work list keeps in its folder, which docs/storage.md describes.
@@ -69,6 +75,10 @@ public:
     Warnings save(const CaseToSave& toSave, Finished finished, Overwrite overwrite,
                   const Progress& progress) const;
     void setFlagged(const std::string& name, bool flagged) const;
+    void setReview(const std::string& name, Review review) const;
+    Notes notesOf(const std::string& name) const;
+    /// Changes the notes as they are on disk, and returns them. It takes the lock.
+    Notes changeNotes(const std::string& name, const std::function<void(Notes&)>& change) const;
 
     /// Nothing if no case has been saved yet.
     std::optional<FolderLabels> labels() const;

@@ -16,10 +16,10 @@ Warnings FolderLabels::change(const LabelSet& before, const LabelSet& after) {
     Warnings warnings;
     for (const LabelInfo& label : before) {
         if (after.contains(label.id)) continue;
-        if (used.contains(label.id)) {
-            warnings.push_back(label.name + " stays in the folder's label set, as other cases may have it.");
-        } else {
+        if (!used.contains(label.id)) {
             labels.remove(label.id);
+        } else if (!after.objects()) {
+            warnings.push_back(label.name + " stays in the folder's label set, as other cases may have it.");
         }
     }
     for (const LabelInfo& label : after) {
@@ -42,8 +42,8 @@ EditorLabels EditorLabels::opened(const LabelSet& folder, const LabelSet& own) {
         editor.ids.emplace(label.id, label.id);
         // A layer or an image that the case has kept from earlier is no change to pass on.
         if (const LabelInfo* shared = folder.find(label.id))
-            editor.known.put(
-                {label.id, shared->name, shared->colour, true, false, label.layer, label.evidence});
+            editor.known.put({label.id, shared->name, shared->colour, true, false, label.layer,
+                              label.evidence, label.objects});
     }
     return editor;
 }

@@ -30,7 +30,8 @@ Json jsonOfLabel(const LabelInfo& label) {
             {"name", label.name},
             {"colour", {label.colour.red, label.colour.green, label.colour.blue}},
             {"layer", label.layer},
-            {"evidence", label.evidence}};
+            {"evidence", label.evidence},
+            {"objects", label.objects}};
 }
 
 template <typename Whole>
@@ -54,7 +55,8 @@ LabelSet labelsOf(const Json& list) {
                     entry.value("visible", true),
                     entry.value("locked", false),
                     layerOf(entry),
-                    entry.value("evidence", "")});
+                    entry.value("evidence", ""),
+                    entry.value("objects", false)});
     }
     return labels;
 }

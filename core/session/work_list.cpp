@@ -52,7 +52,7 @@ WorkList::WorkList(FolderLayout layout)
 
 CaseStatus WorkList::status(std::size_t index) const {
     const std::scoped_lock lock(mutex_);
-    return {stateOf(marks_.at(index)), problems_.at(index)};
+    return {stateOf(marks_.at(index)), problems_.at(index), marks_.at(index).review};
 }
 
 std::size_t WorkList::count(CaseState state) const {
@@ -70,7 +70,7 @@ std::optional<std::size_t> WorkList::nextToDo(std::optional<std::size_t> after) 
     std::optional<std::size_t> next;
     for (std::size_t step = after ? 1 : 0; step < size(); ++step) {
         const std::size_t index = (after.value_or(0) + step) % size();
-        const auto [state, problem] = status(index);
+        const auto [state, problem, review] = status(index);
         const bool toDo = problem.empty() && (state == CaseState::New || state == CaseState::InProgress);
         if (toDo && (!next || priorityOf(index) > priorityOf(*next))) next = index;
     }
@@ -139,7 +139,9 @@ Warnings WorkList::save(const CaseToSave& edited, Finished finished, Overwrite o
 
     std::ranges::move(folder.change(editor.known, work.labelSet), std::back_inserter(warnings));
     for (const LabelLayers* volume : {&work.labels, &work.scribbles}) {
-        for (const auto& entry : volume->census()) folder.used.insert(entry.first);
+        for (const auto& entry : volume->census())
+            folder.used.insert(work.labelSet.isObject(entry.first) ? work.labelSet.objects()->id
+                                                                   : entry.first);
     }
     folder.used.erase(kBackgroundStroke);
     store_.saveLabels(folder);
@@ -150,6 +152,11 @@ Warnings WorkList::save(const CaseToSave& edited, Finished finished, Overwrite o
 
 void WorkList::setFlagged(std::size_t index, bool flagged) {
     store_.setFlagged(layout_.cases.at(index).name, flagged);
+    readMarks();
+}
+
+void WorkList::setReview(std::size_t index, Review review) {
+    store_.setReview(layout_.cases.at(index).name, review);
     readMarks();
 }
 

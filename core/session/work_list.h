@@ -15,6 +15,7 @@ struct CaseStatus {
     CaseState state = CaseState::New;
     /// Why the case would not open when it was last tried; empty if it did.
     std::string problem;
+    Review review = Review::None;
 };
 
 /// The cases of a folder, and the work saved on them. Any thread may call it.
@@ -51,6 +52,9 @@ public:
                   const Progress& progress = {});
     /// Throws OutputError.
     void setFlagged(std::size_t index, bool flagged);
+    void setReview(std::size_t index, Review review);
+    /// For the cases' notes.
+    const CaseStore& store() const { return store_; }
 
 private:
     struct ReadAhead {

@@ -1,3 +1,3 @@
 limn_library(volume
-    SOURCES class_scores.cpp geometry.cpp image.cpp label_layers.cpp label_set.cpp label_volume.cpp overlap.cpp
+    SOURCES class_scores.cpp geometry.cpp image.cpp label_layers.cpp label_set.cpp label_volume.cpp objects.cpp overlap.cpp
     PUBLIC limn_base)

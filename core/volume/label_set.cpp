@@ -41,8 +41,16 @@ const LabelInfo* LabelSet::find(Label id) const {
 }
 
 LabelInfo LabelSet::describe(Label id) const {
-    const LabelInfo* label = find(id);
-    return label ? *label : LabelInfo::standard(id);
+    if (const LabelInfo* label = find(id)) return *label;
+    if (!isObject(id)) return LabelInfo::standard(id);
+    const LabelInfo& kind = *objects();
+    return {id,
+            kind.name + ' ' + std::to_string(id),
+            defaultColour(id),
+            kind.visible,
+            kind.locked,
+            kind.layer,
+            kind.evidence};
 }
 
 std::set<Label> LabelSet::locked() const {
@@ -65,19 +73,28 @@ int LabelSet::freeLayer() const {
                      "Put labels that do not overlap into one layer");
 }
 
-Label LabelSet::freeId() const {
-    std::vector<bool> taken(labels_.size() + 2);
-    for (const LabelInfo& label : labels_) {
-        if (label.id < taken.size()) taken[label.id] = true;
-    }
-    const auto id = std::find(taken.begin() + 1, taken.end(), false) - taken.begin();
+Label LabelSet::freeIdFrom(Label first) const {
+    Label id = first;
+    for (auto taken = places_.lower_bound(first); taken != places_.end() && taken->first == id; ++taken) ++id;
     if (id > kMaxLabel) throw InputError("Every label id is in use", "Delete a label first");
-    return static_cast<Label>(id);
+    return id;
+}
+
+const LabelInfo& LabelSet::addObjects(std::string name) {
+    if (!objects())
+        put({.id = freeIdFrom(kAboveObjects),
+             .name = std::move(name),
+             .colour = defaultColour(1),
+             .layer = freeLayer(),
+             .objects = true});
+    return *objects();
 }
 
 void LabelSet::put(LabelInfo label) {
     if (label.id == kNoLabel || label.id > kMaxLabel) throw std::invalid_argument("not a label's id");
     if (label.layer < 0 || label.layer >= kMaxLayers) throw std::invalid_argument("not a layer's number");
+    if (kind_ == kNoLabel || kind_ == label.id) kind_ = label.objects ? label.id : kNoLabel;
+    label.objects = label.id == kind_;
     const auto [place, isNew] = places_.emplace(label.id, labels_.size());
     (isNew ? labels_.emplace_back() : labels_[place->second]) = std::move(label);
 }
@@ -87,6 +104,7 @@ void LabelSet::putName(LabelInfo label) {
         label.locked = held->locked;
         label.layer = held->layer;
         label.evidence = held->evidence;
+        label.objects = held->objects;
     }
     put(std::move(label));
 }
@@ -98,6 +116,7 @@ void LabelSet::ensure(Label id) {
 void LabelSet::remove(Label id) {
     std::erase_if(labels_, [id](const LabelInfo& label) { return label.id == id; });
     places_.erase(id);
+    if (id == kind_) kind_ = kNoLabel;
     for (std::size_t place = 0; place < labels_.size(); ++place) places_[labels_[place].id] = place;
 }
 

@@ -20,6 +20,8 @@ struct Colour {
 Colour defaultColour(Label id);
 
 inline constexpr int kMaxLayers = 64;
+/// Each case numbers its objects from 1, so labels that a folder gains later keep out of their way.
+inline constexpr Label kAboveObjects = 60000;
 
 struct LabelInfo {
     Label id = kNoLabel;
@@ -32,6 +34,9 @@ struct LabelInfo {
     int layer = 0;
     /// The name of the image that it is found in. Any other text stands for the case's first image.
     std::string evidence;
+    /// It stands for a kind of object, such as nuclei. Each id that the set does not list is then one of
+    /// those objects, and takes all but its name and colour from here.
+    bool objects = false;
 
     /// "Label 3", in its default colour.
     static LabelInfo standard(Label id);
@@ -50,8 +55,16 @@ public:
     /// Null if there is none. Valid until the set changes.
     const LabelInfo* find(Label id) const;
     bool contains(Label id) const { return find(id) != nullptr; }
-    /// The label, or the standard one of that id.
+    /// The kind of object, of which there is at most one. Null if there is none.
+    const LabelInfo* objects() const { return find(kind_); }
+    bool isObject(Label id) const {
+        return kind_ != kNoLabel && id != kNoLabel && id <= kMaxLabel && !contains(id);
+    }
+    /// Whether it is a label or an object.
+    bool knows(Label id) const { return contains(id) || isObject(id); }
+    /// The label, the object, or else the standard label of that id.
     LabelInfo describe(Label id) const;
+    /// Without the objects of a locked kind.
     std::set<Label> locked() const;
 
     /// One more than the highest layer that has a label; at least 1.
@@ -59,13 +72,16 @@ public:
     /// The lowest layer that has no label. Throws InputError if there is none.
     int freeLayer() const;
 
-    /// The lowest id that is not in the set. Throws InputError if all are.
-    Label freeId() const;
+    /// The lowest id that is not in the set; with objects, from kAboveObjects on. Throws InputError if there
+    /// is none.
+    Label freeId() const { return freeIdFrom(objects() ? kAboveObjects : 1); }
+    /// Adds a kind of object, in a layer of its own. Throws InputError.
+    const LabelInfo& addObjects(std::string name);
 
     /// Replaces the label of that id, or appends it. Throws std::invalid_argument unless the id is 1 to
     /// kMaxLabel, and the layer below kMaxLayers.
     void put(LabelInfo label);
-    /// The same, but a label of that id keeps its lock, its layer and its evidence.
+    /// The same, but a label of that id keeps all but its name, colour and visibility.
     void putName(LabelInfo label);
     /// Appends the standard label, unless the id is in the set.
     void ensure(Label id);
@@ -74,9 +90,12 @@ public:
     bool operator==(const LabelSet&) const = default;
 
 private:
+    Label freeIdFrom(Label first) const;
+
     std::vector<LabelInfo> labels_;
     /// Of each id in `labels_`.
     std::map<Label, std::size_t> places_;
+    Label kind_ = kNoLabel;
 };
 
 }  // namespace limn

@@ -114,9 +114,20 @@ LabelLayers repacked(const LabelLayers& labels, const LabelSet& wishes) {
 }
 
 void noteLayers(LabelSet& names, const LabelLayers& labels) {
-    for (const auto& [id, layer] : labels.layerOfEach()) {
-        if (id == kBackgroundStroke) continue;
-        LabelInfo label = names.describe(id);
+    std::map<Label, int> layers;
+    for (int layer = 0; const LabelVolume& volume : labels) {
+        const bool holdsObjects = names.objects() && names.objects()->layer == layer;
+        for (std::int64_t number = 0; number < volume.brickCount(); ++number) {
+            if (!volume.brick(number)) continue;
+            for (const auto& [id, extent] : volume.brick(number)->census) {
+                if (id != kBackgroundStroke && !(holdsObjects && names.isObject(id)))
+                    layers.emplace(id, layer);
+            }
+        }
+        ++layer;
+    }
+    for (const auto& [id, layer] : layers) {
+        LabelInfo label = names.contains(id) ? names.describe(id) : LabelInfo::standard(id);
         label.layer = layer;
         names.put(std::move(label));
     }
@@ -158,8 +169,11 @@ Flattened::Flattened(const LabelLayers& layers) : labels(layers[0]) {
 
 std::string Flattened::explanation(const LabelSet& names) const {
     if (overlapping == 0) return {};
+    constexpr std::size_t kMostNamed = 20;
     std::string list;
-    for (const Label id : order) list += (list.empty() ? "" : ", then ") + names.describe(id).name;
+    for (const Label id : std::span(order).first(std::min(order.size(), kMostNamed)))
+        list += (list.empty() ? "" : ", then ") + names.describe(id).name;
+    if (order.size() > kMostNamed) list += ", and so on";
     return std::format("Labels overlap in {} voxel{}. Each goes to the smallest of its labels: {}.",
                        overlapping, overlapping == 1 ? "" : "s", list);
 }

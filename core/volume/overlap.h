@@ -43,7 +43,8 @@ private:
 /// The same labels, each in the layer that `wishes` gives it if it fits there.
 LabelLayers repacked(const LabelLayers& labels, const LabelSet& wishes);
 
-/// Gives each label that has voxels the layer that they lie in, and lists those that the set lacks.
+/// Gives each label that has voxels the layer that they lie in, and lists those that the set lacks, unless
+/// they lie in the objects' layer.
 void noteLayers(LabelSet& names, const LabelLayers& labels);
 
 /// Layers as one label a voxel. Where they overlap, the label with the fewest voxels wins, so that a lesion

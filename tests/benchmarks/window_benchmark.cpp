@@ -1,7 +1,7 @@
 // Shows that drawing and scrolling cost what the visible slices cost, and how long the GUI thread is
-// otherwise held, on a 512×512×600 CT with 20 labels; and what further images and layers cost. Times are the
-// GUI thread's own CPU time, with the time on the clock in brackets: that includes waiting for OpenGL. Usage:
-// tests/widgets/with_display.sh build/bin/bench_window
+// otherwise held, on a 512×512×600 CT with 20 labels; and what further images, layers and objects cost. Times
+// are the GUI thread's own CPU time, with the time on the clock in brackets: that includes waiting for
+// OpenGL. Usage: tests/widgets/with_display.sh build/bin/bench_window
 
 #include <QApplication>
 #include <QElapsedTimer>
@@ -10,6 +10,7 @@
 #include <iostream>
 
 #include "core/base/parallel.h"
+#include "core/edit/object_edits.h"
 #include "core/volume/overlap.h"
 #include "tests/support/heap_use.h"
 #include "tests/widgets/window/window_driver.h"
@@ -151,6 +152,54 @@ void measureImagesAndLayers(WindowDriver& user) {
     measure(user, "The same, fused:");
 }
 
+/// Balls on a lattice with so many along each axis, which fill the same share of the stack however many they
+/// are.
+void measureObjects(WindowDriver& user, const Size3& lattice) {
+    constexpr int kSlices = 160;
+    LoadedStudy loaded = makeStudy(kSlices);
+    const Size3 size = loaded.study.image->size();
+    std::vector<Label> ids(size.count());
+    forEachVoxel(Box::of(size), [&](const Index3& at) {
+        Index3 cell;
+        double squares = 0;
+        for (int axis = 0; axis < 3; ++axis) {
+            cell[axis] = at[axis] * lattice[axis] / size[axis];
+            squares += std::pow(
+                static_cast<double>(at[axis] * lattice[axis] % size[axis]) / static_cast<double>(size[axis]) -
+                    0.5,
+                2);
+        }
+        if (squares < 0.14) ids[size.offsetOf(at)] = static_cast<Label>(lattice.offsetOf(cell) + 1);
+    });
+    loaded.work.labels = LabelVolume(size, ids);
+    loaded.work.labelSet.addObjects("Cell");
+    user.bench().cases().start(std::move(loaded));
+    user.press("B");
+    user.waitFor("the surfaces", [&] {
+        return std::ssize(user.find<SurfaceView>().surfaces()) ==
+               std::min<std::int64_t>(lattice.count(), 200);
+    });
+    measure(user, std::format("{} objects:", lattice.count()));
+
+    Document& document = user.document();
+    std::vector<double> stored;
+    const auto edit = [&](int step) {
+        QElapsedTimer clock;
+        clock.start();
+        step % 2 == 0 ? mergeObjects(document, {1, static_cast<Label>(2 + step / 4)}) : document.undo();
+        while (!user.bench().session()->journal().status().safe)
+            QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
+        stored.push_back(static_cast<double>(clock.nsecsElapsed()) / 1e6);
+    };
+    document.paint(Mask(Box::of({1, 1, 1})), {Ink::Kind::Paint, 1});
+    user.settle();
+    const std::string merging = medianCost(edit),
+                      stepping = medianCost([&](int) { user.trigger("nextObject"); });
+    std::ranges::sort(stored);
+    std::cout << std::format("    merge or undo {}, on disk after {:.1f} ms; next object {}\n", merging,
+                             stored[kSteps / 2], stepping);
+}
+
 void run(TimedApplication& application) {
     WindowDriver user({1366, 768});
     for (const std::int64_t slices : {60, 600}) {
@@ -178,6 +227,8 @@ void run(TimedApplication& application) {
         "Longest work besides drawing, over 39 edits with undo, accept and jumps: {:.1f} ms ({})\n",
         application.longest, application.longestName);
     measureImagesAndLayers(user);
+    user.trigger("fuse");
+    for (const Size3& lattice : {Size3{5, 4, 1}, Size3{25, 25, 8}}) measureObjects(user, lattice);
 }
 
 }  // namespace

@@ -300,5 +300,57 @@ TEST_CASE_FIXTURE(Workplace, "crops saves pairs at their place, and reports what
     CHECK(std::distance(fs::recursive_directory_iterator(folder / "cut"), {}) == 7);
 }
 
+TEST_CASE_FIXTURE(Workplace, "compare matches files by position, and folders by name") {
+    const Study cropped = countingStudy(study.geometry().cropped({{0, 0, 0}, {20, 36, 32}}));
+    const LabelVolume half(cropped.image->size(), truth.read(cropped.geometry().box()));
+    for (const char* name : {"ours", "theirs", "others"}) fs::create_directory(folder / name);
+    exportLabels(folder / "theirs/a.nrrd", cropped, half, {});
+    exportLabels(folder / "theirs/b.nii", study, LabelVolume(kSize), {});
+    for (const char* name : {"ours/a.nii.gz", "ours/b.nii", "ours/c.nii", "others/z.nii"})
+        exportLabels(folder / name, study, truth, {});
+
+    REQUIRE(run("compare truth.nii theirs/a.nrrd --json") == 0);
+    const Json label = Json::parse(out)["labels"][0];
+    const auto all = static_cast<double>(truth.census()[3].voxels),
+               some = static_cast<double>(half.census()[3].voxels);
+    CHECK(label["dice"].get<double>() == doctest::Approx(2 * some / (all + some)));
+    CHECK(label["volume_ml"].get<double>() == doctest::Approx(all / 1000));
+
+    REQUIRE(run("compare ours theirs --json --tolerance 2") == 0);
+    Json folders = Json::parse(out);
+    CHECK((folders["cases"].size() == 2 && folders["cases"][1]["labels"][0]["hd95_mm"].is_null()));
+    CHECK((folders["without_reference"] == Json::array({"c"}) && mentions(messages, "no labelled voxel")));
+    CHECK((run("compare truth.nii truth.nii") == 0 && mentions(out, "1.000")));
+    CHECK((run("compare ours others") == 2 && mentions(messages, "same name")));
+    CHECK((run("compare ours truth.nii") == 2 && run("compare ours theirs --tolerance -1") == 2));
+}
+
+TEST_CASE_FIXTURE(Workplace, "convert and measure give each object a row or an id") {
+    truth.write({{0, 0, 0}, {5, 1, 1}}, std::vector<Label>(5, 3));
+    LabelSet names;
+    names.put({.id = 3, .name = "=Lesion"});
+    fs::create_directories(folder / "list/labels/final");
+    exportLabels(folder / "list/labels/final/one.nii", study, truth, names);
+    for (const char* name : {"list/one.nii", "list/two.nii", "pet.nii"}) exportImage(folder / name, study);
+    const std::string convert = "convert list/labels/final/one.nii --image scan.nii ";
+
+    REQUIRE(run(convert + "--objects --with pet.nii --out table.csv") == 0);
+    const std::string table = readFile(folder / "table.csv");
+    CHECK((std::ranges::count(table, '\n') == 3 && mentions(table, "pet_max") &&
+           mentions(table, "\"'=Lesion\",5,5,0.005,")));
+    CHECK(mentions(table, ",2,5,2,0,0,"));
+    CHECK((
+        run(convert + "--out plain.csv") == 0 &&
+        readFile(folder / "plain.csv").starts_with("id,name,voxels,volume_mm3,volume_ml,mean,sd,min,max\n")));
+    CHECK((run(convert + "--objects --out ids.nii") == 0 && labels("ids.nii").census()[2].voxels == 5));
+    CHECK((run(convert + "--as rtstruct --out set.dcm") == 0 && labels("set.dcm") == truth));
+    CHECK(
+        (run(convert + "--as rtstruct --out set.nii") == 2 && run(convert + "--measure --out set.nii") == 2));
+
+    REQUIRE(run("measure list --objects --out list.csv") == 0);
+    CHECK((readFile(folder / "list.csv").starts_with("case,id,") && mentions(messages, "no labels: two")));
+    CHECK(run("measure list --out list/one.nii") == 2);
+}
+
 }  // namespace
 }  // namespace limn::test

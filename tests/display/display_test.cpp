@@ -154,6 +154,8 @@ TEST_CASE("a drag draws a new region, or moves the edge that it starts on") {
           Box{{5, 25, 9}, {21, 40, 40}});
     CHECK(RegionDrag(geometry, drawn, 1, {30, 30, 0}, 1).boxAt({33, 30, 9}) ==
           Box{{30, 25, 0}, {34, 40, 10}});
+    CHECK(RegionDrag(geometry, {}, 2, {20, 25, 2}, 1, RegionDrag::Depth::AsWide).boxAt({27, 28, 2}) ==
+          Box{{20, 25, 0}, {28, 29, 7}});
 }
 
 TEST_CASE("the centre of a hollow label is one of its voxels") {

@@ -56,7 +56,7 @@ TEST_CASE_FIXTURE(Edited, "undo and redo bring back exactly the result that was 
     CHECK(document.settled()->shown() == second);
     document.undo();
     CHECK(document.settled()->shown() == first);
-    CHECK(document.doubt().mostDoubtful(2) == Index3{2, 2, 2});
+    CHECK(first.at(document.doubt().mostDoubtful().value()) == 1);
     document.redo();
     CHECK(document.settled()->shown() == second);
     paint(cube({0, 0, 0}, 1), Kind::Background);
@@ -234,15 +234,13 @@ TEST_CASE_FIXTURE(Edited, "history keeps to its bytes, and gives up results befo
     CHECK_FALSE(document.undoName());
 }
 
-TEST_CASE("the most doubtful slices come in order, without their neighbours") {
-    LabelVolume volume = withBox(LabelVolume(kSize), {{0, 0, 5}, {4, 4, 8}}, 100);
-    volume = withBox(volume, {{40, 9, 33}, {44, 13, 34}}, 200);
-    const Doubt doubt(withBox(volume, Box::ofVoxel({42, 10, 33}), 255));
-    CHECK(doubt.mostDoubtful(2) == Index3{42, 10, 33});
-    CHECK(doubt.mostDoubtful(2, 1)->z == 5);
-    CHECK(doubt.mostDoubtful(2, 2)->z == 33);
-    CHECK(doubt.mostDoubtful(0)->x == 42);
-    CHECK_FALSE(Doubt(kSize).mostDoubtful(1));
+TEST_CASE("doubt leads to a thick patch before a long, strong rim") {
+    const Box rim{{0, 0, 5}, {40, 40, 6}}, patch = cube({30, 9, 28}, 6);
+    const Doubt doubt(withBox(withBox(LabelVolume(kSize), rim, 255), patch, 150));
+    CHECK(patch.grown({-1, -1, -1}).contains(doubt.mostDoubtful().value()));
+    CHECK(rim.contains(doubt.mostDoubtful(1).value()));
+    CHECK(doubt.mostDoubtful(2) != doubt.mostDoubtful(1));
+    CHECK_FALSE(Doubt(kSize).mostDoubtful());
 }
 
 }  // namespace

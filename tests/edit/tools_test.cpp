@@ -166,15 +166,38 @@ TEST_CASE("growing matches a search of all pairs of voxels, on thick slices and 
         CHECK(grow(target, 6 * unit) == labelsWhere([&](const Index3& voxel) -> Label {
                   if (labels.at(voxel) != kNoLabel) return labels.at(voxel);
                   return std::ranges::any_of(seeds, [&](const Index3& seed) {
-                      return (geometry.centreOf(seed) - geometry.centreOf(voxel)).length() <= 6.0001 * unit;
+                      WorldVector way = geometry.centreOf(seed) - geometry.centreOf(voxel);
+                      for (const int axis : {0, 1, 2})
+                          way[axis] = std::max(
+                              0.0, std::abs(way[axis]) - (geometry.spacing()[axis] - 0.7 * unit) / 2);
+                      return way.length() <= 6.0001 * unit;
                   });
               }));
     }
 }
 
+TEST_CASE("a margin across thick slices reaches the slice that it comes nearest to") {
+    const FinishingTarget target = targetOf(boxes({{cube({15, 15, 15}, 8), 1}}), {1, 1, 5});
+    for (const auto& [millimetres, slices] :
+         {std::pair(2, 0), std::pair(4, 1), std::pair(7, 1), std::pair(9, 2)})
+        CHECK(grow(target, millimetres).census()[1].box ==
+              cube({15, 15, 15}, 8).grown({millimetres, millimetres, slices}));
+}
+
+TEST_CASE("labels are united, intersected and subtracted") {
+    const Box own{{0, 0, 0}, {20, 9, 9}}, other{{15, 0, 0}, {40, 9, 9}}, third{{30, 0, 0}, {35, 9, 9}};
+    const FinishingTarget target = targetOf(boxes({{own, 1}, {third, 3}}));
+    const LabelVolume partner = boxes({{other, 2}});
+    CHECK(combine(target, Combination::Union, partner) == boxes({{own.united(other), 1}, {third, 3}}));
+    CHECK(combine(target, Combination::Intersection, partner) ==
+          boxes({{own.intersected(other), 1}, {third, 3}}));
+    CHECK(combine(target, Combination::Difference, partner) == boxes({{own, 1}, {other, 0}, {third, 3}}));
+    CHECK(combine(target, Combination::Union, boxes({{third, 3}})) == boxes({{own, 1}, {third, 1}}));
+}
+
 TEST_CASE("shrinking is in millimetres, and leaves the study's edge alone") {
     CHECK(shrink(targetOf(boxes({{cube({0, 10, 10}, 20), 1}}), {1, 0.5, 3}), 2) ==
-          boxes({{{{0, 14, 10}, {18, 26, 30}}, 1}}));
+          boxes({{{{0, 14, 11}, {18, 26, 29}}, 1}}));
     const LabelVolume all = boxes({{Box::of(kSize), 1}});
     CHECK(shrink(targetOf(all), 5) == all);
 }

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
-"""Check that nibabel, SimpleITK, slicerio and highdicom find Limn's exports at the right positions.
+"""Check that nibabel, SimpleITK, slicerio, highdicom and pydicom find Limn's exports at the right positions.
 
-Needs those packages and pydicom. It writes an oblique DICOM series and, on the same voxels in another axis
-order, random labels. Each reader must then give the same set of labelled points in the patient.
+Needs those packages and scikit-image. It writes an oblique DICOM series and, on the same voxels in another
+axis order, random labels. Each reader must then give the same set of labelled points in the patient.
 """
 
 import argparse
@@ -19,6 +19,7 @@ import pydicom
 import SimpleITK as sitk
 import slicerio
 from pydicom.uid import CTImageStorage, ExplicitVRLittleEndian, generate_uid
+from skimage.measure import grid_points_in_poly
 
 SIZE = (23, 17, 6)
 NAMES = {2: "left kidney", 300: 'Lésion: "a" \\ b'}
@@ -100,6 +101,20 @@ def by_highdicom_sources(slices: list[pydicom.Dataset], grid: np.ndarray) -> Cal
     return read
 
 
+def by_pydicom_contours(grid: np.ndarray) -> Callable[[Path], Placed]:
+    def read(file: Path) -> Placed:
+        voxels = np.zeros(SIZE, np.uint16)
+        for roi in pydicom.dcmread(file).ROIContourSequence:
+            for contour in roi.ContourSequence:
+                points = np.reshape(contour.ContourData, (contour.NumberOfContourPoints, 3))
+                places = nib.affines.apply_affine(np.linalg.inv(grid), points)
+                inside = grid_points_in_poly(SIZE[:2], places[:, :2])
+                voxels[inside, round(places[0, 2])] = roi.ReferencedROINumber
+        return voxels, grid
+
+    return read
+
+
 def agree(found: Placed, truth: Placed) -> bool:
     """Whether every non-zero voxel is within 0.01 voxels of one of the same value, and none is missing."""
     indices = np.argwhere(found[0])
@@ -141,12 +156,14 @@ def main() -> int:
             (".nii", "nibabel's qform", by_nibabel_qform),
             *((extension, "SimpleITK", by_simpleitk) for extension in (".nii.gz", ".nrrd", ".mha")),
         ]
+        sources["contours"] = ([*sources["labels"][0], "--as", "rtstruct"], labels)
         checks = [
-            *((kind, *check) for kind in sources for check in volumes),
+            *((kind, *check) for kind in ("image", "labels") for check in volumes),
             ("labels", ".seg.nrrd", "SimpleITK", by_simpleitk),
             ("labels", ".seg.nrrd", "slicerio", by_slicerio),
             ("labels", ".dcm", "highdicom, by position", by_highdicom),
             ("labels", ".dcm", "highdicom, by source slice", by_highdicom_sources(slices, grid)),
+            ("contours", ".dcm", "pydicom and scikit-image", by_pydicom_contours(grid)),
         ]
         right = 0
         for kind, extension, reader, read in checks:

@@ -97,5 +97,41 @@ TEST_CASE_FIXTURE(Overlapping, "any overlaps survive as nnU-Net's regions") {
     CHECK(expandRegions(values, regions, names) == labels);
 }
 
+TEST_CASE("a structure set comes back as the same voxels, with holes, islands and overlaps") {
+    const ScratchFolder folder;
+    writeCtSeries(folder / "disc", {0, 2.5, 5, 7.5, 10});
+    // The last has a contour of more than 64 KiB.
+    for (const Study& study : {openStudy(folder / "disc"), countingStudy(obliqueGrid({31, 23, 9})),
+                               countingStudy(obliqueGrid({120, 110, 1}))}) {
+        const Size3 size = study.image->size();
+        LabelLayers labels = randomLabels(size, {2, 300}, 1);
+        LabelVolume sieve = renumbered(randomLabels(size, {1, 2, 3}, 2), {{0, 7}, {1, 0}, {2, 7}, {3, 7}});
+        labels.set(1, sieve);
+        exportStructureSet(folder / "set.dcm", study, labels, {});
+        CHECK(importLabels(folder / "set.dcm", study).voxels == labels);
+
+        for (std::int64_t z = 1; z < size.z; z += 2)
+            sieve.write({{0, 0, z}, {size.x, size.y, z + 1}}, std::vector<Label>(size.x * size.y));
+        exportStructureSet(folder / "set.dcm", study, sieve, {});
+        CHECK(importLabels(folder / "set.dcm", study).voxels == sieve);
+        CHECK(mentions(refusal([&] { exportStructureSet(folder / "set.dcm", study, LabelLayers(size), {}); }),
+                       "cannot be empty"));
+    }
+}
+
+TEST_CASE("objects keep ids above 255 in every format") {
+    const ScratchFolder folder;
+    const Study study = countingStudy(obliqueGrid({9, 8, 7})).asDicom();
+    const LabelVolume objects = randomLabels(study.image->size(), {1, 256, 5000, 59999}, 3);
+    LabelSet names;
+    names.addObjects("Nucleus");
+    for (const char* name : {"a.nii.gz", "a.nrrd", "a.mha", "a.dcm", "a.seg.nrrd"}) {
+        exportLabels(folder / name, study, objects, names);
+        CHECK(importLabels(folder / name, study).voxels == objects);
+    }
+    const LabelSet listed = importLabels(folder / "a.seg.nrrd", study).names;
+    CHECK((listed.size() == 4 && listed.describe(5000).name == "Nucleus 5000"));
+}
+
 }  // namespace
 }  // namespace limn::test

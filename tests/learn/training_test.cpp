@@ -6,10 +6,13 @@
 #include <numeric>
 #include <thread>
 
+#include "core/learn/cores.h"
 #include "core/learn/proposal.h"
 #include "core/learn/training/learner.h"
 #include "core/learn/training/loss.h"
+#include "tests/learn/cells.h"
 #include "tests/learn/patients.h"
+#include "tests/support/scratch_folder.h"
 
 namespace limn::test {
 namespace {
@@ -188,6 +191,36 @@ TEST_CASE("learning beats no learning, and doubts a stranger" * doctest::skip(LI
     CHECK(mostDoubt < kGreatDoubt);
     const Images swapped{patient(5).images[1].voxels, patient(5).images[0].voxels};
     CHECK(Proposal(learned.model, swapped, compute).doubt() > kGreatDoubt);
+}
+
+TEST_CASE("cores and rims give touching objects back") {
+    const Lesson lesson = cells(1);
+    const Geometry& grid = lesson.images[0].voxels->geometry();
+    const LabelVolume found = objectsFrom(coresAndRims(lesson.labels[0], grid, grid.box()), grid, 600);
+    CHECK(found.census().size() == 24);
+    for (const auto& [id, extent] : lesson.labels.census()) {
+        const Index3 twice = extent.box.low + extent.box.high;
+        CHECK(found.census()[found.at({twice.x / 2, twice.y / 2, twice.z / 2})].voxels ==
+              doctest::Approx(extent.voxels).epsilon(0.06));
+    }
+}
+
+TEST_CASE("objects are learned from one finished box" * doctest::skip(LIMN_SANITIZED)) {
+    Lesson lesson = cells(1);
+    lesson.finished = Box{{0, 0, 0}, {48, 48, 12}};
+    LabelVolume lower = lesson.labels[0];
+    paint(lower, {{0, 0, 12}, {48, 48, 24}}, kNoLabel);
+    lesson.labels = lower;
+    Course course = courseOf({lesson});
+    course.objects = "Cell";
+    const ScratchFolder folder;
+    withThreads(2, [&] { learn(course, {.steps = 60}).model.write(folder / "model"); });
+    const Model model = Model::read(folder / "model");
+    CHECK(model.labelSet().objects()->name == "Cell");
+    Compute compute;
+    const Census found = Proposal(model, voxelsOf(cells(2).images), compute).labels().census();
+    CHECK(found.size() == 24);
+    for (const auto& [id, extent] : found) CHECK((extent.voxels > 450 && extent.voxels < 900));
 }
 
 }  // namespace

@@ -34,7 +34,7 @@ inline Work threeLabels(const Size3& size) {
     return work;
 }
 
-inline Box cube(const Index3& low, std::int64_t edge) {
+constexpr Box cube(const Index3& low, std::int64_t edge) {
     return {low, low + Index3{edge, edge, edge}};
 }
 

@@ -18,14 +18,21 @@ QAction* Actions::add(QMenu& menu, const Command& command, std::function<void()>
     if (!keys.isEmpty()) tip += "  (" + keys.front().toString(QKeySequence::NativeText) + ')';
     action->setToolTip(command.tip.isEmpty() ? tip : tip + '\n' + command.tip);
 
-    QObject::connect(action, &QAction::triggered, &window,
-                     [&tasks = bench.tasks(), run = std::move(run)] { tasks.attempt(run); });
+    QObject::connect(action, &QAction::triggered, &window, [&tasks = bench.tasks(), run = std::move(run)] {
+        tasks.withdrawRefusals();
+        tasks.attempt(run);
+    });
     if (command.needsStudy) {
         action->setEnabled(bench.session() != nullptr);
         QObject::connect(&bench, &Workbench::sessionChanged, action,
                          [action](const Session* session) { action->setEnabled(session != nullptr); });
     }
     return action;
+}
+
+std::filesystem::path Actions::folderToExportTo() const {
+    const std::filesystem::path& list = bench.session()->origin().ticket.folder;
+    return list.empty() ? folder() : list.parent_path();
 }
 
 std::filesystem::path Actions::folder() const {

@@ -27,6 +27,8 @@ public:
 
     /// Where file dialogs start: beside the open study, if it has a file.
     std::filesystem::path folder() const;
+    /// The same, but outside a work list, where a file could be taken for a new case. Needs a study.
+    std::filesystem::path folderToExportTo() const;
 
     Workbench& bench;
     QWidget& window;

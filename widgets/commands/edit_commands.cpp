@@ -6,6 +6,7 @@
 #include "core/display/label_centre.h"
 #include "widgets/common/text.h"
 #include "widgets/dialogs/question.h"
+#include "widgets/workbench/object_tools.h"
 
 namespace limn {
 namespace {
@@ -37,6 +38,7 @@ void editLabel(Document& document, Label id, const std::string& editName,
 }
 
 void recolour(const Actions& actions, Label id) {
+    if (actions.bench.document().labelSet().describe(id).objects) return;
     const Colour now = actions.bench.document().labelSet().describe(id).colour;
     auto* dialog = new QColorDialog(QColor(now.red, now.green, now.blue), &actions.window);
     QObject::connect(dialog, &QColorDialog::colorSelected, dialog,
@@ -136,7 +138,12 @@ QList<QList<QAction*>> addToolCommands(const Actions& actions, QMenu& menu, Tool
            {"N", "2"},
            "background",
            tr("Draw over what belongs to none of the labels")}},
-         {Tool::EraseStrokes, {"eraseStrokes", tr("&Erase Strokes"), {"E", "3"}, "erase-strokes"}}},
+         {Tool::EraseStrokes,
+          {"eraseStrokes",
+           tr("&Erase Strokes"),
+           {"E", "3"},
+           "erase-strokes",
+           tr("Remove strokes, and what followed from them")}}},
         {{Tool::Paint,
           {"paint", tr("&Paint"), {"P", "4"}, "paint", tr("Label exactly the voxels under the brush")}},
          {Tool::Erase,
@@ -152,7 +159,13 @@ QList<QList<QAction*>> addToolCommands(const Actions& actions, QMenu& menu, Tool
            "lasso",
            tr("Label what you draw round, on one slice")}},
          {Tool::LassoCut,
-          {"lassoCut", tr("Lasso &Cut"), {"X", "7"}, "cut", tr("Clear what you draw round, on one slice")}}},
+          {"lassoCut", tr("Lasso &Cut"), {"X", "7"}, "cut", tr("Clear what you draw round, on one slice")}},
+         {Tool::Threshold,
+          {"threshold",
+           tr("&Threshold"),
+           {"Shift+T"},
+           "threshold",
+           tr("Label by value. Drag a box, or its edges, to limit it")}}},
         {{Tool::Region,
           {"region",
            tr("&Region Box"),
@@ -166,18 +179,39 @@ QList<QList<QAction*>> addToolCommands(const Actions& actions, QMenu& menu, Tool
            tr("&Window and Level"),
            {"V", "0"},
            "contrast",
-           tr("With any tool, hold Ctrl and drag")}}}};
+           tr("With any tool, hold Ctrl and drag")}},
+         {Tool::Ruler,
+          {"ruler", tr("R&uler"), {"Shift+R"}, "ruler", tr("Drag to measure. A click clears the rulers")}}},
+        {{Tool::Pick,
+          {"pick",
+           tr("Pic&k an Object"),
+           {"Shift+A"},
+           "pick",
+           tr("Click an object. Ctrl+click picks several")}},
+         {Tool::Split,
+          {"split", tr("Split an &Object"), {"Shift+X"}, "split", tr("Draw a line across it, on one slice")}},
+         {Tool::Merge,
+          {"mergeTool",
+           tr("&Merge Objects"),
+           {"Shift+M"},
+           "merge",
+           tr("Draw a line from one into the other")}}}};
 
     auto* exclusive = new QActionGroup(&menu);
     QList<QList<QAction*>> made;
     for (const auto& group : groups) {
         made.emplace_back();
         for (const auto& [tool, command] : group) {
-            QAction* action =
-                actions.add(menu, command, [&toolbox, tool] { toolbox.choose(&ToolOptions::tool, tool); });
+            QAction* action = actions.add(menu, command, [&bench = actions.bench, &toolbox, tool] {
+                if (needsObjects(tool))
+                    toolbox.choose(&ToolOptions::label, bench.document().labelSet().objects()->id);
+                toolbox.choose(&ToolOptions::tool, tool);
+            });
             action->setCheckable(true);
             exclusive->addAction(action);
-            QObject::connect(&toolbox, &Toolbox::changed, action, [=, &toolbox] {
+            QObject::connect(&toolbox, &Toolbox::changed, action, [=, &bench = actions.bench, &toolbox] {
+                if (needsObjects(tool))
+                    action->setEnabled(bench.session() && bench.document().labelSet().objects());
                 if (toolbox.options().tool == tool) action->setChecked(true);
             });
             made.back() << action;
@@ -228,8 +262,10 @@ LabelActions addLabelCommands(const Actions& actions, QMenu& menu, Toolbox& tool
                                     });
                                 });
     made.jump = actions.add(menu, {"jumpToLabel", tr("&Jump to Label"), {"F"}, "jump"}, [&] {
+        if (toolbox.choseObjects() && toolbox.subject() == kNoLabel) return stepObject(bench, 1);
         const int layer = bench.document().labelSet().describe(chosen).layer;
-        if (const std::optional<Index3> voxel = centreOfLabel(bench.document().shown()[layer], chosen)) {
+        if (const std::optional<Index3> voxel =
+                centreOfLabel(bench.document().shown()[layer], toolbox.subject())) {
             bench.scene().setCrosshair(*voxel);
         } else {
             bench.tell({Notice::Kind::Info, tr("That label has no voxels yet.")});

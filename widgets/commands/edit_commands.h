@@ -11,7 +11,7 @@ struct EditActions {
 
 EditActions addEditCommands(const Actions& actions, QMenu& menu);
 
-/// Returns the tools in groups: strokes, direct edits, and the rest.
+/// Returns the tools in groups: prompts, strokes, direct edits, the rest, and those for objects.
 QList<QList<QAction*>> addToolCommands(const Actions& actions, QMenu& menu, Toolbox& toolbox);
 
 LabelActions addLabelCommands(const Actions& actions, QMenu& menu, Toolbox& toolbox);

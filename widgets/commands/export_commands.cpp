@@ -48,10 +48,7 @@ ExportCommands::ExportCommands(const Actions& actions, QMenu& menu)
 }
 
 Path ExportCommands::suggestion(const std::string& suffix) const {
-    // Within a work list's folder, the file would be taken for a new case.
-    const Path& list = bench_.session()->origin().ticket.folder;
-    return (list.empty() ? actions_.folder() : list.parent_path()) /
-           (bench_.session()->study().name + suffix);
+    return actions_.folderToExportTo() / (bench_.session()->study().name + suffix);
 }
 
 void ExportCommands::report(const Path& file, const Warnings& warnings) const {
@@ -65,6 +62,8 @@ void ExportCommands::exportLabels(const std::function<void()>& then) const {
     std::ranges::copy_if(labelExportKinds(), std::back_inserter(kinds), [&](const FileKind& kind) {
         return kind.extension != ".dcm" || study.isDicom() || study.orientationKnown;
     });
+    if (const auto seg = std::ranges::find(kinds, ".dcm", &FileKind::extension); seg != kinds.end())
+        kinds.insert(seg + 1, kStructureSetKind);
     if (bench_.document().shown().count() > 1)
         std::ranges::stable_partition(kinds,
                                       [](const FileKind& kind) { return kind.extension == ".seg.nrrd"; });

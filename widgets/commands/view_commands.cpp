@@ -40,16 +40,15 @@ QList<QAction*> addWindows(const Actions& actions, QMenu& menu) {
     return windows;
 }
 
-/// Each press on one result goes on to the next most doubtful slice.
+/// Each press on one result goes on to the next most doubtful place.
 std::function<void()> doubtTour(Workbench& bench, ViewGrid& views) {
     auto rank = std::make_shared<std::size_t>();
     QObject::connect(&bench, &Workbench::sessionChanged, &views, [rank] { *rank = 0; });
     QObject::connect(&bench, &Workbench::documentChanged, &views, [rank](const Change& change) {
         if (!change.doubt.empty()) *rank = 0;
     });
-    return [&bench, &views, rank] {
-        const int axis = views.activeSlice().viewport()->plane.axis();
-        if (const std::optional<Index3> voxel = bench.document().doubt().mostDoubtful(axis, (*rank)++)) {
+    return [&bench, rank] {
+        if (const std::optional<Index3> voxel = bench.document().doubt().mostDoubtful((*rank)++)) {
             bench.scene().setCrosshair(*voxel);
         } else {
             bench.tell({Notice::Kind::Info,
@@ -105,7 +104,7 @@ ViewActions addViewCommands(const Actions& actions, QMenu& menu, ViewGrid& views
                             "doubt",
                             tr("Show where the result is in doubt. J jumps there.")},
                            &Appearance::doubt);
-    actions.add(menu, {"jumpToDoubt", tr("&Jump to a Doubtful Slice"), {"J"}},
+    actions.add(menu, {"jumpToDoubt", tr("&Jump to Where a Stroke Is Needed"), {"J"}},
                 doubtTour(actions.bench, views));
     menu.addSeparator();
     addToggle(actions, menu, {"showCrosshair", tr("Show the &Crosshair"), {"Shift+C"}},

@@ -14,6 +14,7 @@ TaskRunner::TaskRunner()
                  Q_EMIT progressed(QString::fromStdString(title), fraction);
              },
              [this] { Q_EMIT idle(); },
-             [this](const std::string& message) { Q_EMIT failed(QString::fromStdString(message)); }}) {}
+             [this](const std::string& message) { Q_EMIT failed(QString::fromStdString(message)); },
+             [this](const std::string& message) { Q_EMIT withdrawn(QString::fromStdString(message)); }}) {}
 
 }  // namespace limn

@@ -30,6 +30,7 @@ Q_SIGNALS:
     void progressed(const QString& title, double fraction);
     void idle();
     void failed(const QString& message);
+    void withdrawn(const QString& message);
 };
 
 }  // namespace limn

@@ -3,12 +3,33 @@
 #include <QApplication>
 #include <QFile>
 #include <QFont>
+#include <QPainter>
 #include <QPalette>
+#include <QProxyStyle>
 
 namespace limn {
+namespace {
+
+/// Fusion greys a disabled icon, which leaves our grey ones as they were.
+class FadingStyle : public QProxyStyle {
+public:
+    FadingStyle() : QProxyStyle("Fusion") {}
+
+    QPixmap generatedIconPixmap(QIcon::Mode mode, const QPixmap& pixmap,
+                                const QStyleOption* option) const override {
+        if (mode != QIcon::Disabled) return QProxyStyle::generatedIconPixmap(mode, pixmap, option);
+        QPixmap faded = pixmap;
+        QPainter painter(&faded);
+        painter.setCompositionMode(QPainter::CompositionMode_DestinationIn);
+        painter.fillRect(faded.rect(), QColor(0, 0, 0, 90));
+        return faded;
+    }
+};
+
+}  // namespace
 
 void applyTheme() {
-    QApplication::setStyle("Fusion");
+    QApplication::setStyle(new FadingStyle);
 
     QPalette palette(colours::kBorder, colours::kPanel);
     palette.setColor(QPalette::Base, colours::kBase);

@@ -10,6 +10,8 @@
 
 #include "core/display/units.h"
 #include "core/edit/brush.h"
+#include "core/volume/objects.h"
+#include "core/volume/overlap.h"
 #include "widgets/common/text.h"
 
 namespace limn {
@@ -35,7 +37,9 @@ FinishingPanel::FinishingPanel(TaskRunner& tasks, QWidget* parent)
       subject_(new QLabel(this)),
       distance_(makeField<QDoubleSpinBox>(this, "distance", tr("Distance to grow, shrink or smooth by"))),
       islandSize_(makeField<QSpinBox>(this, "islandSize", tr("Smallest island to keep"))),
-      mergeInto_(makeField<QComboBox>(this, "mergeInto", tr("Label to merge into"))) {
+      mergeInto_(makeField<QComboBox>(this, "mergeInto", tr("Label to merge into"))),
+      combineWith_(
+          makeField<QComboBox>(this, "combineWith", tr("Label to unite with, intersect with or subtract"))) {
     setAccessibleName(tr("Finishing tools"));
     subject_->setProperty("quiet", true);
     subject_->setTextFormat(Qt::PlainText);
@@ -97,7 +101,23 @@ FinishingPanel::FinishingPanel(TaskRunner& tasks, QWidget* parent)
         6, 0);
     merge_ = actions_.back();
     grid->addWidget(mergeInto_, 6, 1);
-    grid->setRowStretch(7, 1);
+    auto* combinations = new QHBoxLayout;
+    const auto combining = [this](Combination how) {
+        return [=, this](Aim& aim) { return aimAtCombination(aim, how); };
+    };
+    combinations->addWidget(addTool("unite", tr("Unite"), tr("Add the other label's voxels to this one"),
+                                    combining(Combination::Union)));
+    combinations->addWidget(addTool("intersect", tr("Intersect"),
+                                    tr("Keep only what lies in the other label too"),
+                                    combining(Combination::Intersection)));
+    combinations->addWidget(addTool("subtract", tr("Subtract"), tr("Take away what lies in the other label"),
+                                    combining(Combination::Difference)));
+    grid->addLayout(combinations, 7, 0, 1, 2);
+    auto* with = new QLabel(tr("the other label"), this);
+    with->setBuddy(combineWith_);
+    grid->addWidget(with, 8, 0, Qt::AlignRight);
+    grid->addWidget(combineWith_, 8, 1);
+    grid->setRowStretch(9, 1);
     grid->setColumnStretch(0, 4);
     grid->setColumnStretch(1, 3);
 
@@ -134,13 +154,7 @@ QWidget* FinishingPanel::addTool(const QString& name, const QString& text, const
     auto* action = new QAction(text, this);
     action->setObjectName(name);
     action->setToolTip(help);
-    connect(action, &QAction::triggered, this, [=, this] {
-        tasks_.attempt([&] {
-            Aim aim{action->text(), label_};
-            const Tool tool = makeTool(aim);
-            run(aim, tool);
-        });
-    });
+    connect(action, &QAction::triggered, this, [=, this] { run({action->text(), label_}, makeTool); });
     actions_.append(action);
 
     auto* button = new QPushButton(text, this);
@@ -171,21 +185,40 @@ FinishingPanel::Tool FinishingPanel::aimAtMargin(Aim& aim) const {
     };
 }
 
-void FinishingPanel::run(const Aim& aim, const Tool& tool) {
+FinishingPanel::Tool FinishingPanel::aimAtCombination(const Aim& aim, Combination how) const {
+    const Document& document = session_->document();
+    const LabelSet& labels = document.labelSet();
+    if (combineWith_->count() == 0) throw InputError("There is no other label", "Add one first");
+    const LabelInfo own = labels.describe(aim.label),
+                    other = labels.describe(static_cast<Label>(combineWith_->currentData().toInt()));
+    const LabelVolume voxels = only(objectsAsOne(document.shown(), labels)[other.layer], {other.id});
+    if (voxels.allZero()) throw InputError(other.name + " has no voxels", "Choose another label");
+    if (own.layer == other.layer && how != Combination::Union)
+        throw InputError(own.name + " and " + other.name + " lie in one layer, so they share no voxel",
+                         "Put one into another layer, where they can overlap");
+    return [how, voxels](const FinishingTarget& target, const Progress& progress) {
+        return combine(target, how, voxels, progress);
+    };
+}
+
+void FinishingPanel::run(Aim aim, const std::function<Tool(Aim&)>& makeTool) {
     setBusy(true);
-    session_->refinement().whenSettled(visit_.guard([=, this](const std::optional<SettledWork>& settled) {
-        if (!settled) {
-            setBusy(false);
-            Q_EMIT noted(tr("%1 needs the strokes' result, and refinement failed.").arg(aim.title));
-            return;
-        }
-        const FinishingTarget target{settled->shown()[settled->work.labelSet.describe(aim.label).layer],
-                                     session_->document().geometry(), aim.label};
-        started_ = true;
-        task_ = tasks_.start(
-            aim.title, [=](const Progress& progress) { return tool(target, progress); },
-            [this, aim, edit = settled->edit](const LabelVolume& labels) { apply(aim, edit, labels); });
-    }));
+    session_->refinement().whenSettled(
+        visit_.guard([=, this](const std::optional<SettledWork>& settled) mutable {
+            if (!settled) {
+                setBusy(false);
+                Q_EMIT noted(tr("%1 needs the strokes' result, and refinement failed.").arg(aim.title));
+                return;
+            }
+            Tool tool;
+            if (!tasks_.attempt([&] { tool = makeTool(aim); })) return setBusy(false);
+            const FinishingTarget target{settled->shown()[settled->work.labelSet.describe(aim.label).layer],
+                                         session_->document().geometry(), aim.label};
+            started_ = true;
+            task_ = tasks_.start(
+                aim.title, [=](const Progress& progress) { return tool(target, progress); },
+                [this, aim, edit = settled->edit](const LabelVolume& labels) { apply(aim, edit, labels); });
+        }));
 }
 
 void FinishingPanel::addMargin(const Aim& aim, const LabelVolume& labels) {
@@ -220,7 +253,7 @@ void FinishingPanel::apply(const Aim& aim, std::uint64_t edit, const LabelVolume
     const QString name = QString::fromStdString(document.labelSet().describe(label).name);
     const qlonglong had = before->shown().census()[label].voxels,
                     has = document.shown().census()[label].voxels;
-    if (had == 0) {
+    if (had == 0 && has == 0) {
         Q_EMIT noted(tr("%1 has no voxels yet.").arg(name));
     } else if (document.shown() == before->shown()) {
         Q_EMIT noted(tr("%1 found nothing to change in %2.").arg(title, name));
@@ -246,14 +279,17 @@ void FinishingPanel::fitDistanceTo(const Study& study) {
 }
 
 void FinishingPanel::listOtherLabels() {
-    const QVariant chosen = mergeInto_->currentData();
+    const QVariant chosen = mergeInto_->currentData(), partner = combineWith_->currentData();
     mergeInto_->clear();
+    combineWith_->clear();
     for (const LabelInfo& other : session_ ? session_->document().labelSet() : LabelSet()) {
-        if (other.id != label_ && !other.locked &&
+        if (other.id != label_) combineWith_->addItem(QString::fromStdString(other.name), int{other.id});
+        if (other.id != label_ && !other.locked && !other.objects &&
             other.layer == session_->document().labelSet().describe(label_).layer)
             mergeInto_->addItem(QString::fromStdString(other.name), int{other.id});
     }
     mergeInto_->setCurrentIndex(std::max(mergeInto_->findData(chosen), 0));
+    combineWith_->setCurrentIndex(std::max(combineWith_->findData(partner), 0));
     enableTools();
 }
 
@@ -264,10 +300,12 @@ void FinishingPanel::setBusy(bool busy) {
 }
 
 void FinishingPanel::enableTools() {
-    const LabelInfo* label = session_ ? session_->document().labelSet().find(label_) : nullptr;
+    std::optional<LabelInfo> label;
+    if (session_ && session_->document().labelSet().knows(label_))
+        label = session_->document().labelSet().describe(label_);
     const QString name = label ? QString::fromStdString(label->name) : QString();
     if (!label) {
-        subject_->setText(tr("Choose a label to finish."));
+        subject_->setText(tr("Choose a label, or pick an object, to finish."));
     } else {
         subject_->setText(
             (label->locked ? tr("%1 is locked.") : tr("These work on %1, and accept the live result."))

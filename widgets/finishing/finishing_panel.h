@@ -22,6 +22,7 @@ public:
 
     /// Null for none. Call it before the last session is destroyed.
     void setSession(Session* session);
+    /// A label or an object.
     void setLabel(Label label);
 
     /// For a menu.
@@ -43,7 +44,8 @@ private:
     QWidget* addTool(const QString& name, const QString& text, const QString& help,
                      const std::function<Tool(Aim&)>& makeTool);
     Tool aimAtMargin(Aim& aim) const;
-    void run(const Aim& aim, const Tool& tool);
+    Tool aimAtCombination(const Aim& aim, Combination how) const;
+    void run(Aim aim, const std::function<Tool(Aim&)>& makeTool);
     void apply(const Aim& aim, std::uint64_t edit, const LabelVolume& labels);
     void addMargin(const Aim& aim, const LabelVolume& labels);
     void fitDistanceTo(const Study& study);
@@ -68,7 +70,7 @@ private:
     QLabel* subject_;
     QDoubleSpinBox* distance_;
     QSpinBox* islandSize_;
-    QComboBox* mergeInto_;
+    QComboBox *mergeInto_, *combineWith_;
 };
 
 }  // namespace limn

@@ -9,7 +9,9 @@ namespace {
 constexpr int kRecountDelay = 80;
 
 /// Keeps its colour in a selected row.
-QIcon swatchOf(const Colour& colour) {
+QIcon swatchOf(const LabelInfo& label) {
+    if (label.objects) return icon("objects");
+    const Colour& colour = label.colour;
     QPixmap patch(14, 14);
     patch.fill(QColor(colour.red, colour.green, colour.blue));
     QIcon swatch(patch);
@@ -81,14 +83,15 @@ QString LabelModel::placeOf(const LabelInfo& label) const {
 QString LabelModel::describe(const LabelInfo& label, int column) const {
     switch (column) {
         case Swatch:
-            return tr("Change the colour");
+            return label.objects ? tr("Each object has a colour of its own") : tr("Change the colour");
         case Name:
             return tr("%1 (id %2). Double-click to rename.")
                 .arg(QString::fromStdString(label.name), QString::number(label.id));
         case Place:
             return tr("The image that it is found in, and its layer");
         case Volume:
-            return tr("Volume. Double-click to jump to the label.");
+            return label.objects ? tr("How many objects there are")
+                                 : tr("Volume. Double-click to jump to the label.");
         case Visible:
             return label.visible ? tr("Shown. Click to hide.") : tr("Hidden. Click to show.");
         default:
@@ -102,7 +105,7 @@ QVariant LabelModel::data(const QModelIndex& index, int role) const {
     if (role == Qt::ToolTipRole) return asPlain(describe(label, column));
     if (role == Qt::AccessibleDescriptionRole) return describe(label, column);
     if (role == Qt::DecorationRole) {
-        if (column == Swatch) return swatchOf(label.colour);
+        if (column == Swatch) return swatchOf(label);
         if (column == Visible) return icon(label.visible ? "eye" : "eye-off");
         if (column == Locked) return icon(label.locked ? "lock" : "unlock");
     }
@@ -112,6 +115,9 @@ QVariant LabelModel::data(const QModelIndex& index, int role) const {
     if (column != Volume && column != Place) return {};
     if (role == Qt::TextAlignmentRole) return QVariant::fromValue(Qt::AlignRight | Qt::AlignVCenter);
     if (role == Qt::ForegroundRole) return colours::kQuietText;
+    if (role == Qt::DisplayRole && label.objects)
+        return qlonglong{
+            std::ranges::count_if(census_, [&](const auto& entry) { return labels_.isObject(entry.first); })};
     if (role != Qt::DisplayRole || !census_.contains(label.id) || !bench_.session()) return {};
     const Study& study = bench_.session()->study();
     return QString::fromStdString(

@@ -1,7 +1,9 @@
 #include "widgets/panels/option_forms.h"
 
 #include <QPushButton>
+#include <QToolButton>
 
+#include "widgets/common/action_button.h"
 #include "widgets/panels/form_parts.h"
 
 namespace limn {
@@ -46,7 +48,8 @@ QWidget* makeBrushForm(Workbench& bench, Toolbox& toolbox) {
         form->checkBox(Form::tr("Erase every label"), Form::tr("Otherwise only the chosen label is erased"),
                        [&toolbox](bool on) { toolbox.choose(&ToolOptions::eraseAll, on); });
     QLayout* range = sideBySide(low, high);
-    form->rows->addRow(sideBySide(sizeSlider, size));
+    QLayout* sizing = sideBySide(sizeSlider, size);
+    form->rows->addRow(sizing);
     form->rows->addRow(sideBySide(sphere, limited));
     form->rows->addRow(range);
     form->rows->addRow(eraseAll);
@@ -70,6 +73,8 @@ QWidget* makeBrushForm(Workbench& bench, Toolbox& toolbox) {
         size->setSuffix(' ' + QString::fromUtf8(unit.symbol));
         size->display(options.brush.diameter / unit.millimetres);
         display(sizeSlider, shareOf(options.brush.diameter, sizes.smallest, sizes.largest));
+        form->rows->setRowVisible(sizing, isBrush(options.tool));
+        sphere->setVisible(isBrush(options.tool));
         sphere->setChecked(options.brush.shape == Brush::Shape::Sphere);
         limited->setChecked(options.range.has_value());
         form->rows->setRowVisible(range, options.range.has_value());
@@ -77,6 +82,23 @@ QWidget* makeBrushForm(Workbench& bench, Toolbox& toolbox) {
         high->display(options.range.value_or(IntensityRange{}).high);
         form->rows->setRowVisible(eraseAll, options.tool == Tool::Erase || options.tool == Tool::LassoCut);
     });
+    return form;
+}
+
+QWidget* makeObjectForm(const QList<QAction*>& tools, const QList<QAction*>& wide) {
+    auto* form = new Form;
+    const auto toolButtonFor = [](QAction* action) {
+        auto* button = new QToolButton;
+        button->setDefaultAction(action);
+        button->setIconSize({18, 18});
+        button->setFocusPolicy(Qt::TabFocus);
+        return button;
+    };
+    auto* row = new QHBoxLayout;
+    row->setSpacing(2);
+    for (QAction* action : tools) row->addWidget(toolButtonFor(action));
+    form->rows->addRow(row);
+    for (QAction* action : wide) form->rows->addRow(buttonFor(action, action->iconText()));
     return form;
 }
 
@@ -109,7 +131,7 @@ QWidget* makeLabelForm(Workbench& bench, Toolbox& toolbox) {
         display(evidence, images, scene.numberOf(label.evidence));
         display(layer, layers, label.layer);
         form->rows->setRowVisible(evidence, images.size() > 1);
-        form->rows->setRowVisible(layer, labels.size() > 1 || labels.layerCount() > 1);
+        form->rows->setRowVisible(layer, !label.objects && (labels.size() > 1 || labels.layerCount() > 1));
         form->setEnabled(labels.contains(chosen) && !label.locked);
     };
     QObject::connect(&toolbox, &Toolbox::changed, form, follow);

@@ -11,6 +11,10 @@ namespace limn {
 
 QWidget* makeBrushForm(Workbench& bench, Toolbox& toolbox);
 
+/// Previews its outcome for as long as its tool is in use.
+QWidget* makeThresholdForm(Workbench& bench, Toolbox& toolbox);
+/// A row of buttons for the tools, and one of its own for each of the `wide` commands.
+QWidget* makeObjectForm(const QList<QAction*>& tools, const QList<QAction*>& wide);
 /// The chosen label's image and layer.
 QWidget* makeLabelForm(Workbench& bench, Toolbox& toolbox);
 

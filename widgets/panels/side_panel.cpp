@@ -35,7 +35,7 @@ void SidePanel::addList(QWidget* list, const QList<QAction*>& buttons, QWidget* 
     column_->addWidget(details);
 }
 
-void SidePanel::addSection(const QString& title, QWidget* content, Start start) {
+QWidget* SidePanel::addSection(const QString& title, QWidget* content, Start start) {
     auto* heading = new QToolButton;
     heading->setText(title);
     heading->setProperty("heading", true);
@@ -43,9 +43,13 @@ void SidePanel::addSection(const QString& title, QWidget* content, Start start) 
     heading->setIconSize({12, 12});
     heading->setCheckable(true);
     heading->setChecked(start == Start::Open);
-    column_->addSpacing(4);
-    column_->addWidget(heading);
-    column_->addWidget(content);
+    auto* section = new QWidget;
+    auto* parts = new QVBoxLayout(section);
+    parts->setContentsMargins(0, 4, 0, 0);
+    parts->setSpacing(3);
+    parts->addWidget(heading);
+    parts->addWidget(content);
+    column_->addWidget(section);
 
     const auto unfold = [heading, content](bool open) {
         heading->setIcon(icon(open ? "chevron-down" : "chevron-right"));
@@ -53,6 +57,7 @@ void SidePanel::addSection(const QString& title, QWidget* content, Start start) 
     };
     connect(heading, &QToolButton::toggled, this, unfold);
     unfold(heading->isChecked());
+    return section;
 }
 
 }  // namespace limn

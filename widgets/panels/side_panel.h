@@ -15,7 +15,8 @@ public:
 
     /// Takes the spare height, and has a row of buttons beneath.
     void addList(QWidget* list, const QList<QAction*>& buttons, QWidget* details);
-    void addSection(const QString& title, QWidget* content, Start start = Start::Open);
+    /// Returns the section with its heading, to hide while it is of no use.
+    QWidget* addSection(const QString& title, QWidget* content, Start start = Start::Open);
 
     QSize sizeHint() const override { return {264, 400}; }
 

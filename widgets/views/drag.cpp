@@ -8,6 +8,22 @@ Drag crosshairDrag(Scene& scene) {
     return {.move = [&scene](const Pointer& pointer) { scene.setCrosshair(pointer.at); }};
 }
 
+Drag rulerDrag(Scene& scene, const Pointer& start) {
+    constexpr double kClickPixels = 3;
+    return {.move =
+                [&scene, start, before = scene.rulers()](const Pointer& pointer) {
+                    std::vector<Ruler> rulers = before;
+                    if ((pointer.pixel - start.pixel).manhattanLength() > kClickPixels)
+                        rulers.push_back({start.at, pointer.at});
+                    scene.setRulers(std::move(rulers));
+                },
+            .finish =
+                [&scene, count = scene.rulers().size()] {
+                    if (scene.rulers().size() == count) scene.setRulers({});
+                },
+            .cancel = [&scene, before = scene.rulers()] { scene.setRulers(before); }};
+}
+
 Drag contrastDrag(Scene& scene, const Pointer& start) {
     constexpr double kPixelsToDouble = 150, kPixelsPerWidth = 300;
     const IntensityWindow before = scene.image().window;

@@ -31,6 +31,8 @@ struct Drag {
     std::function<void(std::span<const WorldPoint> path)> finishPath;
     /// The path is then the corners of a box, from the first position to the last.
     bool boxed = false;
+    /// The path is a line, and is not drawn closed.
+    bool open = false;
     std::function<void()> finish;
     std::function<void()> cancel;
 };
@@ -55,6 +57,8 @@ public:
 };
 
 Drag crosshairDrag(Scene& scene);
+/// Adds a ruler. A click takes all rulers away.
+Drag rulerDrag(Scene& scene, const Pointer& start);
 /// Sideways sets the window's width, and up or down its level.
 Drag contrastDrag(Scene& scene, const Pointer& start);
 

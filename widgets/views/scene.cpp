@@ -6,7 +6,7 @@
 namespace limn {
 namespace {
 
-constexpr Rgba kBackgroundStrokeColour{150, 130, 255, 255};
+constexpr Rgba kBackgroundStrokeColour{240, 242, 246, 255};
 constexpr int kFlashMilliseconds = 450;
 
 /// At the work, if there is any: elsewhere it would seem to be lost.
@@ -52,6 +52,12 @@ void Scene::clear() {
     for (ImageLook& look : images_) look.voxels.reset();
     highlight_.reset();
     outlined_.reset();
+    preview_.reset();
+    secondSet_.reset();
+    selection_.clear();
+    rulers_.clear();
+    pins_.clear();
+    appearance_.alone = paintedAlone_ = false;
     Q_EMIT studyChanged();
 }
 
@@ -98,6 +104,40 @@ void Scene::setCrosshair(const WorldPoint& at) {
     setCrosshair(Index3{std::llround(point.x), std::llround(point.y), std::llround(point.z)});
 }
 
+void Scene::pick(std::vector<Label> ids) {
+    std::erase_if(ids, [&](Label id) { return empty() || !document_->labelSet().isObject(id); });
+    if (ids == selection_) return;
+    selection_ = std::move(ids);
+    if (appearance_.alone) {
+        repaintPalette();
+        Q_EMIT appearanceChanged();
+    }
+    Q_EMIT overlayChanged(geometry().box());
+    Q_EMIT selectionChanged();
+}
+
+void Scene::setPreview(std::optional<LabelVolume> voxels) {
+    if (empty() || (!voxels && !preview_)) return;
+    preview_ = std::move(voxels);
+    Q_EMIT overlayChanged(geometry().box());
+}
+
+void Scene::setSecondSet(std::optional<SecondSet> set) {
+    if (empty()) return;
+    secondSet_ = std::move(set);
+    Q_EMIT overlayChanged(geometry().box());
+}
+
+void Scene::setRulers(std::vector<Ruler> rulers) {
+    rulers_ = std::move(rulers);
+    Q_EMIT annotationsChanged();
+}
+
+void Scene::setPins(std::vector<Index3> voxels) {
+    pins_ = std::move(voxels);
+    Q_EMIT annotationsChanged();
+}
+
 void Scene::flash(const LabelVolume& voxels) {
     for (const auto& [value, extent] : voxels.census()) highlightBox_ = highlightBox_.united(extent.box);
     highlight_ = voxels;
@@ -124,6 +164,7 @@ void Scene::follow(const Change& change) {
         Q_EMIT appearanceChanged();
     }
     if (change.labelSet) {
+        pick(selection_);
         repaintPalette();
         Q_EMIT appearanceChanged();
     }
@@ -138,6 +179,14 @@ void Scene::follow(const Change& change) {
 void Scene::repaintPalette() {
     palette_.assign(std::size_t{kBackgroundStroke} + 1, {});
     palette_[kBackgroundStroke] = kBackgroundStrokeColour;
+    if (const LabelInfo* kind = document_->labelSet().objects(); kind && kind->visible) {
+        for (Label id = 1; id <= kMaxLabel; ++id) {
+            const auto [red, green, blue] = defaultColour(id);
+            palette_[id] = {red, green, blue,
+                            static_cast<std::uint8_t>(appearance_.alone && !selection_.empty() ? 0 : 255)};
+        }
+        for (const Label id : selection_) palette_[id].alpha = 255;
+    }
     for (const LabelInfo& label : document_->labelSet()) {
         const std::uint8_t alpha = label.visible ? 255 : 0;
         palette_[label.id] = {label.colour.red, label.colour.green, label.colour.blue, alpha};

@@ -27,8 +27,21 @@ struct Appearance {
     bool interpolate = true;
     bool seeThrough = false;
     bool volumeRendering = false;
+    /// Of the objects, only those that are picked are shown.
+    bool alone = false;
 
     bool operator==(const Appearance&) const = default;
+};
+
+/// Labels that lie over the case's own, to compare.
+struct SecondSet {
+    LabelLayers labels;
+    /// As Differences::map.
+    LabelVolume differences;
+};
+
+struct Ruler {
+    WorldPoint from, to;
 };
 
 /// What all the views show, and what links them: the study, its document, the crosshair and the appearance.
@@ -63,6 +76,8 @@ public:
     void adjust(T Appearance::* member, const std::type_identity_t<T>& value) {
         if (appearance_.*member == value) return;
         appearance_.*member = value;
+        if (std::exchange(paintedAlone_, appearance_.alone) != appearance_.alone && !empty())
+            repaintPalette();
         Q_EMIT appearanceChanged();
     }
 
@@ -81,6 +96,24 @@ public:
         images_[shownImage_].*member = value;
         Q_EMIT appearanceChanged();
     }
+
+    /// The objects that commands act on, in the order of their picking.
+    const std::vector<Label>& selection() const { return selection_; }
+    /// The last of them, or kNoLabel.
+    Label picked() const { return selection_.empty() ? kNoLabel : selection_.back(); }
+    /// Ids that are no objects are left out.
+    void pick(std::vector<Label> ids);
+
+    /// Tints the voxels that a tool would take, or none.
+    void setPreview(std::optional<LabelVolume> voxels);
+    const std::optional<LabelVolume>& preview() const { return preview_; }
+    void setSecondSet(std::optional<SecondSet> set);
+    const std::optional<SecondSet>& secondSet() const { return secondSet_; }
+    void setRulers(std::vector<Ruler> rulers);
+    const std::vector<Ruler>& rulers() const { return rulers_; }
+    /// Numbers these voxels, from 1.
+    void setPins(std::vector<Index3> voxels);
+    const std::vector<Index3>& pins() const { return pins_; }
 
     /// Briefly lights the voxels that are not zero.
     void flash(const LabelVolume& voxels);
@@ -102,7 +135,8 @@ Q_SIGNALS:
     /// Something that is drawn over the image has changed within the box.
     void overlayChanged(const limn::Box& box);
     void labelsChanged();
-    /// The region, the outlined box, or whether the labels are coarse.
+    void selectionChanged();
+    /// The region, the outlined box, the rulers, the pins, or whether the labels are coarse.
     void annotationsChanged();
 
 private:
@@ -124,7 +158,12 @@ private:
     Box highlightBox_;
     QTimer highlightTimer_;
     std::optional<Corners> outlined_;
-    bool coarse_ = false;
+    std::vector<Label> selection_;
+    std::optional<LabelVolume> preview_;
+    std::optional<SecondSet> secondSet_;
+    std::vector<Ruler> rulers_;
+    std::vector<Index3> pins_;
+    bool coarse_ = false, paintedAlone_ = false;
 };
 
 }  // namespace limn

@@ -34,6 +34,40 @@ void drawBox(QPainter& painter, const Viewport& viewport, const std::optional<Co
     painter.drawPolygon(polygon);
 }
 
+void drawRulers(QPainter& painter, const Scene& scene, const Viewport& viewport) {
+    const auto onSlice = [&](const WorldPoint& at) {
+        return std::llround(scene.geometry().toGrid(at)[viewport.plane.axis()]) == viewport.slice;
+    };
+    for (const auto& [from, to] : scene.rulers()) {
+        if (!onSlice(from) || !onSlice(to)) continue;
+        const QLineF line(viewport.toPixel(from), viewport.toPixel(to));
+        for (const QPen& pen : {QPen(QColor(0, 0, 0, 150), 3.5), QPen(colours::kDone, 1.5)}) {
+            painter.setPen(pen);
+            painter.drawLine(line);
+            for (const QPointF& end : {line.p1(), line.p2()}) painter.drawEllipse(end, 2, 2);
+        }
+        drawCaption(painter, QRectF(line.p2() + QPointF(12, -10), QSizeF(120, 20)), Qt::AlignVCenter,
+                    QString::fromStdString(formatLength((to - from).length(), scene.unit())), colours::kDone);
+    }
+}
+
+void drawPins(QPainter& painter, const Scene& scene, const Viewport& viewport) {
+    for (int number = 0; const Index3& voxel : scene.pins()) {
+        ++number;
+        if (voxel[viewport.plane.axis()] != viewport.slice) continue;
+        const QPointF tip = viewport.toPixel(GridPoint::of(voxel));
+        const QRectF head(tip + QPointF(8, -26), QSizeF(18, 18));
+        painter.save();
+        painter.setPen(QPen(colours::kWarning, 1.5));
+        painter.setBrush(colours::kWarning);
+        painter.drawLine(tip, head.center());
+        painter.drawEllipse(head);
+        painter.setPen(colours::kViewport);
+        painter.drawText(head, Qt::AlignCenter, QString::number(number));
+        painter.restore();
+    }
+}
+
 void drawScaleBar(QPainter& painter, const Scene& scene, const Viewport& viewport, const QRectF& frame) {
     const double millimetres = roundLengthBelow(frame.width() / 5 * viewport.millimetresPerPixel);
     const QPointF end = frame.bottomRight() - QPointF(2, 2);
@@ -82,6 +116,8 @@ void annotateSlice(QPainter& painter, const Scene& scene, const Viewport& viewpo
     if (scene.appearance().crosshair) drawCrosshair(painter, scene, viewport);
     drawBox(painter, viewport, scene.region(), QPen(colours::kText, 1.2, Qt::DashLine));
     drawBox(painter, viewport, scene.outlined(), QPen(colours::kWarning, 1.5));
+    drawRulers(painter, scene, viewport);
+    drawPins(painter, scene, viewport);
 
     const Study& study = scene.study();
     const QRectF frame = QRectF({}, viewport.size).adjusted(8, 5, -14, -5);

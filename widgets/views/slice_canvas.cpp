@@ -161,16 +161,19 @@ vtkSmartPointer<vtkPolyData> outlineShape(const std::vector<OutlineSegment>& out
 
 OverlayLayers sampleLayers(const Scene& scene, const SliceWindow& part) {
     const Document& document = scene.document();
-    OverlayLayers layers;
+    OverlayLayers layers{.columns = part.columns()};
     if (scene.appearance().overlay) {
         for (const LabelVolume& labels : document.drawn()) layers.labels.push_back(sampleSlice(labels, part));
         for (int layer = 0; const LabelVolume& strokes : document.scribbles()) {
             (layer++ == scene.appearance().layer ? layers.scribbles : layers.otherScribbles.emplace_back()) =
                 sampleSlice(strokes, part);
         }
+        if (scene.preview()) layers.preview = sampleSlice(*scene.preview(), part);
+        if (scene.secondSet()) layers.differences = sampleSlice(scene.secondSet()->differences, part);
         if (scene.highlight()) layers.highlight = sampleSlice(*scene.highlight(), part);
     }
-    if (scene.appearance().doubt) layers.doubt = sampleSlice(document.doubt().volume(), part);
+    if (scene.appearance().doubt)
+        layers.doubt = withoutRims(sampleSlice(document.doubt().volume(), part), part.columns());
     return layers;
 }
 
@@ -189,6 +192,19 @@ struct SliceCanvas::Parts {
         std::vector<OutlineSegment> lines;
         for (const std::vector<Label>& labels : layers.labels)
             std::ranges::copy(outlinesOf(labels, part), std::back_inserter(lines));
+        // Picked objects and a second set of labels get white outlines.
+        const std::set<Label> picked(scene.selection().begin(), scene.selection().end());
+        for (OutlineSegment& line : lines) {
+            if (picked.contains(line.label) && scene.palette()[line.label].alpha > 0)
+                line.label = kBackgroundStroke;
+        }
+        if (scene.secondSet() && scene.appearance().overlay) {
+            std::vector<OutlineSegment> theirs;
+            for (const LabelVolume& labels : scene.secondSet()->labels)
+                std::ranges::copy(outlinesOf(sampleSlice(labels, part), part), std::back_inserter(theirs));
+            for (OutlineSegment& line : theirs) line.label = kBackgroundStroke;
+            lines.insert(lines.begin(), theirs.begin(), theirs.end());
+        }
         const auto shape = outlineShape(lines, scene.palette(), placement, std::round(1.4 * density));
         outlineMapper->SetInputData(shape);
         outlines->SetVisibility(shape->GetNumberOfPoints() > 0);

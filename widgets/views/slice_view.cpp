@@ -99,9 +99,15 @@ void SliceView::followCrosshair() {
     if (!viewport_) return;
     const std::int64_t slice = scene_.crosshair()[viewport_->plane.axis()];
     const WorldPoint at = scene_.geometry().centreOf(scene_.crosshair());
-    if (std::exchange(viewport_->slice, slice) != slice) {
-        redrawSoon();
-    } else if (!drag_ && !QRectF(rect()).contains(viewport_->toPixel(at))) {
+    Index3 before = std::exchange(followed_, scene_.crosshair());
+    before[viewport_->plane.axis()] = slice;
+    const bool otherSlice = std::exchange(viewport_->slice, slice) != slice;
+    if (otherSlice) redrawSoon();
+    // Scrolling pans nothing, and a jump should not end at the very edge.
+    constexpr int kJumpMargin = 30;
+    const int margin = otherSlice && !fitted_ ? kJumpMargin : 0;
+    const QRectF inSight = rect().adjusted(margin, margin, -margin, -margin);
+    if (before != followed_ && !drag_ && !inSight.contains(viewport_->toPixel(at))) {
         viewport_->centre = viewport_->plane.project(at);
         redrawSoon();
     }
@@ -179,7 +185,7 @@ void SliceView::paintLayer(QPainter& painter) const {
     for (const WorldPoint& at : path_) path << viewport_->toPixel(at);
     for (const QPen& pen : {QPen(QColor(0, 0, 0, 150), 3), QPen(look.colour, 1.4)}) {
         painter.setPen(pen);
-        painter.drawPolygon(path);
+        drag_ && drag_->open ? painter.drawPolyline(path) : painter.drawPolygon(path);
         if (!hover_ || !look.diameter) continue;
         const double radius = *look.diameter / 2 / viewport_->millimetresPerPixel;
         painter.drawEllipse(*hover_, radius, radius);

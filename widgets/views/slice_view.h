@@ -85,6 +85,8 @@ private:
     QTimer redrawTimer_;
 
     std::optional<Viewport> viewport_;
+    /// Where the crosshair last was.
+    Index3 followed_;
     bool fitted_ = true;
     int wheelRemainder_ = 0;
     std::optional<QPointF> hover_;

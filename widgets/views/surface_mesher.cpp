@@ -14,8 +14,9 @@ namespace limn {
 namespace {
 
 /// Triangles grow with the square of the cells' edge count, and this keeps all labels' sum of those bounded.
-std::int64_t cellBudget(std::size_t labels) {
-    const double edge = std::clamp(128 / std::sqrt(static_cast<double>(labels)), 24.0, 80.0);
+std::int64_t cellBudget(std::size_t labels, bool isObject) {
+    const double edge =
+        std::clamp(128 / std::sqrt(static_cast<double>(labels)), isObject ? 12.0 : 24.0, 80.0);
     return static_cast<std::int64_t>(edge * edge * edge);
 }
 
@@ -93,48 +94,99 @@ vtkSmartPointer<vtkPolyData> surfaceOf(vtkImageData* shares, bool mirrored) {
     return surface;
 }
 
+std::set<Label> enclosingLabels(const Census& census, const std::map<Label, int>& layers) {
+    std::set<Label> found;
+    for (const auto& [label, extent] : census) {
+        const auto hides = [&](const auto& other) {
+            return other.second.voxels < extent.voxels && extent.box.encloses(other.second.box) &&
+                   layers.at(other.first) != layers.at(label);
+        };
+        if (std::ranges::any_of(census, hides)) found.insert(label);
+    }
+    return found;
+}
+
+GridPoint middleOf(const Box& box) {
+    const GridPoint twice = GridPoint::of(box.low + box.high);
+    return {(twice.x - 1) / 2, (twice.y - 1) / 2, (twice.z - 1) / 2};
+}
+
 }  // namespace
 
-SurfaceMesher::SurfaceMesher(const Geometry& geometry, Listener listener)
+SurfaceMesher::SurfaceMesher(const Geometry& geometry, Listener listener,
+                             std::function<void(Overview)> surveyed)
     : spacing_(geometry.spacing()),
       mirrored_(geometry.steps()[0].cross(geometry.steps()[1]).dot(geometry.steps()[2]) < 0),
       listener_(std::move(listener)),
-      seen_(geometry.size()) {}
+      surveyed_(std::move(surveyed)),
+      seen_(geometry.size()),
+      focus_(middleOf(geometry.box())) {}
 
-void SurfaceMesher::follow(const LabelLayers& labels) {
-    worker_.submit(Worker::Lane::Preview, [this, labels](const std::stop_token& stop) {
+void SurfaceMesher::follow(const LabelLayers& labels, const LabelSet& names, Label picked) {
+    worker_.submit(Worker::Lane::Preview, [this, labels, names, picked](const std::stop_token& stop) {
         try {
-            mesh(labels, stop);
+            mesh(labels, names, picked, stop);
         } catch (const std::bad_alloc&) {
             return;  // the outdated labels are tried again with the next change
         }
     });
 }
 
-void SurfaceMesher::mesh(const LabelLayers& labels, const std::stop_token& stop) {
+void SurfaceMesher::noteChanges(const LabelLayers& labels) {
     for (int layer = 0; layer < std::max(labels.count(), seen_.count()); ++layer) {
         for (const std::int64_t number : labels[layer].bricksDifferingFrom(seen_[layer])) {
             for (const LabelVolume::BrickPtr& brick :
                  {labels[layer].brick(number), seen_[layer].brick(number)}) {
                 if (!brick) continue;
-                for (const auto& [label, extent] : brick->census) outdated_.insert(label);
+                for (const auto& [label, extent] : brick->census) upToDate_.erase(label);
             }
         }
     }
     seen_ = labels;
+}
 
-    const Census census = labels.census();
+SurfaceMesher::Overview SurfaceMesher::keepNearest(Census& census, const LabelSet& names, Label picked) {
+    if (census.contains(picked)) focus_ = middleOf(census.at(picked).box);
+    std::vector<std::pair<double, Label>> objects;
+    for (const auto& [id, extent] : census) {
+        const GridPoint at = middleOf(extent.box);
+        if (names.isObject(id))
+            objects.emplace_back(std::hypot((at.x - focus_.x) * spacing_[0], (at.y - focus_.y) * spacing_[1],
+                                            (at.z - focus_.z) * spacing_[2]),
+                                 id);
+    }
+    std::ranges::sort(objects);
+    Overview overview;
+    for (const auto& [distance, id] : std::span(objects).subspan(std::min(kMostObjects, objects.size())))
+        overview.dots.emplace_back(id, middleOf(census.extract(id).mapped().box));
+    return overview;
+}
+
+void SurfaceMesher::mesh(const LabelLayers& labels, const LabelSet& names, Label picked,
+                         const std::stop_token& stop) {
+    noteChanges(labels);
+    Census census = labels.census();
     const std::map<Label, int> layers = labels.layerOfEach();
-    while (!outdated_.empty()) {
-        const Label label = *outdated_.begin();
-        vtkSmartPointer<vtkPolyData> surface;
-        if (const auto found = census.find(label); found != census.end()) {
-            const Box& box = found->second.box;
-            const Size3 cell = cellSize(box.size(), spacing_, cellBudget(census.size()));
-            surface = surfaceOf(occupancy(labels[layers.at(label)], label, box, cell, stop), mirrored_);
-        }
-        outdated_.erase(label);
+    Overview overview = keepNearest(census, names, picked);
+    if (labels.count() > 1) overview.enclosing = enclosingLabels(census, layers);
+    QMetaObject::invokeMethod(this, [this, made = std::move(overview)] { surveyed_(made); });
+
+    const auto send = [this](Label label, const vtkSmartPointer<vtkPolyData>& surface) {
         QMetaObject::invokeMethod(this, [this, label, surface] { listener_(label, surface); });
+    };
+    std::erase_if(shown_, [&](Label label) {
+        if (census.contains(label)) return false;
+        upToDate_.erase(label);
+        send(label, nullptr);
+        return true;
+    });
+    for (const auto& [label, extent] : census) {
+        if (upToDate_.contains(label)) continue;
+        const Size3 cell =
+            cellSize(extent.box.size(), spacing_, cellBudget(census.size(), names.isObject(label)));
+        send(label, surfaceOf(occupancy(labels[layers.at(label)], label, extent.box, cell, stop), mirrored_));
+        upToDate_.insert(label);
+        shown_.insert(label);
     }
 }
 

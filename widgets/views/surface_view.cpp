@@ -6,11 +6,13 @@
 #include <vtkCellArray.h>
 #include <vtkCellPicker.h>
 #include <vtkMatrix4x4.h>
+#include <vtkPointData.h>
 #include <vtkPolyData.h>
 #include <vtkPolyDataMapper.h>
 #include <vtkProperty.h>
 #include <vtkRenderWindow.h>
 #include <vtkRenderer.h>
+#include <vtkUnsignedCharArray.h>
 #include <vtkVolume.h>
 
 #include <QMouseEvent>
@@ -81,20 +83,26 @@ vtkSmartPointer<vtkActor> boxActor(const Corners& corners, const Space& space, c
     return actor;
 }
 
-/// Those that would hide a label of another layer.
-std::set<Label> enclosingLabels(const LabelLayers& labels) {
-    std::set<Label> found;
-    if (labels.count() == 1) return found;
-    const Census census = labels.census();
-    const std::map<Label, int> layers = labels.layerOfEach();
-    for (const auto& [label, extent] : census) {
-        const auto hides = [&](const auto& other) {
-            return other.second.voxels < extent.voxels && extent.box.encloses(other.second.box) &&
-                   layers.at(other.first) != layers.at(label);
-        };
-        if (std::ranges::any_of(census, hides)) found.insert(label);
+vtkSmartPointer<vtkActor> dotsActor(const SurfaceMesher::Overview& overview, const Palette& palette,
+                                    const Space& space) {
+    vtkNew<vtkPoints> points;
+    vtkNew<vtkCellArray> dots;
+    vtkNew<vtkUnsignedCharArray> tints;
+    tints->SetNumberOfComponents(3);
+    for (const auto& [id, at] : overview.dots) {
+        dots->InsertNextCell({points->InsertNextPoint(at.x, at.y, at.z)});
+        tints->InsertNextTuple3(palette[id].red, palette[id].green, palette[id].blue);
     }
-    return found;
+    vtkNew<vtkPolyData> shape;
+    shape->SetPoints(points);
+    shape->SetVerts(dots);
+    shape->GetPointData()->SetScalars(tints);
+    auto actor = actorOf(shape);
+    actor->GetMapper()->ScalarVisibilityOn();
+    actor->SetUserMatrix(space.fromGrid);
+    actor->GetProperty()->SetPointSize(3);
+    actor->GetProperty()->LightingOff();
+    return actor;
 }
 
 }  // namespace
@@ -106,6 +114,8 @@ struct SurfaceView::Parts {
     std::map<Label, vtkSmartPointer<vtkActor>> surfaces;
     std::vector<vtkSmartPointer<vtkActor>> boxes;
     vtkSmartPointer<vtkVolume> volume;
+    SurfaceMesher::Overview overview;
+    vtkSmartPointer<vtkActor> dots;
     std::optional<SurfaceMesher> mesher;
 
     vtkCamera& camera() const { return *renderer->GetActiveCamera(); }
@@ -115,7 +125,6 @@ struct SurfaceView::Parts {
         if (!shape) return;
         const auto actor = actorOf(shape);
         actor->SetUserMatrix(space->fromGrid);
-        actor->GetProperty()->SetAmbient(0.16);
         actor->GetProperty()->SetDiffuse(0.8);
         actor->GetProperty()->SetSpecular(0.18);
         actor->GetProperty()->SetSpecularPower(25);
@@ -129,6 +138,7 @@ struct SurfaceView::Parts {
         for (const auto& [label, actor] : surfaces) {
             if (actor->GetVisibility()) bounds.AddBounds(actor->GetBounds());
         }
+        if (dots && dots->GetVisibility()) bounds.AddBounds(dots->GetBounds());
         if (bounds.IsValid() && !volume) {
             bounds.Inflate(std::max(0.0, Space::kDiagonal / 8 - bounds.GetDiagonalLength()) / 3);
             std::array<double, 6> limits{};
@@ -162,8 +172,8 @@ SurfaceView::SurfaceView(Scene& scene, QWidget* parent)
     connect(&scene, &Scene::studyChanged, this, &SurfaceView::followStudy);
     connect(&scene, &Scene::appearanceChanged, this, &SurfaceView::followAppearance);
     connect(&scene, &Scene::annotationsChanged, this, &SurfaceView::followBoxes);
-    connect(&scene, &Scene::labelsChanged, this,
-            [this] { parts_->mesher->follow(scene_.document().shown()); });
+    connect(&scene, &Scene::labelsChanged, this, &SurfaceView::followLabels);
+    connect(&scene, &Scene::selectionChanged, this, &SurfaceView::followLabels);
 }
 
 SurfaceView::~SurfaceView() = default;
@@ -181,33 +191,57 @@ void SurfaceView::followStudy() {
     parts_->renderer->RemoveAllViewProps();
     parts_->surfaces.clear();
     parts_->volume = nullptr;
+    parts_->dots = nullptr;
     volumeTask_.cancel();
     volumeWindow_.reset();
     if (scene_.empty()) return;
 
     parts_->space.emplace(scene_.geometry());
-    parts_->mesher.emplace(scene_.geometry(), [this](Label label, vtkPolyData* shape) {
+    const auto takeSurface = [this](Label label, vtkPolyData* shape) {
         parts_->setSurface(label, shape);
+        if (shape) paintSurface(label);
+        redrawSoon();
+    };
+    parts_->mesher.emplace(scene_.geometry(), takeSurface, [this](SurfaceMesher::Overview overview) {
+        parts_->overview = std::move(overview);
+        if (parts_->dots) parts_->renderer->RemoveActor(std::exchange(parts_->dots, nullptr));
+        if (!parts_->overview.dots.empty())
+            parts_->renderer->AddActor(parts_->dots =
+                                           dotsActor(parts_->overview, scene_.palette(), *parts_->space));
         followAppearance();
         redrawSoon();
     });
-    parts_->mesher->follow(scene_.document().shown());
+    followLabels();
     followBoxes();
     fit();
 }
 
+void SurfaceView::followLabels() {
+    parts_->mesher->follow(scene_.document().shown(), scene_.document().labelSet(), scene_.picked());
+}
+
+void SurfaceView::paintSurface(Label label) {
+    vtkActor& actor = *parts_->surfaces.at(label);
+    const vtkMTimeType before = actor.GetMTime();
+    const Rgba& colour = scene_.palette()[label];
+    vtkProperty& look = *actor.GetProperty();
+    look.SetAmbientColor(colour.red / 255.0, colour.green / 255.0, colour.blue / 255.0);
+    look.SetDiffuseColor(look.GetAmbientColor());
+    look.SetAmbient(label == scene_.picked() ? 0.6 : 0.16);
+    look.SetOpacity(scene_.appearance().seeThrough || parts_->overview.enclosing.contains(label)
+                        ? kSeeThroughOpacity
+                        : 1);
+    actor.SetVisibility(colour.alpha > 0);
+    if (actor.GetMTime() != before) redrawSoon();
+}
+
 void SurfaceView::followAppearance() {
     if (scene_.empty()) return;
-    const std::set<Label> enclosing = enclosingLabels(scene_.document().shown());
-    for (const auto& [label, actor] : parts_->surfaces) {
-        const vtkMTimeType before = actor->GetMTime();
-        const Rgba& colour = scene_.palette()[label];
-        actor->GetProperty()->SetAmbientColor(colour.red / 255.0, colour.green / 255.0, colour.blue / 255.0);
-        actor->GetProperty()->SetDiffuseColor(actor->GetProperty()->GetAmbientColor());
-        actor->GetProperty()->SetOpacity(
-            scene_.appearance().seeThrough || enclosing.contains(label) ? kSeeThroughOpacity : 1);
-        actor->SetVisibility(colour.alpha > 0);
-        if (actor->GetMTime() != before) redrawSoon();
+    for (const auto& entry : parts_->surfaces) paintSurface(entry.first);
+    if (parts_->dots) {
+        const bool visible = scene_.palette()[parts_->overview.dots.front().first].alpha > 0;
+        if (parts_->dots->GetVisibility() != int{visible}) redrawSoon();
+        parts_->dots->SetVisibility(visible);
     }
     const Appearance& appearance = scene_.appearance();
     const auto wanted = appearance.volumeRendering
@@ -233,7 +267,7 @@ void SurfaceView::rebuildVolume() {
     volumeTask_ = volumeBuilder_.start(
         {},
         [image = volumeWindow_->first, window = volumeWindow_->second](const Progress&) {
-            return makeVolumeRendering(*image, window);
+            return makeVolumeRendering(*image, window, Space::kDiagonal);
         },
         replace);
 }
@@ -305,6 +339,9 @@ void SurfaceView::paintLayer(QPainter& painter) const {
         drawCaption(painter, frame, Qt::AlignCenter, tr("Surfaces appear here\nas you scribble"),
                     colours::kQuietText);
     }
+    if (parts_->dots && parts_->dots->GetVisibility())
+        drawCaption(painter, frame, Qt::AlignRight | Qt::AlignTop, tr("Distant objects are dots"),
+                    colours::kQuietText);
     if (!scene_.study().orientationKnown) return;
 
     const QPointF centre = frame.bottomLeft() + QPointF(32, -32);
@@ -361,9 +398,15 @@ void SurfaceView::mouseReleaseEvent(QMouseEvent* event) {
     if (scene_.empty() || event->button() != Qt::LeftButton || event->position() != pressedAt_) return;
     vtkNew<vtkCellPicker> picker;
     const QPointF at = QPointF(pressedAt_.x(), height() - pressedAt_.y()) * devicePixelRatioF();
-    if (picker->Pick(at.x(), at.y(), 0, parts_->renderer) != 0) {
-        scene_.setCrosshair(parts_->space->toWorld(picker->GetPickPosition()));
+    picker->SetTolerance(0.004);
+    if (picker->Pick(at.x(), at.y(), 0, parts_->renderer) == 0) return;
+    scene_.setCrosshair(parts_->space->toWorld(picker->GetPickPosition()));
+    Label hit =
+        picker->GetActor() == parts_->dots ? parts_->overview.dots.at(picker->GetCellId()).first : kNoLabel;
+    for (const auto& [label, actor] : parts_->surfaces) {
+        if (actor == picker->GetActor()) hit = label;
     }
+    scene_.pick({hit});
 }
 
 void SurfaceView::mouseDoubleClickEvent(QMouseEvent*) {

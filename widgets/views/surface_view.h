@@ -40,6 +40,8 @@ private:
     struct Parts;
 
     void followStudy();
+    void followLabels();
+    void paintSurface(Label label);
     void followAppearance();
     void followBoxes();
     void rebuildVolume();

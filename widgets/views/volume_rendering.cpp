@@ -35,9 +35,14 @@ vtkSmartPointer<vtkImageData> thinnedGreys(const Image& image, const IntensityWi
 
 }  // namespace
 
-vtkSmartPointer<vtkVolume> makeVolumeRendering(const Image& image, const IntensityWindow& window) {
+vtkSmartPointer<vtkVolume> makeVolumeRendering(const Image& image, const IntensityWindow& window,
+                                               double diagonal) {
     vtkNew<vtkGPUVolumeRayCastMapper> mapper;
     mapper->SetInputData(thinnedGreys(image, window));
+    // Left to itself, VTK steps each ray by the thinnest side of a voxel, which never ends if voxels are
+    // flat.
+    mapper->AutoAdjustSampleDistancesOff();
+    mapper->SetSampleDistance(static_cast<float>(diagonal / (2 * kEdge)));
     vtkNew<vtkColorTransferFunction> colour;
     colour->AddRGBPoint(130, 0.55, 0.3, 0.22);
     colour->AddRGBPoint(255, 1, 0.96, 0.9);

@@ -1,11 +1,15 @@
 #include "widgets/window/docks.h"
 
 #include <QAction>
+#include <QBoxLayout>
 #include <QScrollArea>
 
 #include "widgets/common/theme.h"
 #include "widgets/crops/crops_panel.h"
 #include "widgets/finishing/finishing_panel.h"
+#include "widgets/measure/measure_panel.h"
+#include "widgets/review/comparison_section.h"
+#include "widgets/review/verdict_section.h"
 #include "widgets/workbench/preferences.h"
 #include "widgets/worklist/work_list_panel.h"
 
@@ -30,10 +34,14 @@ QWidget* scrollable(QWidget* panel) {
 
 }  // namespace
 
-Docks::Docks(QMainWindow& window, Workbench& bench, Toolbox& toolbox)
+Docks::Docks(QMainWindow& window, const Actions& actions, Toolbox& toolbox)
     : window_(window),
-      workList_(new WorkListPanel(bench.cases().walker())),
-      finishing_(new FinishingPanel(bench.tasks())) {
+      measurements_(new MeasurePanel(actions)),
+      comparison_(new ComparisonSection(actions)),
+      verdict_(new VerdictSection(actions)),
+      workList_(new WorkListPanel(actions.bench.cases().walker())),
+      finishing_(new FinishingPanel(actions.bench.tasks())) {
+    Workbench& bench = actions.bench;
     window.setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
     side_ = addDock("labels", tr("Labels"), {}, "F5", Qt::LeftDockWidgetArea, nullptr);
     workListDock_ = addDock("workList", tr("Work List"), "folder", "F6", Qt::RightDockWidgetArea, workList_);
@@ -48,7 +56,10 @@ Docks::Docks(QMainWindow& window, Workbench& bench, Toolbox& toolbox)
                                 Qt::Vertical);
         },
         Qt::QueuedConnection);
+    addDock("measure", tr("Measure"), "table", "F9", Qt::BottomDockWidgetArea, measurements_);
+    addReview();
     addCrops(bench);
+    shareTheBottom();
     for (QDockWidget* dock : all_) dock->setVisible(dock == side_);
     firstLayout_ = window.saveState(Preferences::kVersion);
 
@@ -57,8 +68,9 @@ Docks::Docks(QMainWindow& window, Workbench& bench, Toolbox& toolbox)
     QObject::connect(&bench, &Workbench::learningChanged, workList_, &WorkListPanel::follow);
     QObject::connect(&bench, &Workbench::saveFailed, workList_, &WorkListPanel::askHowToGoOn);
     QObject::connect(&bench, &Workbench::sessionChanged, finishing_, &FinishingPanel::setSession);
-    QObject::connect(&toolbox, &Toolbox::changed, finishing_,
-                     [this, &toolbox] { finishing_->setLabel(toolbox.options().label); });
+    QObject::connect(&toolbox, &Toolbox::changed, finishing_, [this, &bench, &toolbox] {
+        finishing_->setLabel(bench.session() ? toolbox.subject() : kNoLabel);
+    });
     QObject::connect(finishing_, &FinishingPanel::noted, &bench,
                      [&bench](const QString& text) { bench.tell({Notice::Kind::Info, text}); });
 }
@@ -78,6 +90,42 @@ QDockWidget* Docks::addDock(const QString& id, const QString& title, const QStri
     window_.addDockWidget(area, dock);
     all_ << dock;
     return dock;
+}
+
+void Docks::addReview() {
+    auto* panel = new QWidget;
+    auto* row = new QHBoxLayout(panel);
+    row->setContentsMargins(8, 4, 8, 4);
+    row->setSpacing(14);
+    row->addWidget(comparison_, 7);
+    row->addWidget(verdict_, 3);
+    review_ = addDock("review", tr("Review"), "review", "Ctrl+R", Qt::BottomDockWidgetArea, panel);
+}
+
+void Docks::addReviewCommands(QMenu& menu) const {
+    const auto reveal = [this] {
+        if (review_->isHidden()) review_->toggleViewAction()->trigger();
+    };
+    comparison_->addCommands(menu, reveal);
+    menu.addSeparator();
+    verdict_->addCommands(menu, reveal);
+}
+
+// One at a time, so that a small screen keeps room for the views.
+void Docks::shareTheBottom() {
+    constexpr int kTableHeight = 200;
+    for (QDockWidget* dock : all_) {
+        if (window_.dockWidgetArea(dock) != Qt::BottomDockWidgetArea) continue;
+        QObject::connect(dock->toggleViewAction(), &QAction::triggered, dock, [this, dock](bool shown) {
+            if (!shown) return;
+            for (QDockWidget* other : all_) {
+                if (other != dock && window_.dockWidgetArea(other) == window_.dockWidgetArea(dock))
+                    other->hide();
+            }
+            if (dock == review_ || dock->widget() == measurements_)
+                window_.resizeDocks({dock}, {kTableHeight}, Qt::Vertical);
+        });
+    }
 }
 
 void Docks::addCrops(Workbench& bench) {

@@ -3,22 +3,28 @@
 #include <QDockWidget>
 #include <QMainWindow>
 
+#include "widgets/commands/actions.h"
 #include "widgets/workbench/toolbox.h"
 
 namespace limn {
 
+class ComparisonSection;
 class FinishingPanel;
+class MeasurePanel;
+class VerdictSection;
 class WorkListPanel;
 
 /// The window's docks, with their panels wired to the workbench.
 class Docks {
 public:
-    Docks(QMainWindow& window, Workbench& bench, Toolbox& toolbox);
+    Docks(QMainWindow& window, const Actions& actions, Toolbox& toolbox);
 
     void setSidePanel(QWidget* panel) const { side_->setWidget(panel); }
     void setSideEnabled(bool enabled) const { side_->setEnabled(enabled); }
     WorkListPanel& workList() const { return *workList_; }
     FinishingPanel& finishing() const { return *finishing_; }
+    MeasurePanel& measurements() const { return *measurements_; }
+    void addReviewCommands(QMenu& menu) const;
     QDockWidget& workListDock() const { return *workListDock_; }
     /// The actions that show and hide the docks: the labels' first.
     QList<QAction*> toggles() const;
@@ -34,11 +40,16 @@ public:
 private:
     QDockWidget* addDock(const QString& id, const QString& title, const QString& iconName, const QString& key,
                          Qt::DockWidgetArea area, QWidget* panel);
+    void addReview();
     void addCrops(Workbench& bench);
+    void shareTheBottom();
 
     QMainWindow& window_;
     QList<QDockWidget*> all_;
-    QDockWidget *side_, *workListDock_;
+    QDockWidget *side_, *workListDock_, *review_;
+    MeasurePanel* measurements_;
+    ComparisonSection* comparison_;
+    VerdictSection* verdict_;
     WorkListPanel* workList_;
     FinishingPanel* finishing_;
     QByteArray firstLayout_;

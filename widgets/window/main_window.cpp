@@ -1,6 +1,8 @@
 #include "widgets/window/main_window.h"
 
+#include <QActionGroup>
 #include <QApplication>
+#include <QBoxLayout>
 #include <QFileInfo>
 #include <QKeyEvent>
 #include <QMenuBar>
@@ -14,13 +16,15 @@
 #include "widgets/commands/image_commands.h"
 #include "widgets/commands/import_commands.h"
 #include "widgets/commands/learning_commands.h"
+#include "widgets/commands/object_commands.h"
 #include "widgets/commands/view_commands.h"
 #include "widgets/common/text.h"
 #include "widgets/dialogs/form_dialogs.h"
 #include "widgets/dialogs/help_dialogs.h"
 #include "widgets/dialogs/question.h"
 #include "widgets/finishing/finishing_panel.h"
-#include "widgets/panels/notice_stack.h"
+#include "widgets/measure/measure_panel.h"
+#include "widgets/panels/notice_bar.h"
 #include "widgets/panels/option_forms.h"
 #include "widgets/panels/side_panel.h"
 #include "widgets/panels/start_screen.h"
@@ -43,7 +47,7 @@ QString droppedPath(const QDropEvent& event) {
 
 struct MainWindow::Parts {
     Parts(Workbench& bench, MainWindow& window)
-        : actions(bench, window), toolbox(bench), docks(window, bench, toolbox) {}
+        : actions(bench, window), toolbox(bench), docks(window, actions, toolbox) {}
 
     Actions actions;
     Toolbox toolbox;
@@ -54,13 +58,14 @@ struct MainWindow::Parts {
     EditActions edit{};
     QList<QList<QAction*>> tools;
     LabelActions labels{};
+    ObjectActions objects{};
     ViewActions view{};
     QAction *cancel = nullptr, *addImage = nullptr;
 
     QStackedWidget* pages = nullptr;
     StartScreen* start = nullptr;
     ViewGrid* views = nullptr;
-    NoticeStack* notices = nullptr;
+    NoticeBar* notices = nullptr;
     QToolBar* toolBar = nullptr;
     QMenu* recent = nullptr;
     std::weak_ptr<const WorkList> list;
@@ -74,9 +79,14 @@ MainWindow::MainWindow(Workbench& bench, Preferences& preferences, const Compute
     Parts& parts = *parts_;
     setAcceptDrops(true);
     parts.pages = new QStackedWidget;
-    setCentralWidget(parts.pages);
     parts.views = new ViewGrid(bench.scene(), parts.toolbox);
-    parts.notices = new NoticeStack(bench, parts.pages);
+    parts.notices = new NoticeBar(bench);
+    setCentralWidget(new QWidget);
+    auto* column = new QVBoxLayout(centralWidget());
+    column->setContentsMargins({});
+    column->setSpacing(0);
+    column->addWidget(parts.pages, 1);
+    column->addWidget(parts.notices);
 
     addFileMenu();
     addEditingMenus();
@@ -92,6 +102,7 @@ MainWindow::MainWindow(Workbench& bench, Preferences& preferences, const Compute
     setStatusBar(status);
     connect(parts.views, &ViewGrid::hovered, status, &StatusBar::probe);
     connect(&parts.toolbox, &Toolbox::changed, parts.views, &ViewGrid::showTool);
+    connect(&parts.toolbox, &Toolbox::changed, this, &MainWindow::showHelp);
     // Queued, so that the start screen does not flash between two studies.
     connect(&bench, &Workbench::sessionChanged, this, &MainWindow::showSession, Qt::QueuedConnection);
     connect(&bench, &Workbench::documentChanged, this,
@@ -128,6 +139,7 @@ void MainWindow::addFileMenu() {
     parts.imports.emplace(parts.actions, file);
     file.addSeparator();
     parts.exports.emplace(parts.actions, file);
+    parts.docks.measurements().addCommands(file);
     file.addSeparator();
     parts.studies->addStudyCommands(file);
     parts.actions.add(file, {.id = "quit", .text = tr("&Quit"), .keys = {"Ctrl+Q"}, .needsStudy = false},
@@ -166,12 +178,16 @@ void MainWindow::addEditingMenus() {
     parts.labels = addLabelCommands(actions, label, parts.toolbox);
     label.addSeparator();
     label.addActions(parts.docks.finishing().toolActions());
+    QMenu& objects = *menuBar()->addMenu(tr("&Objects"));
+    parts.objects = addObjectCommands(actions, objects, parts.toolbox);
+    objects.insertActions(parts.objects.next, parts.tools.back());
     parts.addImage = addImageCommands(actions, *menuBar()->addMenu(tr("&Images")));
     QMenu& cases = *menuBar()->addMenu(tr("&Cases"));
     cases.addActions(parts.docks.workList().listActions());
     cases.addSeparator();
     addLearningCommands(actions, cases, preferences_.ownModel, [this] { Q_EMIT preferencesChanged(); });
 
+    parts.docks.addReviewCommands(*menuBar()->addMenu(tr("&Review")));
     QMenu& view = *menuBar()->addMenu(tr("&View"));
     parts.view = addViewCommands(actions, view, *parts.views);
     view.addSeparator();
@@ -225,16 +241,29 @@ void MainWindow::fillToolBar() {
     gap->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
     bar.addWidget(gap);
     bar.addAction(parts.docks.workListDock().toggleViewAction());
-    addGroup(parts.docks.toggles().sliced(2), 2)->setVisible(false);
+    addGroup(parts.docks.toggles().sliced(2), 0)->setVisible(false);
 }
 
 void MainWindow::fillSidePanel() {
     Parts& parts = *parts_;
     auto* panel = new SidePanel;
     panel->addList(new LabelList(bench_, parts.toolbox, parts.labels),
-                   {parts.labels.add, parts.labels.jump, parts.labels.remove},
+                   {parts.labels.add, parts.objects.start, parts.labels.jump, parts.labels.remove},
                    makeLabelForm(bench_, parts.toolbox));
-    panel->addSection(tr("Brush"), makeBrushForm(bench_, parts.toolbox));
+    const ObjectActions& commands = parts.objects;
+    QWidget* objects = panel->addSection(
+        tr("Objects"), makeObjectForm(parts.tools.back() + QList{commands.previous, commands.next,
+                                                                 commands.alone, commands.remove},
+                                      {commands.learn}));
+    QWidget* brush = panel->addSection(tr("Brush"), makeBrushForm(bench_, parts.toolbox));
+    QWidget* threshold = panel->addSection(tr("Threshold"), makeThresholdForm(bench_, parts.toolbox));
+    connect(&parts.toolbox, &Toolbox::changed, panel, [=, this, &toolbox = parts.toolbox] {
+        const Tool tool = toolbox.options().tool;
+        objects->setVisible(bench_.session() && toolbox.choseObjects() && tool != Tool::Threshold);
+        brush->setVisible(isBrush(tool) || isLasso(tool));
+        threshold->setVisible(tool == Tool::Threshold);
+    });
+    for (QWidget* section : {objects, threshold}) section->hide();
     panel->addSection(tr("Display"), makeDisplayForm(bench_, parts.view.windows, parts.addImage));
     panel->addSection(tr("Refinement"), makeRefinementForm(bench_), SidePanel::Start::Folded);
     parts.docks.setSidePanel(panel);
@@ -257,7 +286,7 @@ void MainWindow::showSession() {
                        : "Limn[*]");
     setWindowModified(session && bench_.document().hasUnsavedWork());
     parts.pages->setCurrentWidget(session ? static_cast<QWidget*>(parts.views) : parts.start);
-    parts.notices->raise();
+    showHelp();
     const bool hasWorkList = !parts.list.expired();
     parts.docks.setPutAway(!session && !hasWorkList);
     parts.docks.setSideEnabled(session != nullptr);
@@ -269,6 +298,12 @@ void MainWindow::showSession() {
     QList<QKeySequence> exportKeys{QKeySequence("Ctrl+E")};
     if (!bench_.cases().walker().openIndex()) exportKeys << QKeySequence("Ctrl+S");
     parts.exports->labelsAction()->setShortcuts(exportKeys);
+}
+
+void MainWindow::showHelp() {
+    const QAction* tool = parts_->tools[0][0]->actionGroup()->checkedAction();
+    parts_->notices->setHelp(
+        bench_.session() && tool ? tool->toolTip().replace("  ", " ").replace('\n', ": ") + '.' : QString());
 }
 
 void MainWindow::showRecent() {
@@ -291,7 +326,7 @@ bool MainWindow::event(QEvent* event) {
                            !key->modifiers().testFlag(Qt::ControlModifier);
         if (enter && focused &&
             (focused->inherits("QLineEdit") || focused->inherits("QAbstractSpinBox") ||
-             parts_->docks.workList().isAncestorOf(focused))) {
+             focused->inherits("QListWidget") || parts_->docks.workList().isAncestorOf(focused))) {
             event->accept();
             return true;
         }

@@ -41,6 +41,7 @@ private:
     void fillSidePanel();
     void wireWorkList();
     void showSession();
+    void showHelp();
     void showRecent();
 
     Workbench& bench_;

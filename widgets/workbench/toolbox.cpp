@@ -4,16 +4,13 @@
 #include "core/edit/lasso.h"
 #include "core/edit/prompts.h"
 #include "widgets/common/theme.h"
+#include "widgets/workbench/object_tools.h"
 
 namespace limn {
 namespace {
 
 constexpr double kLightestPenScale = 0.5, kEdgeGripPixels = 7, kSmallestBoxPixels = 8;
 constexpr auto kExtentTopic = "extent";
-
-bool isBrush(Tool tool) {
-    return tool >= Tool::Scribble && tool <= Tool::Erase;
-}
 
 bool isPrompt(Tool tool) {
     return tool == Tool::Click || tool == Tool::Encircle;
@@ -53,6 +50,10 @@ Drag regionDrag(Document& document, const ViewPlane& plane, const Pointer& start
 
 Toolbox::Toolbox(Workbench& bench) : bench_(bench), advice_(bench) {
     connect(&bench, &Workbench::sessionChanged, this, &Toolbox::followSession);
+    connect(&bench.scene(), &Scene::selectionChanged, this, [this] {
+        if (bench_.scene().picked() != kNoLabel) options_.label = bench_.document().labelSet().objects()->id;
+        announce();
+    });
     connect(&bench, &Workbench::documentChanged, this, [this](const Change& change) {
         if (change.editFinished) ++editsSinceBegin_;
         if (change.labelSet) followLabels();
@@ -63,6 +64,7 @@ Toolbox::Toolbox(Workbench& bench) : bench_(bench), advice_(bench) {
 void Toolbox::announce() {
     if (!options_.range) rangeImage_.reset();
     if (bench_.session()) {
+        if (needsObjects(options_.tool) && !choseObjects()) options_.tool = Tool::Scribble;
         if (options_.range && !rangeImage_) rangeImage_ = bench_.scene().image().voxels;
         bench_.scene().adjust(&Appearance::layer, layer());
     }
@@ -82,6 +84,7 @@ void Toolbox::followSession() {
     diameter = similar ? std::clamp(diameter, sizes.smallest, sizes.largest) : sizes.usual;
     sizes_ = sizes;
     options_.range.reset();
+    options_.box.reset();
     if (!isPrompt(options_.tool)) options_.tool = Tool::Scribble;
     followLabels();
 }
@@ -108,7 +111,8 @@ void Toolbox::addLabel() {
     LabelSet labels = bench_.document().labelSet();
     const Label id = labels.freeId();
     LabelInfo label = LabelInfo::standard(id);
-    label.layer = layer();
+    const auto other = std::ranges::find(labels, false, &LabelInfo::objects);
+    label.layer = !choseObjects() ? layer() : (other != labels.end() ? other->layer : labels.freeLayer());
     label.evidence = labels.describe(options_.label).evidence;
     labels.put(std::move(label));
     bench_.document().setLabelSet("Add label", labels);
@@ -183,16 +187,48 @@ Drag Toolbox::begin(const ViewPlane& plane, const Pointer& start) {
     Document& document = bench_.document();
     if (options_.tool == Tool::Region) return regionDrag(document, plane, start);
 
+    if (options_.tool == Tool::Threshold) return boxDrag(plane, start);
+    if (options_.tool == Tool::Ruler) return rulerDrag(bench_.scene(), start);
+    if (options_.tool == Tool::Split) return splitDrag(bench_, plane);
+    if (options_.tool == Tool::Merge) return mergeDrag(bench_);
+    if (options_.tool == Tool::Pick) {
+        pickAt(bench_.scene(), start.at, false);
+        return {};
+    }
     Ink ink = inkFor(start);
     if (!prepareFor(ink)) return {};
     ink.layer = layer();
     ink.image = rangeImage_;
     const std::optional<Index3> first = document.geometry().voxelAt(start.at);
-    advice_.expect(ink, first);
+    if (!choseObjects()) {
+        advice_.expect(ink, first);
+    } else if (ink.kind == Ink::Kind::Scribble || ink.kind == Ink::Kind::Paint) {
+        if (!bench_.tasks().attempt([&] { ink.label = objectFor(ink, first); })) return {};
+        bench_.scene().pick({ink.label});
+    }
     lastMarked_ = first.value_or(lastMarked_);
     if (isPrompt(options_.tool)) return promptDrag(ink, plane, start);
     return isBrush(options_.tool) ? brushDrag(document, ink, options_.brush, plane)
                                   : lassoDrag(document, ink, plane);
+}
+
+// A click inside an object could add nothing to it, so it marks a neighbour that the object has swallowed.
+Label Toolbox::objectFor(const Ink& ink, const std::optional<Index3>& start) const {
+    const Document& document = bench_.document();
+    const Label beneath = start ? document.shown()[layer()].at(*start) : kNoLabel;
+    if (!isPrompt(options_.tool) && document.labelSet().isObject(beneath)) return beneath;
+    return ink.isDirect() && bench_.scene().picked() != kNoLabel ? bench_.scene().picked()
+                                                                 : document.nextObject();
+}
+
+Drag Toolbox::boxDrag(const ViewPlane& plane, const Pointer& start) {
+    const RegionDrag box(bench_.document().geometry(), options_.box, plane.axis(), start.at,
+                         kEdgeGripPixels * start.millimetresPerPixel, RegionDrag::Depth::AsWide);
+    return {.move =
+                [this, box, from = start.pixel](const Pointer& pointer) {
+                    if (pointer.pixel != from) choose(&ToolOptions::box, box.boxAt(pointer.at));
+                },
+            .cancel = [this, before = options_.box] { choose(&ToolOptions::box, before); }};
 }
 
 // With either tool, a path too small to enclose anything is a click.
@@ -211,6 +247,7 @@ Drag Toolbox::promptDrag(const Ink& ink, const ViewPlane& plane, const Pointer& 
 }
 
 void Toolbox::takeAway(const ViewPlane& plane, const Pointer& at) {
+    if (options_.tool == Tool::Pick) pickAt(bench_.scene(), at.at, true);
     if (isPrompt(options_.tool))
         click(bench_.document(), {.kind = Ink::Kind::Background, .layer = layer()}, plane.normal(), at.at);
 }
@@ -223,7 +260,8 @@ SliceTool::Look Toolbox::look() const {
     Look look{colours::kText};
     if (isBrush(options_.tool)) look.diameter = options_.brush.diameter;
     const Ink ink = inkFor({});
-    if (bench_.session() && ink.kind != Ink::Kind::Erase && ink.kind != Ink::Kind::EraseStrokes) {
+    if (bench_.session() && !choseObjects() && ink.kind != Ink::Kind::Erase &&
+        ink.kind != Ink::Kind::EraseStrokes) {
         const Rgba& colour = bench_.scene().palette()[ink.label == kNoLabel ? kBackgroundStroke : ink.label];
         look.colour = QColor(colour.red, colour.green, colour.blue);
     }

@@ -19,7 +19,24 @@ enum class Tool : std::uint8_t {
     Region,
     Crosshair,
     Contrast,
+    Threshold,
+    Ruler,
+    Pick,
+    Split,
+    Merge,
 };
+
+constexpr bool isBrush(Tool tool) {
+    return tool >= Tool::Scribble && tool <= Tool::Erase;
+}
+
+constexpr bool isLasso(Tool tool) {
+    return tool == Tool::LassoFill || tool == Tool::LassoCut;
+}
+
+constexpr bool needsObjects(Tool tool) {
+    return tool >= Tool::Pick;
+}
 
 struct ToolOptions {
     Tool tool = Tool::Scribble;
@@ -29,6 +46,8 @@ struct ToolOptions {
     std::optional<IntensityRange> range;
     /// Whether Erase and Lasso cut take every label, and not just the chosen one.
     bool eraseAll = false;
+    /// Where the threshold looks.
+    std::optional<Box> box;
 };
 
 /// The chosen tool, label and brush. It turns a drag in a view into an edit of the document.
@@ -47,6 +66,9 @@ public:
     }
 
     // These need a session.
+    bool choseObjects() const { return bench_.document().labelSet().describe(options_.label).objects; }
+    /// The chosen label, or if that is the kind of object, the object that is picked.
+    Label subject() const { return choseObjects() ? bench_.scene().picked() : options_.label; }
     void stepBrush(int presses);
     /// Chooses the label so many places down the list, round its ends.
     void stepLabel(int places);
@@ -71,6 +93,8 @@ private:
     void followLabels();
     Ink inkFor(const Pointer& start) const;
     bool prepareFor(Ink& ink);
+    Label objectFor(const Ink& ink, const std::optional<Index3>& start) const;
+    Drag boxDrag(const ViewPlane& plane, const Pointer& start);
     Drag promptDrag(const Ink& ink, const ViewPlane& plane, const Pointer& start);
     void mentionExtents();
 

@@ -25,6 +25,10 @@ Workbench::Workbench(std::shared_ptr<GpuDriver> driver, const ComputeSettings& s
     connect(this, &Workbench::sessionChanged, this,
             [this](Session* session) { tutor_.followSession(session); });
     connect(this, &Workbench::statusChanged, this, [this] { tutor_.followRefinement(); });
+    connect(&tasks_, &TaskRunner::withdrawn, this, &Workbench::noticeWithdrawn);
+    connect(this, &Workbench::documentChanged, this, [this](const Change& change) {
+        if (change.editFinished) tasks_.withdrawRefusals();
+    });
     connect(&tasks_, &TaskRunner::failed, this, [this](const QString& message) {
         tell({.kind = Notice::Kind::Error, .text = message, .outlastsStudy = true});
     });
@@ -49,7 +53,9 @@ CaseController::Listeners Workbench::listeners() {
             .saveFailed = std::bind_front(&Workbench::saveFailed, this),
             .session = {{std::bind_front(&Workbench::showRefinement, this),
                          [this](const LabelVolume& changed) { scene_.flash(changed); }},
-                        std::bind_front(&Workbench::showJournal, this)}};
+                        std::bind_front(&Workbench::showJournal, this)},
+            .withdrawn =
+                [this](const std::string& text) { Q_EMIT noticeWithdrawn(QString::fromStdString(text)); }};
 }
 
 void Workbench::showSession(Session* session) {

@@ -56,6 +56,7 @@ Q_SIGNALS:
     void statusChanged();
     void learningChanged();
     void noticed(const limn::Notice& notice);
+    /// By its topic or its text.
     void noticeWithdrawn(const QString& topic);
 
     // As the controller's listeners.

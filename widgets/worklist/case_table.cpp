@@ -15,7 +15,8 @@ constexpr std::size_t kMostSlips = 10;
 constexpr double kPoorDice = 0.6;
 
 QColor colourOf(const CaseStatus& status) {
-    if (!status.problem.empty() || status.state == CaseState::Flagged) return colours::kWarning;
+    if (!status.problem.empty() || status.state == CaseState::Flagged || status.review == Review::SentBack)
+        return colours::kWarning;
     if (status.state == CaseState::Done) return colours::kDone;
     return status.state == CaseState::InProgress ? colours::kAccent : colours::kQuietText;
 }
@@ -36,6 +37,10 @@ QString CaseTable::nameOf(CaseState state) {
     return tr("New");
 }
 
+QString CaseTable::nameOf(Review review) {
+    return QStringList{tr("To review"), tr("Approved"), tr("Sent back")}[static_cast<int>(review)];
+}
+
 void CaseTable::show(std::shared_ptr<const WorkList> list, const Filter& filter,
                      std::optional<std::size_t> open, OpenCase openCase,
                      std::map<std::string, Verdict> verdicts) {
@@ -43,7 +48,9 @@ void CaseTable::show(std::shared_ptr<const WorkList> list, const Filter& filter,
     std::vector<std::size_t> rows;
     for (std::size_t number = 0; list && number < list->size(); ++number) {
         const QString name = QString::fromStdString(list->layout().cases[number].name);
-        const bool inState = !filter.state || list->status(number).state == filter.state;
+        const CaseStatus status = list->status(number);
+        const bool inState = (!filter.state || status.state == filter.state) &&
+                             (!filter.review || status.review == filter.review);
         if (inState && name.contains(filter.text, Qt::CaseInsensitive)) rows.push_back(number);
     }
     open_ = open;
@@ -120,7 +127,9 @@ QVariant CaseTable::data(const QModelIndex& index, int role) const {
     if (role == Qt::DisplayRole) {
         if (isName) return QString::fromStdString(files.name);
         if (isNewAndOpen && openCase_ == OpenCase::Proposed) return tr("Proposal");
-        return status.problem.empty() ? nameOf(status.state) : tr("Will not open");
+        if (!status.problem.empty()) return tr("Will not open");
+        return status.review == Review::None || status.state == CaseState::Flagged ? nameOf(status.state)
+                                                                                   : nameOf(status.review);
     }
     if (role == Qt::ToolTipRole)
         return asPlain(status.problem.empty() ? toText(files.study) : QString::fromStdString(status.problem));

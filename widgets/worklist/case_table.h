@@ -20,6 +20,7 @@ public:
         std::optional<CaseState> state;
         /// Only the done cases that the model disagrees with most, from the worst.
         bool slips = false;
+        std::optional<Review> review;
     };
     enum class OpenCase : std::uint8_t { AsStored, Proposed, Edited };
     enum Column : std::uint8_t { Name, Figure, State, ColumnCount };
@@ -27,6 +28,7 @@ public:
     using QAbstractTableModel::QAbstractTableModel;
 
     static QString nameOf(CaseState state);
+    static QString nameOf(Review review);
 
     /// `list` may be null. The open case is shown in bold. Cases that are left to do go by their priority, if
     /// they have one.

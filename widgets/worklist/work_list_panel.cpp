@@ -22,7 +22,7 @@ namespace limn {
 namespace {
 
 /// In the filter, beside the states.
-constexpr int kSlips = -1;
+constexpr int kSlips = -1, kFirstReview = 100;
 
 QToolButton* buttonFor(QAction* action, QWidget* parent) {
     auto* button = new QToolButton(parent);
@@ -128,6 +128,8 @@ void WorkListPanel::layOut() {
          {CaseState::New, CaseState::InProgress, CaseState::Done, CaseState::Flagged}) {
         stateFilter_->addItem(CaseTable::nameOf(state), static_cast<int>(state));
     }
+    for (const Review review : {Review::None, Review::Approved, Review::SentBack})
+        stateFilter_->addItem(CaseTable::nameOf(review), kFirstReview + static_cast<int>(review));
     view_->setAccessibleName(tr("Cases"));
     view_->setModel(table_);
     view_->setRootIsDecorated(false);
@@ -195,7 +197,12 @@ void WorkListPanel::refresh() {
     CaseTable::Filter filter{nameFilter_->text().trimmed()};
     const QVariant chosen = stateFilter_->currentData();
     filter.slips = chosen == kSlips;
-    if (chosen.isValid() && !filter.slips) filter.state = static_cast<CaseState>(chosen.toInt());
+    if (chosen.toInt() >= kFirstReview) {
+        filter.review = static_cast<Review>(chosen.toInt() - kFirstReview);
+        if (filter.review == Review::None) filter.state = CaseState::Done;
+    } else if (chosen.isValid() && !filter.slips) {
+        filter.state = static_cast<CaseState>(chosen.toInt());
+    }
     const std::shared_ptr<WorkList>& list = walker_.list();
     const std::optional<std::size_t> open = walker_.openIndex();
     using enum CaseTable::OpenCase;

@@ -155,9 +155,13 @@ DataSet DataSet::firstItem(const Attribute& sequence) const {
 
 DataSetWriter& DataSetWriter::put(const Attribute& attribute, std::string_view value) {
     constexpr std::size_t kLongestShortValue = 0xFFFE;
-    std::string padded(hasLongLength(attribute.vr) ? value : value.substr(0, kLongestShortValue));
+    const bool implicit = form_ == Form::Implicit;
+    std::string padded(implicit || hasLongLength(attribute.vr) ? value : value.substr(0, kLongestShortValue));
     if (padded.size() % 2 != 0) padded += attribute.vr == "UI" ? '\0' : ' ';
-    elements_[attribute.tag] = headOf(attribute, padded.size()) + padded;
+    elements_[attribute.tag] =
+        (implicit ? bytesOfTag(attribute.tag) + bytesOfNumber(static_cast<std::uint32_t>(padded.size()))
+                  : headOf(attribute, padded.size())) +
+        padded;
     return *this;
 }
 

@@ -64,9 +64,16 @@ private:
     std::optional<Stop> stop_;
 };
 
-/// Builds a data set in explicit little-endian form.
+/// Builds a data set in little-endian form.
 class DataSetWriter {
 public:
+    /// Only the implicit form holds more than 64 KiB of decimals. An item must have its parent's.
+    enum class Form : bool { Explicit, Implicit };
+
+    DataSetWriter() = default;
+    explicit DataSetWriter(Form form) : form_(form) {}
+
+    Form form() const { return form_; }
     /// Pads the value to an even length.
     DataSetWriter& put(const Attribute& attribute, std::string_view value);
     DataSetWriter& putShort(const Attribute& attribute, std::int64_t value);
@@ -81,6 +88,7 @@ public:
     static std::string bytesOfTag(Tag tag);
 
 private:
+    Form form_ = Form::Explicit;
     std::map<Tag, std::string> elements_;
 };
 

@@ -1,11 +1,10 @@
-#include <gdcmUIDGenerator.h>
-
 #include <chrono>
 #include <format>
 
 #include "core/base/checked.h"
 #include "core/io/atomic_file.h"
 #include "core/io/byte_stream.h"
+#include "core/io/dicom/derived_file.h"
 #include "core/io/dicom/segmentation.h"
 #include "core/io/study_source.h"
 #include "core/io/text.h"
@@ -15,8 +14,6 @@ namespace limn::dicom {
 namespace {
 
 constexpr std::string_view kSegmentationClass = "1.2.840.10008.5.1.4.1.1.66.4";
-constexpr std::string_view kLimnImplementation = "2.25.201944157532307218631596470882536917541";
-constexpr std::string_view kUtf8 = "ISO_IR 192";
 
 /// One segment on one of the source's slices.
 struct Frame {
@@ -25,22 +22,8 @@ struct Frame {
     Box box;
 };
 
-std::string newUid() {
-    return gdcm::UIDGenerator().Generate();
-}
-
 DataSetWriter code(std::string_view value, std::string_view scheme, std::string_view meaning) {
     return DataSetWriter().put(kCodeValue, value).put(kCodingScheme, scheme).put(kCodeMeaning, meaning);
-}
-
-DataSetWriter referenceTo(const DicomSliceReference& slice) {
-    return DataSetWriter()
-        .put(kReferencedClassUid, slice.classUid)
-        .put(kReferencedInstanceUid, slice.instanceUid);
-}
-
-bool refersToImages(const DicomReference& source) {
-    return !source.seriesUid.empty() || !source.slices.front().classUid.empty();
 }
 
 DataSetWriter derivationFrom(const DicomSliceReference& slice, bool tiled) {
@@ -53,26 +36,6 @@ DataSetWriter derivationFrom(const DicomSliceReference& slice, bool tiled) {
         .putItem(kDerivationCodes, code("113076", "DCM", "Segmentation"));
 }
 
-/// Copies the patient and the study.
-void inherit(DataSetWriter& data, const DicomReference& source) {
-    for (const Attribute& attribute : kInherited) {
-        const std::string& value = source.attributes.at(attribute.tag);
-        data.put(attribute, attribute.vr == "UI" && value.empty() ? newUid() : value);
-    }
-    data.put(kCharacterSet, kUtf8);
-}
-
-std::string segmentLabel(const LabelInfo& label) {
-    constexpr std::size_t kLongest = 64;
-    const std::string name = singleLine(label.name, "\\");
-    // The limit counts characters, and not their bytes.
-    std::size_t length = 0;
-    for (std::size_t letters = 0; length < name.size(); ++length) {
-        if ((name[length] & 0xC0) != 0x80 && letters++ == kLongest) break;
-    }
-    return length > 0 ? name.substr(0, length) : LabelInfo::standard(label.id).name;
-}
-
 void describeSegments(DataSetWriter& data, const std::vector<LabelInfo>& segments) {
     const DataSetWriter tissue = code("85756007", "SCT", "Tissue");
     std::vector<DataSetWriter> items;
@@ -80,7 +43,7 @@ void describeSegments(DataSetWriter& data, const std::vector<LabelInfo>& segment
         const auto number = std::ssize(items) + 1;
         items.emplace_back()
             .putShort(kSegmentNumber, number)
-            .put(kSegmentLabel, segmentLabel(label))
+            .put(kSegmentLabel, shortNameOf(label))
             .put(kSegmentDescription, std::string(kIdDescription) + std::to_string(label.id))
             .put(kSegmentAlgorithmType, "SEMIAUTOMATIC")
             .put(kSegmentAlgorithmName, "Limn")
@@ -151,19 +114,9 @@ void describeFrames(DataSetWriter& data, const Geometry& grid, const DicomRefere
 
 /// Adds what every segmentation of Limn's has, and gives the file up to its pixels.
 std::string completed(DataSetWriter& data, const Size3& size, bool overlapping) {
-    const std::string instance = newUid();
     const auto now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
-    const std::pair<Attribute, std::string_view> texts[] = {{kClassUid, kSegmentationClass},
-                                                            {kInstanceUid, instance},
-                                                            {kImageType, "DERIVED\\PRIMARY"},
+    const std::pair<Attribute, std::string_view> texts[] = {{kImageType, "DERIVED\\PRIMARY"},
                                                             {kModality, "SEG"},
-                                                            {kSeriesNumber, "300"},
-                                                            {kInstanceNumber, "1"},
-                                                            {kSeriesDescription, "Limn labels"},
-                                                            {kManufacturer, "Limn"},
-                                                            {kModelName, "Limn"},
-                                                            {kSerialNumber, "0"},
-                                                            {kSoftwareVersions, LIMN_VERSION},
                                                             {kPhotometric, "MONOCHROME2"},
                                                             {kLossyCompression, "00"},
                                                             {kSegmentationType, "BINARY"},
@@ -172,22 +125,14 @@ std::string completed(DataSetWriter& data, const Size3& size, bool overlapping) 
                                                             {kContentDescription, ""},
                                                             {kContentCreator, ""}};
     for (const auto& [attribute, text] : texts) data.put(attribute, text);
-    data.put(kSeriesUid, newUid())
-        .put(kContentDate, std::format("{:%Y%m%d}", now))
-        .put(kContentTime, std::format("{:%H%M%S}", now));
+    data.put(kContentDate, std::format("{:%Y%m%d}", now)).put(kContentTime, std::format("{:%H%M%S}", now));
     data.putShort(kRows, size.y).putShort(kColumns, size.x).putShort(kSamplesPerPixel, 1);
     data.putShort(kBitsAllocated, 1)
         .putShort(kBitsStored, 1)
         .putShort(kHighBit, 0)
         .putShort(kPixelRepresentation, 0);
 
-    DataSetWriter meta;
-    meta.put(kFileMetaVersion, std::string_view("\0\1", 2))
-        .put(kMediaClassUid, kSegmentationClass)
-        .put(kMediaInstanceUid, instance);
-    meta.put(kTransferSyntax, kExplicitLittleEndian).put(kImplementationUid, kLimnImplementation);
-    meta.put(kFileMetaLength, bytesOfNumber(static_cast<std::uint32_t>(meta.bytes().size())));
-    return std::string(128, '\0').append("DICM").append(meta.bytes()).append(data.bytes());
+    return fileOf(data, kSegmentationClass);
 }
 
 /// A bit a pixel, the low bit first, and with no padding between frames.
@@ -258,24 +203,11 @@ Warnings writeSeg(const std::filesystem::path& file, const Study& study, const L
     writePixels(out, labels, segments, frames, progress);
     out.commit();
 
-    Warnings warnings;
-    if (!refersToImages(source)) {
-        warnings.emplace_back(
-            "The study is no DICOM series, so the file refers to no patient and no images. Programs that "
-            "place it by position can read it.");
-    }
+    Warnings warnings = warningsAbout("DICOM SEG", study, lost);
     if (!mapping.empty()) {
         warnings.push_back("DICOM SEG numbers segments from 1, so label → segment is " +
                            joined(mapping, ", ") + ". Each segment's description records its label.");
     }
-    if (std::ssize(source.slices) != grid.size().z) {
-        warnings.push_back("DICOM SEG holds the series' own " + counted(std::ssize(source.slices), "slice") +
-                           ", not the interpolated ones between them.");
-    }
-    if (!lost.empty())
-        warnings.push_back("Left out, as they lie only on interpolated slices: " + someOf(lost) + ".");
-    if (!grid.matches(study.geometry()))
-        warnings.emplace_back("DICOM SEG keeps the series' own spacing, not the one that was set.");
     return warnings;
 }
 

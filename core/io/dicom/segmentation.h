@@ -18,6 +18,10 @@ ImportedLabels readStructureSet(const DicomFile& file, const Study& study, const
 Warnings writeSeg(const std::filesystem::path& file, const Study& study, const LabelLayers& labels,
                   const LabelSet& names, const Progress& progress);
 
+/// The same as an RTSTRUCT.
+Warnings writeStructureSet(const std::filesystem::path& file, const Study& study, const LabelLayers& labels,
+                           const LabelSet& names, const Progress& progress);
+
 /// Segments must be numbered 1, 2, 3..., so a segment's description is this and its label's id.
 inline constexpr std::string_view kIdDescription = "Limn label ";
 

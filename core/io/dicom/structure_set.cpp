@@ -188,7 +188,10 @@ ImportedLabels readStructureSet(const DicomFile& file, const Study& study, const
                                .firstItem(kReferencedFramesOfReference)
                                .firstItem(kReferencedStudies)
                                .firstItem(kReferencedRtSeries);
-    const Slabs slabs(study, normal, depths, 0, series.text(kSeriesUid));
+    const double thickness =
+        file.data().firstItem(kRoiContours).firstItem(kContours).number(kSlabThickness, 0);
+    const Slabs slabs(study, normal, depths, series.has(kSeriesUid) ? 0 : std::max(thickness, 0.0),
+                      series.text(kSeriesUid));
     slabs.report(imported.warnings);
     imported.resampled = !slabs.onStudySlices();
     Reach reach(grid);

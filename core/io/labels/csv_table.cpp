@@ -136,6 +136,10 @@ std::string formatCsvTable(const LabelSet& labels) {
     return table;
 }
 
+std::string forSpreadsheets(const std::string& table) {
+    return isAscii(table) ? table : "\xEF\xBB\xBF" + table;
+}
+
 std::string textCell(std::string_view text) {
     const std::string line = singleLine(text);
     std::string cell = line.find_first_of(kFormulaStarts) == 0 ? "\"'" : "\"";

@@ -15,6 +15,8 @@ std::string formatCsvTable(const LabelSet& labels);
 
 /// Quoted, and with an apostrophe before what a spreadsheet would run as a formula.
 std::string textCell(std::string_view text);
+/// Excel reads UTF-8 only after a byte order mark, so a table that is not ASCII gets one.
+std::string forSpreadsheets(const std::string& table);
 /// Such as #N/A.
 bool isSpreadsheetError(std::string_view cell);
 

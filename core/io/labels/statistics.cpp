@@ -65,8 +65,7 @@ std::string statisticsTable(const Image& image, const LabelLayers& labels, const
     }
     std::string table = "id,name,voxels,volume_mm3,volume_ml,mean,sd,min,max\n";
     for (const auto& [id, row] : rows) table += row;
-    // Excel reads UTF-8 only after a byte order mark.
-    return isAscii(table) ? table : "\xEF\xBB\xBF" + table;
+    return forSpreadsheets(table);
 }
 
 }  // namespace limn

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/learn/clean_up.h"
+#include "core/learn/cores.h"
 #include "core/learn/predictor.h"
 #include "core/learn/proposal.h"
 #include "core/learn/training/planning.h"
@@ -45,7 +46,8 @@ Curriculum::Curriculum(Course course, std::int64_t mostBytes, const std::functio
     std::int64_t heldBytes = 0;
     bool labelled = false;
     const auto settleGrid = [&] {
-        plan_ = planGrid(held);
+        plan_ = course_.objects ? planGridForObjects(held, {*course_.objects, medianOf(objectVolumes_)})
+                                : planGrid(held);
         for (Lesson& lesson : held) add(std::exchange(lesson, {}), stop);
         held.clear();
     };
@@ -54,6 +56,7 @@ Curriculum::Curriculum(Course course, std::int64_t mostBytes, const std::functio
         throwIfStopped(stop);
         std::optional<Lesson> lesson = course_.finished[nextFinished_++]();
         if (!lesson) continue;
+        if (course_.objects) takeObjectsApart(*lesson, stop);
         requireLearnable(lesson->labels.census().size());
         labelled = labelled || !lesson->labels.allZero();
         if (!finished_.empty()) {
@@ -72,6 +75,7 @@ Curriculum::Curriculum(Course course, std::int64_t mostBytes, const std::functio
         throw BudgetError(mostBytes - room_, mostBytes);
 
     planLabels(plan_, finished_, names_);
+    if (plan_.objects) return;
     planMirror(plan_, finished_);
     for (Example& example : finished_) {
         for (const LearnedLabel& label : plan_.labels) {
@@ -82,15 +86,36 @@ Curriculum::Curriculum(Course course, std::int64_t mostBytes, const std::functio
     }
 }
 
+void Curriculum::takeObjectsApart(Lesson& lesson, const std::stop_token& stop) {
+    const Geometry& grid = lesson.images[0].voxels->geometry();
+    const Box finished = lesson.finished.value_or(grid.box());
+    for (const auto& [id, extent] : lesson.labels[0].census()) {
+        if (extent.box.overlaps(finished))
+            objectVolumes_.push_back(static_cast<double>(extent.voxels) * grid.voxelVolume());
+    }
+    lesson.labels = coresAndRims(lesson.labels[0], grid, finished, stop);
+    lesson.names = {};
+}
+
 void Curriculum::add(const Lesson& lesson, const std::stop_token& stop) {
     Example example{{voxelsOf(lesson.images), plan_, stop}};
     example.setShares(sharesOf(lesson.labels, example.source.grid));
+    if (lesson.finished) {
+        const auto inBox = [&](const Box& part, std::span<float> out) {
+            forEachVoxel(part, [&](const Index3& at) {
+                out[part.offsetOf(at)] = lesson.finished->contains(at) ? 1 : 0;
+            });
+        };
+        const Field share = example.source.grid.toCells(inBox, *lesson.finished, stop);
+        example.finished = share.boxAbove(0.7F * std::ranges::max(share.values));
+    }
     for (const auto& [id, layer] : lesson.labels.layerOfEach()) {
         LabelInfo label = lesson.names.describe(id);
         label.layer = std::max(layer, names_.describe(id).layer);
         names_.put(label);
     }
-    if ((room_ -= example.bytes()) >= 0) finished_.push_back(std::move(example));
+    room_ -= example.bytes();
+    if (room_ >= 0) finished_.push_back(std::move(example));
 }
 
 const Example& Curriculum::exampleFor(int box, std::mt19937& random) const {
@@ -107,13 +132,14 @@ const Example& Curriculum::exampleFor(int box, std::mt19937& random) const {
 
 void Curriculum::readUnfinished(const std::stop_token& stop) {
     if (nextUnfinished_ == course_.unfinished.size() || practice_.size() == kMostUnfinished) return;
-    if (finished_.size() > kFewFinished || room_ < 2 * finished_.front().bytes()) return;
+    if (plan_.objects || finished_.size() > kFewFinished || room_ < 2 * finished_.front().bytes()) return;
     const std::optional<Lesson> lesson = course_.unfinished[nextUnfinished_++]();
     if (!lesson) return;
     try {
         Example example{{voxelsOf(lesson->images), plan_, stop}};
         // With as much again for its labels.
-        if ((room_ -= 2 * example.bytes()) >= 0) practice_.push_back({std::move(example)});
+        room_ -= 2 * example.bytes();
+        if (room_ >= 0) practice_.push_back({std::move(example)});
     } catch (const InputError&) {
         return;  // its proposal gives the reason
     }

@@ -40,6 +40,7 @@ private:
         double doubt = 1;
     };
 
+    void takeObjectsApart(Lesson& lesson, const std::stop_token& stop);
     void add(const Lesson& lesson, const std::stop_token& stop);
     void readUnfinished(const std::stop_token& stop);
 
@@ -48,6 +49,7 @@ private:
     std::size_t nextFinished_ = 0, nextUnfinished_ = 0, turn_ = 0;
     Preparation plan_;
     LabelSet names_;
+    std::vector<double> objectVolumes_;
     std::vector<Example> finished_;
     std::vector<Practice> practice_;
 };

@@ -20,6 +20,8 @@ struct Example {
     std::vector<std::vector<Index3>> spots;
     /// Labels that the case lacks, and that may only have been left undrawn.
     std::set<Label> unknown;
+    /// The cells that can be learned from.
+    Box finished = source.box();
 };
 
 }  // namespace limn

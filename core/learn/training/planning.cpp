@@ -165,13 +165,43 @@ Preparation planGrid(std::span<const Lesson> lessons) {
     return plan;
 }
 
+Preparation planGridForObjects(std::span<const Lesson> lessons, const ObjectKind& kind) {
+    constexpr double kCellsAcross = 12;
+    Preparation plan = planGrid(lessons);
+    const Geometry& study = lessons[0].images[0].voxels->geometry();
+    Spacing voxel;
+    for (int axis = 0; const int own : AxisOrder::nearest(study, plan.grid).axes)
+        voxel[axis++] = study.spacing()[own];
+    // An object that lies in one slice is narrower than its volume says.
+    const double thickest = std::ranges::max(voxel),
+                 across = std::min(std::cbrt(kind.usualVolume), std::sqrt(kind.usualVolume / thickest));
+    plan.grid.cell = noFinerThan(across / kCellsAcross, voxel);
+    plan.grid.thickAxis = thickAxisOf(plan.grid.cell);
+    // An object's place says nothing, so every cell is shown as the middle.
+    plan.grid.radius *= 1e6;
+    plan.mirrors = true;
+    plan.objects = kind;
+    return plan;
+}
+
 void planLabels(Preparation& plan, std::span<const Example> examples, const LabelSet& names) {
+    constexpr double kSmallestShare = 0.1;
     std::set<Label> ids;
     for (const Example& example : examples) {
         for (const auto& entry : example.shares) ids.insert(entry.first);
     }
     requireLearnable(ids.size());
     for (const Label id : ids) plan.labels.push_back(factsOf(names.describe(id), examples));
+    for (LearnedLabel& label : plan.labels) {
+        // A case may have any number of objects.
+        if (plan.objects)
+            label = {label.info,
+                     kSmallestShare * plan.objects->usualVolume,
+                     std::numeric_limits<float>::max(),
+                     false,
+                     0,
+                     label.info.id};
+    }
     std::ranges::stable_sort(plan.labels, {}, [](const LearnedLabel& label) { return label.info.layer; });
 
     for (std::size_t number = 0; ImageScale& image : plan.images) {
@@ -203,7 +233,7 @@ Size3 planBox(const GridPlan& grid, std::span<const Example> examples, std::int6
             if (example.shares.empty()) continue;
             const double extent = static_cast<double>(example.labelled().size()[axis]) +
                                   kSurroundings * std::ranges::min(grid.cell) / grid.cell[axis];
-            wanted.push_back(std::min(extent, static_cast<double>(example.source.grid.size()[axis])));
+            wanted.push_back(std::min(extent, static_cast<double>(example.finished.size()[axis])));
         }
         const std::int64_t step = Preparation::kBoxStep[axis];
         box[axis] = step * std::max<std::int64_t>(

@@ -10,6 +10,8 @@ namespace limn {
 /// The grid and the scaling of the images. At least one of the lessons must have a label.
 Preparation planGrid(std::span<const Lesson> lessons);
 
+/// The same for lessons of cores and rims.
+Preparation planGridForObjects(std::span<const Lesson> lessons, const ObjectKind& kind);
 /// Adds the labels that the examples have, and the images' profiles. Throws InputError if they are too many.
 void planLabels(Preparation& plan, std::span<const Example> examples, const LabelSet& names);
 

@@ -1,5 +1,7 @@
 #include "core/learn/training/variation.h"
 
+#include <algorithm>
+#include <numbers>
 #include <random>
 
 #include "core/kernels/arithmetic.h"
@@ -53,12 +55,14 @@ GridPoint drawCentre(const Example& example, const Size3& box, Dice& dice) {
     const bool near = !example.spots.empty() && dice.chance(kNearLabels);
     GridPoint centre = near ? GridPoint::of(dice.oneOf(dice.oneOf(example.spots))) : GridPoint{};
     for (int axis = 0; axis < 3; ++axis) {
-        const auto size = static_cast<double>(example.source.grid.size()[axis]),
+        const auto low = static_cast<double>(example.finished.low[axis]),
+                   size = static_cast<double>(example.finished.size()[axis]),
                    length = static_cast<double>(box[axis]);
         const double margin = 0.35 * std::min(length, size),
-                     wanted = near ? centre[axis] + length * dice.between(-0.3, 0.3) : dice.between(0, size);
+                     wanted =
+                         near ? centre[axis] + length * dice.between(-0.3, 0.3) : low + dice.between(0, size);
         // A box has an even length, so that its cells are now the grid's.
-        centre[axis] = std::floor(std::clamp(wanted, margin, size - margin)) - 0.5;
+        centre[axis] = std::floor(std::clamp(wanted, low + margin, low + size - margin)) - 0.5;
     }
     return centre;
 }
@@ -72,6 +76,11 @@ Places drawPlaces(const Example& example, const Preparation& plan, bool mirrored
         if (!thick) angles[axis] = strength * dice.normal(0.13);
         if (axis == thick) angles[axis] = strength * dice.normal(dice.chance(0.6) ? 0.2 : 0.8);
         stretch[axis] = std::exp(strength * (scale + dice.normal(0.07)));
+    }
+    // Objects lie any way round, but a microscope blurs along one axis.
+    if (plan.objects) {
+        angles[thick.value_or(2)] = dice.between(-std::numbers::pi, std::numbers::pi);
+        if (dice.chance(0.5)) stretch[thick.value_or(2)] *= -1;
     }
     if (mirrored) stretch.x = -stretch.x;
     Placement placement = Placement::turned(angles, stretch, example.source.grid.cell());
@@ -103,14 +112,16 @@ void bendGreys(Plane& image, double spread, Dice& dice) {
     }
 }
 
-void varyImage(Plane& image, const ImageScale& scale, const Size3& box, const Target& target, Dice& dice) {
+void varyImage(Plane& image, const ImageScale& scale, const Preparation& plan, const Target& target,
+               Dice& dice) {
     // A CT's values vary with the contrast agent and the dose, but far less than an MR's.
     const double strength = scale.calibrated ? 0.35 : 1;
     for (const Plane& share : target.shares) {
-        if (!share.empty() && dice.chance(0.3)) add(image, share, dice.normal(0.15 * strength));
+        if (!plan.objects && !share.empty() && dice.chance(0.3))
+            add(image, share, dice.normal(0.15 * strength));
     }
     if (dice.chance(0.7)) bendGreys(image, 0.25 * strength, dice);
-    const Plane uneven = smoothNoise(box, 3, 0.12 * strength, dice);
+    const Plane uneven = smoothNoise(plan.box, 3, 0.12 * strength, dice);
     const float gain = std::exp(dice.normal(0.2)), shift = dice.normal(0.2 * strength),
                 noise = static_cast<float>(dice.between(0, 0.25 * strength));
     const std::uint32_t seed = dice.bits();
@@ -163,13 +174,15 @@ Exercise drawExercise(const Example& example, const Preparation& plan, std::uint
     Exercise exercise{{example.source, plan, places, mirrored}, targetOf(example, plan, places, mirrored)};
     Scenery& scenery = exercise.scenery;
     for (std::size_t i = 0; i < plan.images.size(); ++i)
-        varyImage(scenery.images[i], plan.images[i], plan.box, exercise.target, dice);
+        varyImage(scenery.images[i], plan.images[i], plan, exercise.target, dice);
     const double misplaced = (dice.chance(0.2) ? 3 : 1) * 0.15;
     for (Plane& positions : scenery.positions)
         std::ranges::for_each(positions,
                               [shift = dice.normal(misplaced)](float& position) { position += shift; });
     if (dice.chance(0.15)) cutOff(scenery.inside, plan.box, dice);
-    exercise.target.weight = scenery.inside;
+    exercise.target.weight = insideOf(example.finished, places);
+    std::ranges::transform(exercise.target.weight, scenery.inside, exercise.target.weight.begin(),
+                           std::multiplies());
     return exercise;
 }
 

@@ -10,5 +10,7 @@ std::unique_ptr<QObject> makeToolsTest();
 std::unique_ptr<QObject> makePromptsTest();
 std::unique_ptr<QObject> makeFilesTest();
 std::unique_ptr<QObject> makeImagesTest();
+std::unique_ptr<QObject> makeObjectsTest();
+std::unique_ptr<QObject> makeReviewTest();
 
 }  // namespace limn::test

@@ -1,0 +1,128 @@
+#include "core/edit/threshold.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/edit/parts.h"
+#include "core/volume/objects.h"
+#include "core/volume/overlap.h"
+
+namespace limn {
+namespace {
+
+constexpr int kBins = 1024;
+
+LabelVolume voxelsOf(const LabelLayers& labels, const LabelSet& names, Label id) {
+    const LabelInfo label = names.describe(id);
+    return only((label.objects ? objectsAsOne(labels, names) : labels)[label.layer], {id});
+}
+
+/// The first bin of the bright class.
+int otsuSplit(const std::vector<double>& counts) {
+    double total = 0, moment = 0, below = 0, momentBelow = 0, best = 0;
+    for (int bin = 0; bin < kBins; ++bin) {
+        total += counts[bin];
+        moment += counts[bin] * bin;
+    }
+    int first = 0, last = 0;
+    for (int bin = 1; bin < kBins; ++bin) {
+        below += counts[bin - 1];
+        momentBelow += counts[bin - 1] * (bin - 1);
+        if (below == 0 || below == total) continue;
+        const double gap = (moment - momentBelow) / (total - below) - momentBelow / below,
+                     spread = below * (total - below) * gap * gap;
+        if (spread > best) first = bin;
+        if (spread >= best) std::tie(last, best) = std::pair(bin, spread);
+    }
+    return (first + last) / 2;
+}
+
+}  // namespace
+
+Thresholded thresholded(const Image& image, const LabelLayers& labels, const LabelSet& names,
+                        const ThresholdRule& rule, const Progress& progress) {
+    Thresholded result{LabelVolume(image.size())};
+    const Box box = rule.box.value_or(result.mask.box());
+    const LabelVolume inside = rule.inside == kNoLabel ? result.mask : voxelsOf(labels, names, rule.inside);
+    // Voxels that are not looked at are NaN.
+    const auto forEachBrick = [&](const auto& visit) {
+        for (const std::int64_t number :
+             rule.inside == kNoLabel ? inside.bricksTouching(box) : filledBricks(inside, box)) {
+            throwIfStopped(progress.stop);
+            const Box part = inside.brickBox(number).intersected(box);
+            std::vector<float> values(part.count());
+            image.read(part, values);
+            if (rule.inside != kNoLabel)
+                std::ranges::transform(values, inside.read(part), values.begin(),
+                                       [](float value, Label id) { return id == kNoLabel ? NAN : value; });
+            visit(part, values);
+        }
+    };
+    const auto forEachValue = [&](const auto& visit) {
+        forEachBrick([&](const Box&, const std::vector<float>& values) {
+            for (const float value : values) {
+                if (std::isfinite(value)) visit(double{value});
+            }
+        });
+    };
+
+    IntensityRange range = rule.range;
+    if (rule.method != ThresholdRule::Method::Range) {
+        range = {HUGE_VAL, -HUGE_VAL};
+        forEachValue(
+            [&](double value) { range = {std::min(range.low, value), std::max(range.high, value)}; });
+        if (range.low > range.high) return result;
+    }
+    if (rule.method == ThresholdRule::Method::ShareOfPeak) range.low = rule.share * range.high;
+    if (rule.method == ThresholdRule::Method::Otsu && range.low < range.high) {
+        const double width = (range.high - range.low) / kBins;
+        std::vector<double> counts(kBins);
+        forEachValue([&](double value) {
+            ++counts[std::min(static_cast<int>((value - range.low) / width), kBins - 1)];
+        });
+        range.low += width * otsuSplit(counts);
+    }
+    forEachBrick([&, low = static_cast<float>(range.low), high = static_cast<float>(range.high)](
+                     const Box& part, const std::vector<float>& values) {
+        std::vector<Label> passed(values.size());
+        std::ranges::transform(values, passed.begin(),
+                               [&](float value) { return value >= low && value <= high; });
+        result.mask.write(part, passed);
+    });
+    result.range = range;
+    return result;
+}
+
+void applyThreshold(Document& document, const ThresholdRule& rule, const LabelVolume& mask, Label label) {
+    const LabelSet& names = document.labelSet();
+    const LabelInfo target = names.describe(label);
+    if (target.locked) throw InputError(target.name + " is locked", "Unlock it in the list to change it");
+    LabelVolume layer = document.shown()[target.layer];
+    const auto isInside = [&](Label id) {
+        return id == rule.inside || (names.isObject(id) && names.objects()->id == rule.inside);
+    };
+    if (rule.inside == label) {
+        const Box box = rule.box.value_or(layer.box());
+        Runs failed = collectRuns(layer, mask, filledBricks(layer, box),
+                                  [&](Label id, Label passed) { return isInside(id) && passed == 0; });
+        std::erase_if(failed, [&](const Run& run) { return !run.box().overlaps(box); });
+        for (Run& run : failed) {
+            run.begin = std::max(run.begin, static_cast<std::int32_t>(box.low.x));
+            run.end = std::min(run.end, static_cast<std::int32_t>(box.high.x));
+        }
+        paintRuns(layer, failed, [](const Run&) { return kNoLabel; });
+    } else {
+        LabelVolume gained(layer.size());
+        paintRuns(gained,
+                  collectRuns(mask, layer, filledBricks(mask, mask.box()),
+                              [&](Label passed, Label id) {
+                                  return passed != 0 && (id == kNoLabel || isInside(id));
+                              }),
+                  [&](const Run&) { return label; });
+        layer =
+            over(target.objects ? numberedParts(gained, document.nextObject() - 1, names) : gained, layer);
+    }
+    document.applyFinishing("Threshold", layer, target.layer);
+}
+
+}  // namespace limn

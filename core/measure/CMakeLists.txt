@@ -1,0 +1,1 @@
+limn_library(measure SOURCES agreement.cpp diameter.cpp differences.cpp measurement.cpp point_tree.cpp PUBLIC limn_edit)

@@ -1,0 +1,76 @@
+#include "core/measure/measurement.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "core/base/parallel.h"
+#include "core/edit/parts.h"
+#include "core/measure/diameter.h"
+
+namespace limn {
+namespace {
+
+ValueSummary summaryOf(const Image& image, const Runs& runs) {
+    double count = 0, mean = 0, squares = 0, least = INFINITY, greatest = -least;
+    image.visit([&](auto stored) {
+        for (const Run& run : runs) {
+            for (const auto raw : stored.subspan(image.size().offsetOf(run.box().low), run.box().count())) {
+                const double value = image.rescale()(raw), step = value - mean;
+                if (!std::isfinite(value)) continue;
+                mean += step / ++count;
+                squares += step * (value - mean);
+                least = std::min(least, value);
+                greatest = std::max(greatest, value);
+            }
+        }
+    });
+    if (count == 0) return {NAN, NAN, NAN, NAN};
+    return {mean, std::sqrt(squares / count), least, greatest};
+}
+
+WorldPoint centreOf(const RunGroup& group, const Geometry& grid) {
+    WorldVector sum;
+    for (const Run& run : group.runs)
+        sum = sum +
+              WorldVector{(run.begin + run.end - 1) / 2.0, 1.0 * run.y, 1.0 * run.z} * (run.end - run.begin);
+    sum = sum * (1 / static_cast<double>(group.voxels));
+    return grid.toWorld({sum.x, sum.y, sum.z});
+}
+
+}  // namespace
+
+std::vector<Measurement> measure(const LabelLayers& labels,
+                                 const std::vector<std::shared_ptr<const Image>>& images,
+                                 const InParts& inParts, const Progress& progress) {
+    std::map<Label, RunGroup> wholes;
+    for (const LabelVolume& layer : labels) {
+        throwIfStopped(progress.stop);
+        for (const Run& run : labelledRuns(layer)) {
+            RunGroup& whole = wholes[run.value];
+            whole.runs.push_back(run);
+            whole.voxels += run.box().count();
+        }
+    }
+    std::vector<Measurement> rows;
+    std::vector<RunGroup> groups;
+    for (auto& [id, whole] : wholes) {
+        const bool apart = inParts(id);
+        for (int part = 0; RunGroup& group : apart ? connectedParts(whole.runs, Touch::ByCorner)
+                                                   : std::vector(1, std::exchange(whole, {}))) {
+            rows.push_back({id, apart ? ++part : 0, group.voxels});
+            groups.push_back(std::move(group));
+        }
+    }
+
+    const Geometry& grid = images.at(0)->geometry();
+    parallelEach(std::ssize(rows), [&](std::int64_t i) {
+        rows[i].diameter = longestDiameter(groups[i].runs, grid, progress.stop);
+        rows[i].centre = centreOf(groups[i], grid);
+        rows[i].inside = groups[i].inside();
+        for (const auto& image : images) rows[i].values.push_back(summaryOf(*image, groups[i].runs));
+    });
+    return rows;
+}
+
+}  // namespace limn

@@ -1,0 +1,61 @@
+#include "core/proposals/region_learning.h"
+
+#include "core/io/export.h"
+#include "core/io/part_path.h"
+#include "core/io/text.h"
+#include "core/platform/host_memory.h"
+#include "core/volume/objects.h"
+#include "core/volume/overlap.h"
+
+namespace limn {
+
+namespace fs = std::filesystem;
+
+FinishedRegion::FinishedRegion(Study first, std::vector<CaseImage> all, const LabelLayers& labels,
+                               const LabelSet& names, const Box& finished)
+    : study(std::move(first)), images(std::move(all)), box(finished) {
+    constexpr std::int64_t kFewest = 3;
+    std::set<Label> ids;
+    for (const auto& [id, extent] : objectsOf(labels, names)) {
+        if (extent.box.overlaps(box)) ids.insert(id);
+    }
+    if (std::ssize(ids) < kFewest)
+        throw InputError("The box holds " + counted(std::ssize(ids), "object"),
+                         "Label all the objects in it, and at least " + std::to_string(kFewest));
+    objects = only(labels[names.objects()->layer], ids);
+}
+
+LabelVolume FinishedRegion::findObjects(RoundSettings settings, Compute& compute,
+                                        const Progress& progress) const {
+    const PartPath scratch(fs::temp_directory_path() / "limn-region");
+    const fs::path &list = scratch.path(), model = list / "model.safetensors";
+    fs::create_directory(list);
+    fs::permissions(list, fs::perms::owner_all);
+    for (const char* folder : {"imagesTr", "labels/final"}) fs::create_directories(list / folder);
+    for (int number = 0; const CaseImage& image : images) {
+        const std::string channel = std::to_string(10000 + number++).substr(1);
+        exportImage(list / "imagesTr" / ("case_" + channel + ".nrrd"), Study::of(image.voxels, image.name()),
+                    {progress.stop});
+    }
+    exportLabels(list / "labels/final/case.nrrd", Study::of(study.image, study.name), objects, {},
+                 {progress.stop});
+
+    std::vector<std::string> corners;
+    for (const std::int64_t index : {box.low.x, box.low.y, box.low.z, box.high.x, box.high.y, box.high.z})
+        corners.push_back(std::to_string(index));
+    settings.ramBytes = compute.settings().ramBudget.of(hostMemory().usable);
+    const auto onLine = [&](std::string_view line) {
+        if (line.ends_with('%'))
+            progress.report(0.009 * parseNumber(line.substr(0, line.size() - 1)).value_or(0));
+    };
+    runLimn(
+        settings,
+        {.words = {"learn", list.string(), "--objects", "--region", joined(corners, ","), "--out",
+                   model.string(), "--seconds", rounded(settings.regionSeconds), "--processor-time",
+                   "--progress"},
+         .onLine = onLine},
+        [](const std::string&) {}, progress.stop);
+    return Proposal(Model::read(model), voxelsOf(images), compute, progress.part(0.9, 1)).labels()[0];
+}
+
+}  // namespace limn

@@ -1,0 +1,63 @@
+#include "core/volume/objects.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include "core/base/error.h"
+#include "core/volume/overlap.h"
+
+namespace limn {
+
+Census objectsOf(const LabelLayers& labels, const LabelSet& names) {
+    if (!names.objects()) return {};
+    Census census = labels[names.objects()->layer].census();
+    std::erase_if(census, [&](const auto& entry) { return !names.isObject(entry.first); });
+    return census;
+}
+
+Label lastObjectOf(const LabelLayers& labels, const LabelSet& names) {
+    Label last = kNoLabel;
+    if (!names.objects()) return last;
+    const LabelVolume& layer = labels[names.objects()->layer];
+    for (std::int64_t number = 0; number < layer.brickCount(); ++number) {
+        if (!layer.brick(number)) continue;
+        for (const auto& entry : std::views::reverse(layer.brick(number)->census)) {
+            if (entry.first <= last) break;
+            if (names.isObject(entry.first)) last = entry.first;
+        }
+    }
+    return last;
+}
+
+Label objectAfter(Label last, const LabelSet& names) {
+    Label id = last;
+    while (++id < kAboveObjects) {
+        if (!names.contains(id)) return id;
+    }
+    throw InputError("The objects' ids end at " + std::to_string(kAboveObjects - 1),
+                     "Crop the study into parts");
+}
+
+LabelLayers objectsAsOne(const LabelLayers& labels, const LabelSet& names) {
+    std::map<Label, Label> ids;
+    for (const auto& entry : objectsOf(labels, names)) ids[entry.first] = names.objects()->id;
+    return ids.empty() ? labels : renumbered(labels, ids);
+}
+
+LabelSet withObjectsListed(const LabelSet& names, const LabelLayers& labels) {
+    LabelSet listed;
+    for (const LabelInfo& label : names) {
+        if (!label.objects) listed.put(label);
+    }
+    for (const auto& entry : objectsOf(labels, names)) listed.put(names.describe(entry.first));
+    return listed;
+}
+
+std::set<Label> lockedIn(const LabelLayers& labels, const LabelSet& names) {
+    std::set<Label> ids = names.locked();
+    if (!names.objects() || !names.objects()->locked) return ids;
+    for (const auto& entry : objectsOf(labels, names)) ids.insert(entry.first);
+    return ids;
+}
+
+}  // namespace limn

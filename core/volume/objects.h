@@ -1,0 +1,22 @@
+#pragma once
+
+#include "core/volume/label_layers.h"
+#include "core/volume/label_set.h"
+
+// A case's objects are the ids that its label set does not list. See LabelInfo::objects.
+namespace limn {
+
+/// Empty if the set has no kind of object.
+Census objectsOf(const LabelLayers& labels, const LabelSet& names);
+/// Costs a step a brick. kNoLabel if there is no object.
+Label lastObjectOf(const LabelLayers& labels, const LabelSet& names);
+/// The lowest id above `last` that an object can have. Throws InputError if there is none.
+Label objectAfter(Label last, const LabelSet& names);
+/// With all objects as one label, which has their kind's id.
+LabelLayers objectsAsOne(const LabelLayers& labels, const LabelSet& names);
+/// The same names with no kind of object. Each object of `labels` is listed instead.
+LabelSet withObjectsListed(const LabelSet& names, const LabelLayers& labels);
+/// The locked labels, and the objects of a locked kind.
+std::set<Label> lockedIn(const LabelLayers& labels, const LabelSet& names);
+
+}  // namespace limn

@@ -1,0 +1,1 @@
+limn_test(measure SOURCES measure_test.cpp LIBRARIES limn_measure)

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "widgets/commands/actions.h"
+#include "widgets/workbench/toolbox.h"
+
+namespace limn {
+
+struct ObjectActions {
+    QAction *start, *previous, *next, *alone, *remove, *learn;
+};
+
+ObjectActions addObjectCommands(const Actions& actions, QMenu& menu, Toolbox& toolbox);
+
+}  // namespace limn

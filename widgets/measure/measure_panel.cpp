@@ -1,0 +1,248 @@
+#include "widgets/measure/measure_panel.h"
+
+#include <QBoxLayout>
+#include <QCheckBox>
+#include <QLabel>
+#include <QLineEdit>
+#include <QPushButton>
+#include <QScopedValueRollback>
+
+#include "core/io/export.h"
+#include "core/io/text.h"
+#include "widgets/common/action_button.h"
+#include "widgets/common/figure_table.h"
+#include "widgets/common/text.h"
+#include "widgets/dialogs/file_dialogs.h"
+
+namespace limn {
+namespace {
+
+constexpr int kDelayMilliseconds = 200;
+constexpr FileKind kCsv[] = {{"Table", ".csv"}};
+enum Column : std::uint8_t { Name, Voxels, Volume, Diameter, Centre, FirstValue };
+
+QString nameOf(const MeasurementTable& table, const Measurement& row) {
+    const QString name = QString::fromStdString(table.names.describe(row.id).name);
+    return row.part > 0 ? name + " #" + QString::number(row.part) : name;
+}
+
+}  // namespace
+
+MeasurePanel::MeasurePanel(const Actions& actions, QWidget* parent)
+    : QWidget(parent),
+      actions_(actions),
+      bench_(actions.bench),
+      view_(new FigureTable(tr("Measurements"))),
+      eachPart_(new QCheckBox(tr("A row for each connected part"))),
+      summary_(new QLabel),
+      controls_(new QHBoxLayout) {
+    auto* search = new QLineEdit;
+    search->setAccessibleName(tr("Search the table"));
+    search->setPlaceholderText(tr("Search"));
+    search->setClearButtonEnabled(true);
+    search->setMaximumWidth(150);
+    eachPart_->setToolTip(tr("Counts and measures a label's separate lesions"));
+    eachPart_->setFocusPolicy(Qt::TabFocus);
+    summary_->setObjectName("measured");
+    summary_->setProperty("quiet", true);
+    summary_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    view_->setSelectionMode(QAbstractItemView::ExtendedSelection);
+    controls_->addWidget(search);
+    controls_->addWidget(eachPart_);
+    controls_->addSpacing(12);
+    controls_->addWidget(summary_, 1);
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins(8, 4, 8, 4);
+    column->setSpacing(4);
+    column->addLayout(controls_);
+    column->addWidget(view_, 1);
+
+    timer_.setSingleShot(true);
+    connect(&timer_, &QTimer::timeout, this, &MeasurePanel::measure);
+    connect(eachPart_, &QCheckBox::clicked, this, &MeasurePanel::measure);
+    connect(search, &QLineEdit::textChanged, this, [this](const QString& text) {
+        const QScopedValueRollback quietly(following_, true);
+        view_->search(text);
+    });
+    connect(view_->selectionModel(), &QItemSelectionModel::selectionChanged, this,
+            &MeasurePanel::goToSelection);
+    connect(view_, &QTreeView::clicked, this, &MeasurePanel::goToSelection);
+    connect(&bench_.scene(), &Scene::selectionChanged, this, &MeasurePanel::followPicking);
+    connect(&background_, &TaskRunner::failed, summary_, &QLabel::setText);
+    connect(&bench_, &Workbench::sessionChanged, this, [this] {
+        job_.cancel();
+        table_.reset();
+        view_->display({}, 0, {});
+        summary_->clear();
+        measureSoon();
+    });
+    connect(&bench_, &Workbench::documentChanged, this, [this](const Change& change) {
+        if (!change.shown.empty() || change.labelSet || change.images) measureSoon();
+    });
+}
+
+void MeasurePanel::addCommands(QMenu& menu) {
+    QAction* one =
+        actions_.add(menu, {"exportMeasurements", tr("Export Measurements…")}, [this] { exportCase(); });
+    QAction* all = actions_.add(menu, {"exportListMeasurements", tr("Export All Cases' Measurements…")},
+                                [this] { exportList(); });
+    for (const auto& [action, text] :
+         {std::pair(one, tr("Export…")), std::pair(all, tr("Export All Cases…"))}) {
+        QPushButton* button = buttonFor(action, text);
+        connect(action, &QAction::enabledChanged, button, &QWidget::setVisible);
+        controls_->addWidget(button);
+    }
+    connect(&bench_, &Workbench::sessionChanged, all,
+            [this, all] { all->setEnabled(bench_.cases().walker().openIndex().has_value()); });
+}
+
+void MeasurePanel::showEvent(QShowEvent*) {
+    measure();
+}
+
+EachPart MeasurePanel::eachPart() const {
+    return EachPart{eachPart_->isChecked()};
+}
+
+void MeasurePanel::measureSoon() {
+    if (isVisible()) timer_.start(kDelayMilliseconds);
+}
+
+void MeasurePanel::measure() {
+    if (!bench_.session()) return;
+    if (bench_.document().inGesture()) return measureSoon();
+    job_ = background_.start(
+        {},
+        [images = bench_.session()->images(), labels = bench_.document().shown(),
+         names = bench_.document().labelSet(), parts = eachPart()](const Progress& progress) {
+            return std::make_shared<const MeasurementTable>(
+                MeasurementTable::of(images, labels, names, parts, progress));
+        },
+        [this](const std::shared_ptr<const MeasurementTable>& table) { display(table); });
+}
+
+void MeasurePanel::display(const std::shared_ptr<const MeasurementTable>& table) {
+    const Study& study = bench_.session()->study();
+    const LengthUnit unit = bench_.scene().unit();
+    const QString symbol = QString::fromUtf8(unit.symbol);
+    const bool inMillilitres = symbol == "mm";
+    const double volumeUnit = inMillilitres ? 1000 : std::pow(unit.millimetres, 3);
+    QStringList headings{tr("Name"), tr("Voxels"), inMillilitres ? tr("mL") : symbol + "³",
+                         tr("Diameter %1").arg(symbol),
+                         (study.orientationKnown ? tr("Centre, LPS %1") : tr("Centre %1")).arg(symbol)};
+    for (const MeasurementTable::Column& image : table->images) {
+        const QString name =
+            (table->images.size() > 1 ? QString::fromStdString(image.image) + ' ' : QString()) +
+            (image.suvFactor ? "SUV " : "");
+        headings << (name.isEmpty() ? tr("Mean") : name + tr("mean"))
+                 << (name.isEmpty() ? tr("Max") : name + tr("max"));
+    }
+    const auto cells = [=](int number, int column) -> QVariant {
+        const Measurement& row = table->rows[number];
+        if (column == Name) return nameOf(*table, row);
+        if (column == Voxels) return qlonglong{row.voxels};
+        if (column == Volume) return static_cast<double>(row.voxels) * table->voxelVolume / volumeUnit;
+        if (column == Diameter) return row.diameter / unit.millimetres;
+        const auto along = [&](int axis) {
+            return QString::number(row.centre[axis] / unit.millimetres, 'f', 1);
+        };
+        if (column == Centre) return QStringList{along(0), along(1), along(2)}.join(", ");
+        const auto [image, greatest] = std::div(column - FirstValue, 2);
+        return (greatest == 1 ? row.values[image].greatest : row.values[image].mean) *
+               table->images[image].suvFactor.value_or(1);
+    };
+    table_ = table;
+    {
+        const QScopedValueRollback quietly(following_, true);
+        view_->display(headings, static_cast<int>(table->rows.size()), cells, [table](int row) {
+            const auto [red, green, blue] = table->names.describe(table->rows[row].id).colour;
+            return QColor(red, green, blue);
+        });
+    }
+    followPicking();
+
+    std::int64_t objects = 0, voxels = 0;
+    for (const Measurement& row : table->rows) {
+        if (row.part == 0 && !table->names.isObject(row.id)) continue;
+        ++objects;
+        voxels += row.voxels;
+    }
+    const std::string total =
+        counted(objects, "object") + ", " + formatVolume(voxels, study.geometry(), study.spacingKnown);
+    summary_->setText(table->rows.empty()
+                          ? tr("Nothing is labelled yet.")
+                          : (objects > 0 ? tr("%1 in all").arg(QString::fromStdString(total)) : QString()));
+}
+
+void MeasurePanel::goToSelection() {
+    if (following_ || !table_) return;
+    const QScopedValueRollback quietly(following_, true);
+    std::vector<Label> ids;
+    for (const int row : view_->selectedRows()) ids.push_back(table_->rows[row].id);
+    bench_.scene().pick(std::move(ids));
+    if (const int row = view_->rowOf(view_->currentIndex()); row >= 0)
+        bench_.scene().setCrosshair(table_->rows[row].inside);
+}
+
+void MeasurePanel::followPicking() {
+    if (following_ || !table_) return;
+    const QScopedValueRollback quietly(following_, true);
+    std::vector<int> rows;
+    for (const Label id : bench_.scene().selection()) {
+        const auto found = std::ranges::lower_bound(table_->rows, id, {}, &Measurement::id);
+        if (found != table_->rows.end() && found->id == id)
+            rows.push_back(static_cast<int>(found - table_->rows.begin()));
+    }
+    view_->selectRows(rows);
+}
+
+void MeasurePanel::exportCase() {
+    const auto chosen = [this](Session&, const std::filesystem::path& file) {
+        bench_.whenSettled([this, file](const SettledWork& settled) {
+            write(file, [settled, images = bench_.session()->images(),
+                         scaled = bench_.session()->study().spacingKnown,
+                         parts = eachPart()](Warnings& warnings, const Progress& progress) {
+                if (!scaled) warnings.emplace_back("The study's spacing is unknown, so sizes assume 1 mm.");
+                if (settled.coarse()) warnings.emplace_back("The table is of a coarse result.");
+                if (settled.shown().allZero())
+                    warnings.emplace_back("Nothing is labelled, so the table has no measurements.");
+                return std::vector{
+                    MeasurementTable::of(images, settled.shown(), settled.work.labelSet, parts, progress)};
+            });
+        });
+    };
+    chooseFileToSave(actions_.window, tr("Export Measurements"),
+                     actions_.folderToExportTo() / (bench_.session()->study().name + "_measurements"), kCsv,
+                     bench_.forSession(chosen));
+}
+
+void MeasurePanel::exportList() {
+    const std::filesystem::path folder = bench_.session()->origin().ticket.folder;
+    chooseFileToSave(
+        actions_.window, tr("Export All Cases' Measurements"), folder.string() + "_measurements", kCsv,
+        [this, folder](const std::filesystem::path& file) {
+            bench_.cases().walker().saveThen([this, folder, file] {
+                write(file, [folder, parts = eachPart()](Warnings& warnings, const Progress& progress) {
+                    return measureList(folder, parts, warnings, progress);
+                });
+            });
+        });
+}
+
+void MeasurePanel::write(
+    const std::filesystem::path& file,
+    const std::function<std::vector<MeasurementTable>(Warnings&, const Progress&)>& measure) {
+    bench_.tasks().run(
+        tr("Writing %1").arg(toText(file.filename())),
+        [file, measure](const Progress& progress) {
+            Warnings warnings;
+            writeTable(file, formatMeasurements(measure(warnings, progress)));
+            return warnings;
+        },
+        [&bench = bench_, file](const Warnings& warnings) {
+            bench.tell({Notice::Kind::Info, tr("Exported %1").arg(toText(file))});
+            bench.warn(warnings);
+        });
+}
+
+}  // namespace limn

@@ -1,0 +1,1 @@
+limn_library(widgets_review SOURCES agreement_view.cpp comparison_section.cpp verdict_section.cpp PUBLIC limn_commands)

@@ -1,0 +1,111 @@
+#include "widgets/review/agreement_view.h"
+
+#include <QBoxLayout>
+#include <QDialog>
+#include <QDialogButtonBox>
+#include <QLabel>
+#include <QPushButton>
+
+#include "core/io/export.h"
+#include "core/io/text.h"
+#include "widgets/common/figure_table.h"
+#include "widgets/common/text.h"
+#include "widgets/dialogs/file_dialogs.h"
+#include "widgets/dialogs/question.h"
+
+namespace limn {
+namespace {
+
+using Path = std::filesystem::path;
+
+QString tr(const char* text) {
+    return QDialog::tr(text);
+}
+
+void showCases(const Actions& actions, const Path& labels, const QString& title,
+               const std::vector<Comparison>& cases) {
+    auto* dialog = new QDialog(&actions.window);
+    dialog->setWindowTitle(tr("Two Folders"));
+    auto* heading = new QLabel(title);
+    heading->setTextFormat(Qt::PlainText);
+    heading->setWordWrap(true);
+    auto* table = new FigureTable(tr("Agreement of the folders"));
+    displayAgreement(*table, cases, kLengthUnits[0]);
+    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
+    QObject::connect(buttons, &QDialogButtonBox::rejected, dialog, &QDialog::reject);
+    QObject::connect(buttons->addButton(tr("Export…"), QDialogButtonBox::ActionRole), &QPushButton::clicked,
+                     dialog, [=, &actions] {
+                         dialog->accept();
+                         exportAgreement(actions, labels.string() + "_comparison", cases);
+                     });
+    auto* column = new QVBoxLayout(dialog);
+    for (QWidget* part : std::initializer_list<QWidget*>{heading, table, buttons}) column->addWidget(part);
+    dialog->resize(680, 460);
+    showDialog(dialog);
+}
+
+}  // namespace
+
+void displayAgreement(FigureTable& table, const std::vector<Comparison>& cases, const LengthUnit& unit) {
+    const auto held = std::make_shared<const std::vector<Comparison>>(cases);
+    std::vector<std::pair<const Comparison*, const Agreement*>> rows;
+    for (const Comparison& one : *held) {
+        for (const Agreement& label : one.labels) rows.emplace_back(&one, &label);
+    }
+    const QString symbol = QString::fromUtf8(unit.symbol), volume = symbol == "mm" ? tr("mL") : symbol + "³";
+    const double toUnit = symbol == "mm" ? 1 : 1000 / std::pow(unit.millimetres, 3);
+    table.display({tr("Label"), tr("Dice"), tr("Surface"), tr("HD95 %1").arg(symbol), volume, tr("Second")},
+                  static_cast<int>(rows.size()), [held, rows, toUnit, unit](int row, int column) -> QVariant {
+                      const auto& [one, label] = rows[row];
+                      if (column == 0)
+                          return QString::fromStdString((one->name.empty() ? "" : one->name + ": ") +
+                                                        one->names.describe(label->id).name);
+                      const double voxel = one->voxelVolume * toUnit;
+                      return std::array{label->dice, label->surfaceDice,
+                                        label->hd95.value_or(NAN) / unit.millimetres,
+                                        static_cast<double>(label->voxels) * voxel,
+                                        static_cast<double>(label->referenceVoxels) * voxel}[column - 1];
+                  });
+}
+
+void exportAgreement(const Actions& actions, const Path& suggestion, const std::vector<Comparison>& cases) {
+    static constexpr FileKind kCsv[] = {{"Table", ".csv"}};
+    chooseFileToSave(
+        actions.window, tr("Export the Comparison"), suggestion, kCsv,
+        [&bench = actions.bench, cases](const Path& file) {
+            bench.tasks().run(
+                tr("Writing %1").arg(toText(file.filename())),
+                [file, cases](const Progress&) { writeTable(file, formatComparisons(cases)); },
+                [&bench, file] { bench.tell({Notice::Kind::Info, tr("Exported %1").arg(toText(file))}); });
+        });
+}
+
+void compareTwoFolders(const Actions& actions, double tolerance) {
+    const auto compare = [&actions, tolerance](const Path& labels, const Path& reference) {
+        actions.bench.tasks().run(
+            tr("Comparing the folders"),
+            [=](const Progress& progress) {
+                Warnings warnings;
+                FolderComparison all = compareFolders(labels, reference, tolerance, warnings, progress);
+                return std::pair(std::move(all.cases), warnings);
+            },
+            [=, &actions](const std::pair<std::vector<Comparison>, Warnings>& outcome) {
+                const QString warnings = QString::fromStdString(joined(outcome.second, "\n"));
+                if (!warnings.isEmpty()) actions.bench.tell({Notice::Kind::Warning, warnings});
+                showCases(
+                    actions, labels,
+                    tr("%1 against %2, with surface Dice within %3 mm.")
+                            .arg(toText(labels), toText(reference), QString::number(tolerance)) +
+                        (warnings.isEmpty() ? QString() : ' ' + tr("There are warnings under the views.")),
+                    outcome.first);
+            });
+    };
+    chooseFolder(actions.window, tr("The Folder of Labels"), actions.folder(),
+                 [&actions, compare](const Path& labels) {
+                     chooseFolder(actions.window, tr("The Second Folder, to Compare With"),
+                                  labels.parent_path(),
+                                  [=](const Path& reference) { compare(labels, reference); });
+                 });
+}
+
+}  // namespace limn

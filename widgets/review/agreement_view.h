@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/cases/comparison.h"
+#include "widgets/commands/actions.h"
+
+namespace limn {
+
+class FigureTable;
+
+/// A row for each label of each case.
+void displayAgreement(FigureTable& table, const std::vector<Comparison>& cases, const LengthUnit& unit);
+/// Asks for a file, and writes them as CSV.
+void exportAgreement(const Actions& actions, const std::filesystem::path& suggestion,
+                     const std::vector<Comparison>& cases);
+/// Asks for two folders, and shows how their labels agree.
+void compareTwoFolders(const Actions& actions, double tolerance);
+
+}  // namespace limn

@@ -1,0 +1,253 @@
+#include "widgets/review/comparison_section.h"
+
+#include <QBoxLayout>
+#include <QDoubleSpinBox>
+#include <QFileInfo>
+#include <QLabel>
+#include <QPushButton>
+
+#include "widgets/common/action_button.h"
+#include "widgets/common/figure_table.h"
+#include "widgets/common/text.h"
+#include "widgets/dialogs/file_dialogs.h"
+#include "widgets/review/agreement_view.h"
+
+namespace limn {
+namespace {
+
+constexpr int kDelayMilliseconds = 200;
+
+QString legendOf(const QStringList& names) {
+    QStringList parts;
+    for (const Rgba& colour : kDifferenceColours)
+        parts << QString("<span style='color:%1'>■</span>&nbsp;%2")
+                     .arg(QColor(colour.red, colour.green, colour.blue).name(), names[parts.size()]);
+    return parts.join(" &nbsp;");
+}
+
+}  // namespace
+
+ComparisonSection::ComparisonSection(const Actions& actions, QWidget* parent)
+    : QWidget(parent),
+      actions_(actions),
+      bench_(actions.bench),
+      figures_(new FigureTable(tr("Agreement"))),
+      title_(new QLabel),
+      difference_(new QLabel),
+      legend_(new QLabel(legendOf({tr("only here"), tr("only in the second"), tr("another label")}))),
+      tolerance_(new QDoubleSpinBox),
+      top_(new QHBoxLayout),
+      buttons_(new QHBoxLayout) {
+    difference_->setObjectName("difference");
+    for (QLabel* label : {title_, difference_}) {
+        label->setTextFormat(Qt::PlainText);
+        label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    }
+    title_->setProperty("quiet", true);
+    tolerance_->setAccessibleName(tr("Tolerance"));
+    tolerance_->setToolTip(tr("Surface Dice counts what lies within this distance"));
+    tolerance_->setPrefix(tr("Tolerance "));
+    tolerance_->setRange(0, 1000);
+    tolerance_->setDecimals(1);
+    tolerance_->setValue(kUsualTolerance);
+    tolerance_->setKeyboardTracking(false);
+    top_->addWidget(title_, 1);
+    top_->addWidget(legend_);
+    top_->addWidget(tolerance_);
+    buttons_->addWidget(difference_, 1);
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins({});
+    column->setSpacing(4);
+    column->addLayout(top_);
+    column->addWidget(figures_, 1);
+    column->addLayout(buttons_);
+
+    timer_.setSingleShot(true);
+    connect(&timer_, &QTimer::timeout, this, &ComparisonSection::compare);
+    connect(tolerance_, &QDoubleSpinBox::valueChanged, this, &ComparisonSection::compare);
+    connect(&bench_, &Workbench::documentChanged, this, [this](const Change& change) {
+        if (!second_ || (change.shown.empty() && !change.labelSet)) return;
+        job_.cancel();
+        standing_.reset();
+        timer_.start(kDelayMilliseconds);
+        display();
+    });
+}
+
+void ComparisonSection::addCommands(QMenu& menu, std::function<void()> opened) {
+    opened_ = std::move(opened);
+    QAction* choose = actions_.add(
+        menu,
+        {"openSecond",
+         tr("Open a &Second Set of Labels…"),
+         {},
+         {},
+         tr("A colleague's or a model's, to lay over this case's")},
+        [this] {
+            chooseFileToOpen(
+                actions_.window, tr("Open a Second Set of Labels"), actions_.folder(),
+                tr("Labels (*.nii *.nii.gz *.hdr *.nrrd *.nhdr *.mha *.mhd *.tif *.tiff *.dcm)"),
+                bench_.forSession([this](Session&, const std::filesystem::path& file) { open(file); }));
+        });
+    withSecond_ = {actions_.add(menu, {"closeSecond", tr("&Close the Second Set")}, [this] {
+        source_.reset();
+        closeSecond();
+    })};
+    menu.addSeparator();
+    withDifference_ = {
+        actions_.add(menu, {"previousDifference", tr("Previous Difference"), {"Ctrl+Up"}, "case-previous"},
+                     [this] { step(-1); }),
+        actions_.add(menu, {"nextDifference", tr("Next Difference"), {"Ctrl+Down"}, "case-next"},
+                     [this] { step(1); }),
+        actions_.add(menu,
+                     {"keepOurs",
+                      tr("&Keep This Side"),
+                      {"Ctrl+K"},
+                      {},
+                      tr("Leave the case's labels as they are here")},
+                     [this] { decide(false); }),
+        actions_.add(menu,
+                     {"takeTheirs",
+                      tr("&Take the Second's"),
+                      {"Ctrl+T"},
+                      {},
+                      tr("Give the case what the second set has here")},
+                     [this] { decide(true); })};
+    menu.addSeparator();
+    withSecond_ << actions_.add(menu, {"exportComparison", tr("&Export the Comparison…")}, [this] {
+        if (standing_)
+            exportAgreement(actions_,
+                            actions_.folderToExportTo() / (bench_.session()->study().name + "_comparison"),
+                            {standing_->figures});
+    });
+    actions_.add(
+        menu, {.id = "compareFolders", .text = tr("Compare Two &Folders…"), .needsStudy = false}, [this] {
+            compareTwoFolders(
+                actions_, tolerance_->value() * (bench_.session() ? bench_.scene().unit().millimetres : 1));
+        });
+
+    top_->insertWidget(0, buttonFor(choose, tr("Second Set…")));
+    for (QAction* action : withDifference_)
+        buttons_->addWidget(buttonFor(action, action->icon().isNull() ? action->iconText() : QString()));
+    // After the actions' own connections, which would enable them all.
+    connect(&bench_, &Workbench::sessionChanged, this, &ComparisonSection::followCase);
+    display();
+}
+
+void ComparisonSection::open(const std::filesystem::path& file) {
+    bench_.tasks().run(
+        tr("Reading %1").arg(toText(file.filename())),
+        [file, study = bench_.session()->study(),
+         names = bench_.document().labelSet()](const Progress& progress) {
+            Warnings warnings;
+            SecondOpinion second = SecondOpinion::read(file, study, names, warnings, progress);
+            return std::pair(std::move(second), warnings);
+        },
+        bench_.forSession([this, file](Session& session, const std::pair<SecondOpinion, Warnings>& read) {
+            source_ = SecondSource::of(file, session.origin().ticket);
+            second_ = read.first;
+            bench_.warn(read.second);
+            title_->setText(toText(file.filename()));
+            tolerance_->setSuffix(' ' + QString::fromUtf8(bench_.scene().unit().symbol));
+            place_ = 0;
+            goesThere_ = true;
+            compare();
+            opened_();
+        }));
+}
+
+void ComparisonSection::followCase(const Session* session) {
+    closeSecond();
+    if (session == nullptr || !source_ || !isVisible()) return;
+    const std::optional<std::filesystem::path> file = source_->fileFor(session->origin().ticket);
+    if (!file) return;
+    if (QFileInfo::exists(toText(*file))) return open(*file);
+    title_->setText(tr("There is no %1").arg(toText(*file)));
+}
+
+void ComparisonSection::closeSecond() {
+    job_.cancel();
+    second_.reset();
+    standing_.reset();
+    bench_.scene().setSecondSet({});
+    figures_->display({}, 0, {});
+    display();
+}
+
+void ComparisonSection::compare() {
+    timer_.stop();
+    if (!second_) return;
+    const Document& document = bench_.document();
+    if (document.inGesture()) return timer_.start(kDelayMilliseconds);
+    standing_.reset();
+    display();
+    job_ = bench_.tasks().start(
+        tr("Comparing the labels"),
+        [second = *second_, ours = document.shown(), names = document.labelSet(), grid = document.geometry(),
+         tolerance = tolerance_->value() * bench_.scene().unit().millimetres](const Progress& progress) {
+            return second.against(ours, names, grid, tolerance, progress);
+        },
+        [this](SecondOpinion::Standing standing) {
+            standing_ = std::move(standing);
+            bench_.scene().setSecondSet(SecondSet{standing_->theirs, standing_->open.map});
+            displayAgreement(*figures_, {standing_->figures}, bench_.scene().unit());
+            if (place_ >= standing_->open.list.size()) place_ = 0;
+            std::exchange(goesThere_, false) ? step(0) : display();
+        });
+}
+
+void ComparisonSection::display() {
+    const bool any = standing_ && !standing_->open.list.empty();
+    for (QAction* action : withSecond_) action->setEnabled(second_.has_value());
+    for (QAction* action : withDifference_) action->setEnabled(any);
+    for (QWidget* part : std::initializer_list<QWidget*>{legend_, tolerance_})
+        part->setVisible(second_.has_value());
+    if (!second_) title_->setText(tr("Lay a colleague's or a model's labels over these."));
+    if (any) {
+        difference_->setText(tr("%1 of %2: %3")
+                                 .arg(place_ + 1)
+                                 .arg(standing_->open.list.size())
+                                 .arg(describe(standing_->open.list[place_])));
+    } else if (standing_) {
+        difference_->setText(standing_->figures.labels.empty() ? tr("Neither set has a label.")
+                                                               : tr("No difference is left."));
+    } else {
+        difference_->clear();
+    }
+}
+
+QString ComparisonSection::describe(const Difference& difference) const {
+    const Study& study = bench_.session()->study();
+    const auto nameOf = [&](Label id) {
+        return QString::fromStdString(standing_->figures.names.describe(id).name);
+    };
+    const QString volume =
+        QString::fromStdString(formatVolume(difference.voxels.voxels, study.geometry(), study.spacingKnown));
+    if (difference.theirs() == kNoLabel)
+        return tr("%1 of %2, only here").arg(volume, nameOf(difference.ours()));
+    if (difference.ours() == kNoLabel)
+        return tr("%1 of %2, only in the second").arg(volume, nameOf(difference.theirs()));
+    return tr("%1 of %2 here is %3 in the second")
+        .arg(volume, nameOf(difference.ours()), nameOf(difference.theirs()));
+}
+
+void ComparisonSection::step(int by) {
+    const std::vector<Difference>& list = standing_->open.list;
+    if (!list.empty()) {
+        place_ = (place_ + list.size() + by) % list.size();
+        bench_.scene().setCrosshair(list[place_].voxels.inside());
+    }
+    display();
+}
+
+void ComparisonSection::decide(bool theirs) {
+    bench_.whenSettled([this, theirs](const SettledWork&) {
+        if (!standing_ || standing_->open.list.empty()) return;
+        const Difference difference = standing_->open.list[place_];
+        theirs ? second_->takeTheirs(difference, bench_.document()) : second_->keepOurs(difference);
+        goesThere_ = true;
+        compare();
+    });
+}
+
+}  // namespace limn
