@@ -60,4 +60,19 @@ std::set<Label> lockedIn(const LabelLayers& labels, const LabelSet& names) {
     return ids;
 }
 
+std::set<Label> numberedLabels(const LabelSet& names) {
+    std::map<std::string, std::set<Label>> byStem;
+    for (const LabelInfo& label : names) {
+        const std::string number = std::to_string(label.id);
+        if (label.objects || !label.name.ends_with(number)) continue;
+        const std::string stem = label.name.substr(0, label.name.size() - number.size());
+        if (stem.empty() || stem.find_last_of(" _-#") == stem.size() - 1) byStem[stem].insert(label.id);
+    }
+    std::set<Label> most;
+    for (const auto& entry : byStem) {
+        if (entry.second.size() > most.size()) most = entry.second;
+    }
+    return most;
+}
+
 }  // namespace limn

@@ -19,4 +19,8 @@ LabelSet withObjectsListed(const LabelSet& names, const LabelLayers& labels);
 /// The locked labels, and the objects of a locked kind.
 std::set<Label> lockedIn(const LabelLayers& labels, const LabelSet& names);
 
+/// Labels as other programs name objects: one stem and then the id, as in "Segment_7" or "cell 7", but not
+/// "L1". Of several stems, the commonest.
+std::set<Label> numberedLabels(const LabelSet& names);
+
 }  // namespace limn

@@ -44,6 +44,13 @@ TEST_CASE_FIXTURE(Nuclei, "objects are not listed, and no label takes an id of t
     CHECK((document.shown() == before && document.labelSet().size() == 2));
 }
 
+TEST_CASE("labels with real names are not taken for numbered objects") {
+    LabelSet names;
+    for (Label id = 1; const char* name : {"L1", "Rib 12", "cell 3", "cell 4", "Lobe 5"})
+        names.put({id++, name});
+    CHECK(numberedLabels(names) == std::set<Label>{3, 4});
+}
+
 TEST_CASE_FIXTURE(Nuclei, "a box leaves a wide dot in an object, and a small one in a label") {
     const std::array<WorldPoint, 4> outline{{{20, 5, 32}, {50, 5, 32}, {50, 35, 32}, {20, 35, 32}}};
     for (const Label id : {2, 701}) REQUIRE(encircle(document, id, {0, 0, 1}, outline));

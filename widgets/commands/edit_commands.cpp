@@ -4,16 +4,13 @@
 #include <QColorDialog>
 
 #include "core/display/label_centre.h"
+#include "widgets/commands/menu_text.h"
 #include "widgets/common/text.h"
 #include "widgets/dialogs/question.h"
 #include "widgets/workbench/object_tools.h"
 
 namespace limn {
 namespace {
-
-QString tr(const char* text) {
-    return QMenu::tr(text);
-}
 
 /// Calls `update` now, and whenever the document or the session changes.
 void keepUpdated(Workbench& bench, QObject* context, const std::function<void()>& update) {

@@ -1,6 +1,7 @@
 #include "widgets/commands/export_commands.h"
 
 #include "core/volume/overlap.h"
+#include "widgets/commands/menu_text.h"
 #include "widgets/common/text.h"
 #include "widgets/dialogs/file_dialogs.h"
 #include "widgets/dialogs/form_dialogs.h"
@@ -10,10 +11,6 @@ namespace limn {
 namespace {
 
 using Path = std::filesystem::path;
-
-QString tr(const char* text) {
-    return QMenu::tr(text);
-}
 
 QString writingTitle(const Path& file) {
     return tr("Writing %1").arg(toText(file.filename()));

@@ -1,14 +1,11 @@
 #include "widgets/commands/image_commands.h"
 
+#include "widgets/commands/menu_text.h"
 #include "widgets/dialogs/file_dialogs.h"
 #include "widgets/dialogs/form_dialogs.h"
 
 namespace limn {
 namespace {
-
-QString tr(const char* text) {
-    return QMenu::tr(text);
-}
 
 /// With one image, it steps through the study's frames.
 void step(Workbench& bench, int by) {

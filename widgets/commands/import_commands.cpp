@@ -2,16 +2,13 @@
 
 #include "core/io/import_labels.h"
 #include "core/io/label_table.h"
+#include "widgets/commands/menu_text.h"
 #include "widgets/common/text.h"
 #include "widgets/dialogs/file_dialogs.h"
 #include "widgets/dialogs/question.h"
 
 namespace limn {
 namespace {
-
-QString tr(const char* text) {
-    return QMenu::tr(text);
-}
 
 QString readingTitle(const std::filesystem::path& file) {
     return tr("Reading %1").arg(toText(file.filename()));

@@ -2,15 +2,12 @@
 
 #include <QProcess>
 
+#include "widgets/commands/menu_text.h"
 #include "widgets/dialogs/file_dialogs.h"
 #include "widgets/dialogs/form_dialogs.h"
 
 namespace limn {
 namespace {
-
-QString tr(const char* text) {
-    return QMenu::tr(text);
-}
 
 /// Throws InputError.
 std::optional<OwnModel> ownModelOf(const QString& command) {

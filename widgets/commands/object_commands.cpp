@@ -2,16 +2,14 @@
 
 #include "core/edit/object_edits.h"
 #include "core/proposals/region_learning.h"
+#include "core/volume/objects.h"
+#include "widgets/commands/menu_text.h"
 #include "widgets/workbench/object_tools.h"
 
 namespace limn {
 namespace {
 
 constexpr auto kTopic = "objects";
-
-QString tr(const char* text) {
-    return QMenu::tr(text);
-}
 
 bool isUnnamed(const LabelInfo& label) {
     return label.name == LabelInfo::standard(label.id).name;
@@ -47,23 +45,17 @@ void startObjects(Workbench& bench, Toolbox& toolbox) {
 }
 
 void turnUnnamedInto(Workbench& bench, Toolbox& toolbox) {
-    std::set<Label> ids;
-    for (const LabelInfo& label : bench.document().labelSet()) {
-        // Other programs call them "Segment_7" or "cell 7".
-        if (!label.objects && label.name.ends_with(std::to_string(label.id))) ids.insert(label.id);
-    }
-    if (ids.empty())
-        throw InputError("No label is named by its number",
-                         "Turn a label with a name into objects by itself");
+    const std::set<Label> ids = numberedLabels(bench.document().labelSet());
+    if (ids.size() < 2)
+        throw InputError("Fewer than two labels are named by their number",
+                         "Turn one label's parts into objects instead");
     turnInto(bench, toolbox, ids);
 }
 
 void offerObjects(Workbench& bench, QAction* turn) {
     constexpr std::int64_t kMany = 30;
     if (!bench.session() || bench.document().labelSet().objects()) return;
-    const auto count = std::ranges::count_if(bench.document().labelSet(), [](const LabelInfo& label) {
-        return label.name.ends_with(std::to_string(label.id));
-    });
+    const auto count = std::ssize(numberedLabels(bench.document().labelSet()));
     if (count < kMany) return;
     bench.tell(
         {Notice::Kind::Hint,

@@ -3,6 +3,7 @@
 #include <QBuffer>
 
 #include "core/io/atomic_file.h"
+#include "widgets/commands/menu_text.h"
 #include "widgets/common/text.h"
 #include "widgets/dialogs/file_dialogs.h"
 
@@ -10,10 +11,6 @@ namespace limn {
 namespace {
 
 constexpr double kOpacityStep = 0.1, kZoomStep = 1.4;
-
-QString tr(const char* text) {
-    return QMenu::tr(text);
-}
 
 QAction* addToggle(const Actions& actions, QMenu& menu, const Command& command, bool Appearance::* member) {
     Scene& scene = actions.bench.scene();
