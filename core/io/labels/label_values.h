@@ -2,11 +2,9 @@
 
 #include "core/io/volumes/volume_reader.h"
 #include "core/volume/label_volume.h"
+#include "core/volume/score_channels.h"
 
 namespace limn {
-
-/// Scale factors leave probabilities this far outside [0, 1].
-inline constexpr float kOvershoot = 1e-4F;
 
 /// A volume's values taken for label ids, on its own grid.
 struct LabelValues {
