@@ -50,7 +50,8 @@ void convert(ConvertOptions options) {
         throw InputError(options.out, "--as is for DICOM", "End the name with .dcm");
     const LoadedStudy loaded = options.image.openCase(Companions::No);
     const Study study = guardedStudy(loaded.study, loaded.work);
-    const bool contours = lowered(options.as) == "rtstruct";
+    const bool contours =
+        options.as.empty() ? name.ends_with(kStructureSetKind.extension) : lowered(options.as) == "rtstruct";
     checkLabelExport(options.out, contours ? study.asDicom() : study);
     ImportedLabels labels = importLabels(options.input, study);
     printWarnings(labels.warnings);

@@ -76,6 +76,9 @@ void compare(const CompareOptions& options) {
         throw InputError("One is a folder and another is a file",
                          "Give two files, or two folders and no --image");
 
+    if (options.image.path.empty() && (options.image.choice.series || options.image.choice.frame))
+        throw InputError("--series and --frame choose within a study", "Give that with --image");
+
     Warnings warnings;
     Json json{{"tolerance_mm", options.tolerance}};
     std::vector<Comparison> cases;

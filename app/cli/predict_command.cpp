@@ -126,9 +126,9 @@ void predict(const PredictOptions& options) {
     if (const auto list = openList(request); !list) {
         one = options.study.openCase(
             Companions{options.study.with.size() + 1 < model.preparation.images.size()});
-    } else if (!request.with.empty()) {
-        throw InputError("--with is for one study",
-                         "Leave it out: a work list's layout gives each case its images");
+    } else if (!request.with.empty() || options.study.choice.series || options.study.choice.frame) {
+        throw InputError("--with, --series and --frame are for one study",
+                         "Leave them out: a work list's layout gives each case its images");
     } else if (hasVolumeExtension(options.out) || options.out.extension() == ".dcm") {
         if (list->size() > 1)
             throw InputError(options.out,
