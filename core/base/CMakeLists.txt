@@ -3,8 +3,13 @@ find_package(TBB REQUIRED GLOBAL)
 set(THREADS_PREFER_PTHREAD_FLAG ON)
 find_package(Threads REQUIRED GLOBAL)
 
-limn_library(base SOURCES byte_size.cpp job.cpp parallel.cpp tasks.cpp PUBLIC Threads::Threads PRIVATE TBB::tbb)
+limn_library(base SOURCES byte_size.cpp job.cpp tasks.cpp PUBLIC Threads::Threads PRIVATE TBB::tbb)
+# Whatever links these objects takes them in place of parallel.cpp.
+add_library(limn_without_tbb OBJECT parallel_without_tbb.cpp)
+target_include_directories(limn_without_tbb PRIVATE "${PROJECT_SOURCE_DIR}")
 if(LIMN_SANITIZE STREQUAL "thread")
-    # ThreadSanitizer cannot see TBB's synchronisation, and would report races inside it.
-    target_compile_definitions(limn_base PRIVATE LIMN_PLAIN_THREADS)
+    target_sources(limn_base PRIVATE "$<TARGET_OBJECTS:limn_without_tbb>")
+else()
+    target_sources(limn_base PRIVATE parallel.cpp)
+    set_source_files_properties(parallel.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endif()

@@ -24,12 +24,14 @@ std::array<Box, 2> halves(const Box& part) {
 
 class Stream {
 public:
-    Stream(const CropSampler& sampler, const CropSink& sink, std::stop_token stop, std::int64_t first)
+    Stream(const CropSampler& sampler, const CropSink& sink, std::stop_token stop, std::int64_t first,
+           std::int64_t end)
         : sampler_(sampler),
           request_(sampler.request()),
           sink_(sink),
           stop_(std::move(stop)),
           next_(first),
+          end_(end),
           cropBox_(Box::of(request_.settings.size)),
           image_(cropBox_.count()),
           labels_(cropBox_.count()) {}
@@ -55,13 +57,13 @@ private:
         bool worthSharing = false;
     };
 
-    std::int64_t remaining() const { return request_.settings.count - next_; }
+    std::int64_t remaining() const { return end_ - next_; }
 
     Survey survey() const {
         const Box study = request_.labels.box();
         Survey found;
         std::int64_t sum = 0;
-        for (std::int64_t number = next_; number < request_.settings.count; ++number) {
+        for (std::int64_t number = next_; number < end_; ++number) {
             if (number - next_ == kBatchCrops) return {study, study.count(), true};
             throwIfStopped(stop_);
             const Box source = sourceOf(sampler_.place(number).map, cropBox_, study.size());
@@ -140,7 +142,7 @@ private:
     const CropRequest& request_;
     const CropSink& sink_;
     std::stop_token stop_;
-    std::int64_t next_;
+    std::int64_t next_, end_;
     Box cropBox_;
     std::vector<float> image_;
     std::vector<Label> labels_;
@@ -149,8 +151,8 @@ private:
 }  // namespace
 
 RunReport streamCrops(Compute& compute, const CropSampler& sampler, const CropSink& sink,
-                      const std::stop_token& stop, std::int64_t first) {
-    Stream stream(sampler, sink, stop, first);
+                      const std::stop_token& stop, std::int64_t first, std::optional<std::int64_t> end) {
+    Stream stream(sampler, sink, stop, first, end.value_or(sampler.request().settings.count));
     return compute.run([&](Workspace& workspace) { stream.run(workspace); });
 }
 

@@ -17,10 +17,11 @@ struct Crop {
 
 using CropSink = std::function<void(const Crop&)>;
 
-/// Cuts the sampler's crops from number `first` on, and hands each to `sink` once, in order. The crops are
-/// the same on every device and within every budget; beyond the budget, the host holds one crop. Throws
-/// Cancelled, BudgetError, and whatever `sink` throws.
+/// Cuts the sampler's crops from number `first` up to `end`, or else its count, and hands each to `sink`
+/// once, in order. The crops are the same on every device and within every budget; beyond the budget, the
+/// host holds one crop. Throws Cancelled, BudgetError, and whatever `sink` throws.
 RunReport streamCrops(Compute& compute, const CropSampler& sampler, const CropSink& sink,
-                      const std::stop_token& stop = {}, std::int64_t first = 0);
+                      const std::stop_token& stop = {}, std::int64_t first = 0,
+                      std::optional<std::int64_t> end = {});
 
 }  // namespace limn

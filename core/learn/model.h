@@ -80,6 +80,10 @@ struct Model {
 
     /// Throws InputError for a file that is damaged, newer, or no model.
     static Model read(const std::filesystem::path& file);
+    /// The same for a file's content. Errors name it as `file`.
+    static Model parse(std::string_view bytes, const std::filesystem::path& file);
+    /// The content of its file.
+    std::string bytes() const;
     /// Atomically. Throws OutputError.
     void write(const std::filesystem::path& file) const;
 

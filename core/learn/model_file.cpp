@@ -155,7 +155,10 @@ std::string contentOf(const fs::path& file) {
 }  // namespace
 
 Model Model::read(const fs::path& file) {
-    const std::string bytes = contentOf(file);
+    return parse(contentOf(file), file);
+}
+
+Model Model::parse(std::string_view bytes, const fs::path& file) {
     TensorFile stored;
     int version = 0;
     try {
@@ -179,13 +182,17 @@ Model Model::read(const fs::path& file) {
         "Use a newer Limn, or learn a new model");
 }
 
-void Model::write(const fs::path& file) const {
+std::string Model::bytes() const {
     TensorFile stored{tensors,
                       {{"format", std::string(kFormat)},
                        {"version", std::to_string(kVersion)},
                        {"model", jsonOf(*this).dump(-1, ' ', false, Json::error_handler_t::replace)}}};
     stored.metadata["checksum"] = checksumOf(stored);
-    writeFileAtomically(file, stored.bytes());
+    return stored.bytes();
+}
+
+void Model::write(const fs::path& file) const {
+    writeFileAtomically(file, bytes());
 }
 
 }  // namespace limn
