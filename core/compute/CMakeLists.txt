@@ -5,6 +5,8 @@ limn_library(compute
             instruction_sets.cpp self_test.cpp worker.cpp workspace.cpp
     PUBLIC limn_base limn_kernels
     PRIVATE limn_host_memory hwy::hwy)
+# Highway includes each of these once for each instruction set.
+set_source_files_properties(cpu_convolve.cpp cpu_crf.cpp cpu_loops.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_options(limn_compute PRIVATE -O3 -fno-math-errno -fno-trapping-math)
 # SSE2, AVX2, and AVX-512 with and without VNNI are enough: the other targets add compile time and no speed.
 target_compile_definitions(limn_compute PRIVATE

@@ -27,6 +27,11 @@ FolderEntries list(const fs::path& folder, std::error_code& error) {
 
 }  // namespace
 
+bool isThere(const std::filesystem::path& path) {
+    std::error_code cause;
+    return std::filesystem::exists(path, cause);
+}
+
 bool isFolder(const fs::path& path) {
     std::error_code ignored;
     return fs::is_directory(path, ignored);

@@ -12,6 +12,7 @@ struct FolderEntries {
     std::vector<std::filesystem::path> files, folders;
 };
 
+bool isThere(const std::filesystem::path& path);
 bool isFolder(const std::filesystem::path& path);
 
 /// Throws InputError.

@@ -7,6 +7,7 @@
 #include "core/io/byte_stream.h"
 #include "core/io/case_images.h"
 #include "core/io/export.h"
+#include "core/io/folder_entries.h"
 #include "core/io/import_labels.h"
 #include "core/io/labels/name_matching.h"
 #include "core/io/open_study.h"
@@ -25,11 +26,6 @@ constexpr std::string_view kOwnFolder = ".limn", kCases = ".limn/cases", kLabelS
 constexpr std::string_view kFinal = "labels/final";
 constexpr std::string_view kWork = ".limn", kUnfinished = ".unfinished", kFlagged = ".flagged";
 constexpr std::string_view kApproved = ".approved", kSentBack = ".sent-back", kNotes = ".notes.json";
-
-bool isThere(const fs::path& path) {
-    std::error_code cause;
-    return fs::exists(path, cause);
-}
 
 void check(const fs::path& path, const std::error_code& cause) {
     if (cause)

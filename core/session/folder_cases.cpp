@@ -15,11 +15,6 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view kFirstChannel = "0000";
 
-bool isThere(const fs::path& path) {
-    std::error_code cause;
-    return fs::exists(path, cause);
-}
-
 /// A data set's images or labels: none if the folder is missing or has none.
 std::vector<fs::path> volumesIn(const fs::path& folder, const Progress& progress) {
     std::error_code cause;

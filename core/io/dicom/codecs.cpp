@@ -57,7 +57,7 @@ Picture describeJpeg2000(std::string_view packed) {
 }
 
 /// Each byte of each sample is a plane, the most significant first, packed as in PackBits. GDCM's decoder
-/// crashed on 3 of 100 frames with one wrong bit in their header.
+/// can crash on a frame with one wrong bit in its header.
 std::optional<std::vector<std::byte>> decodeRunLength(const PixelFormat& format, std::string_view packed) {
     constexpr std::int64_t kHeader = 64, kBestRatio = 64;
     const std::int64_t width = bytesOf(format.type()), planes = width * format.samples;

@@ -8,7 +8,7 @@
 namespace limn::dicom {
 namespace {
 
-struct Contour {
+struct PlacedContour {
     std::vector<WorldVector> points;
     double depth = 0;
 
@@ -23,12 +23,12 @@ struct Contour {
 
 struct Structure {
     LabelInfo label;
-    std::vector<Contour> contours;
+    std::vector<PlacedContour> contours;
     bool hasOtherContours = false;
 };
 
-std::vector<Contour> contoursOf(const DicomFile& file, const DataSet& roi, bool& hasOthers) {
-    std::vector<Contour> contours;
+std::vector<PlacedContour> contoursOf(const DicomFile& file, const DataSet& roi, bool& hasOthers) {
+    std::vector<PlacedContour> contours;
     for (const DataSet& item : roi.items(kContours)) {
         if (const std::string_view type = item.text(kContourType);
             !type.starts_with("CLOSED") && type != "INTERPOLATED_PLANAR") {
@@ -39,7 +39,7 @@ std::vector<Contour> contoursOf(const DicomFile& file, const DataSet& roi, bool&
         const bool sane = std::ranges::all_of(numbers, [](double number) { return std::abs(number) < 1e12; });
         if (!sane || numbers.size() % 3 != 0 || numbers.empty() != item.text(kContourData).empty())
             throwDamaged(file.path());
-        Contour contour;
+        PlacedContour contour;
         for (std::size_t i = 0; i < numbers.size(); i += 3)
             contour.points.push_back({numbers[i], numbers[i + 1], numbers[i + 2]});
         if (contour.points.size() >= 3) contours.push_back(std::move(contour));
@@ -86,7 +86,7 @@ std::vector<Structure> structuresOf(const DicomFile& file, ImportedLabels& impor
 WorldVector commonNormal(const std::vector<Structure>& structures) {
     WorldVector sum;
     for (const Structure& structure : structures) {
-        for (const Contour& contour : structure.contours) {
+        for (const PlacedContour& contour : structure.contours) {
             const WorldVector area = contour.area();
             sum = sum + area * (sum.dot(area) < 0 ? -1 : 1);
         }
@@ -96,7 +96,7 @@ WorldVector commonNormal(const std::vector<Structure>& structures) {
 
 /// Labels the voxels whose centres lie in the slab, and inside an odd number of the contours.
 void fill(LabelCanvas& canvas, const Geometry& grid, const WorldVector& normal,
-          std::span<const Contour> contours, const Slab& slab, Label id, Reach& reach) {
+          std::span<const PlacedContour> contours, const Slab& slab, Label id, Reach& reach) {
     // Rows run along the axis that lies flattest in the plane.
     const auto steepness = [&](const WorldVector& step) { return std::abs(normal.dot(step.normalised())); };
     const auto axis =
@@ -105,7 +105,7 @@ void fill(LabelCanvas& canvas, const Geometry& grid, const WorldVector& normal,
     const WorldVector sideways = normal.cross(step).normalised(), along = sideways.cross(normal);
 
     std::vector<WorldPoint> corners;
-    for (const Contour& contour : contours) {
+    for (const PlacedContour& contour : contours) {
         for (const WorldVector& point : contour.points) {
             for (const double depth : {slab.low, slab.high})
                 corners.push_back(WorldPoint{} + point + normal * (depth - contour.depth));
@@ -126,7 +126,7 @@ void fill(LabelCanvas& canvas, const Geometry& grid, const WorldVector& normal,
             std::min(depth, depth + rise * length) >= slab.high)
             return;
         crossings.clear();
-        for (const Contour& contour : contours) {
+        for (const PlacedContour& contour : contours) {
             WorldVector a = contour.points.back() - from;
             for (const WorldVector& point : contour.points) {
                 const WorldVector b = point - from;
@@ -169,15 +169,15 @@ ImportedLabels readStructureSet(const DicomFile& file, const Study& study, const
     std::vector<double> depths;
     std::vector<std::string> incomplete;
     for (Structure& structure : structures) {
-        for (Contour& contour : structure.contours) contour.depth = normal.dot(contour.points[0]);
-        const auto tilted = std::erase_if(structure.contours, [&](const Contour& contour) {
+        for (PlacedContour& contour : structure.contours) contour.depth = normal.dot(contour.points[0]);
+        const auto tilted = std::erase_if(structure.contours, [&](const PlacedContour& contour) {
             return std::ranges::any_of(contour.points, [&](const WorldVector& point) {
                 return std::abs(normal.dot(point) - contour.depth) > flatness;
             });
         });
         if (tilted > 0 || structure.hasOtherContours) incomplete.push_back(singleLine(structure.label.name));
-        std::ranges::sort(structure.contours, {}, &Contour::depth);
-        for (const Contour& contour : structure.contours) depths.push_back(contour.depth);
+        std::ranges::sort(structure.contours, {}, &PlacedContour::depth);
+        for (const PlacedContour& contour : structure.contours) depths.push_back(contour.depth);
     }
     if (!incomplete.empty()) {
         imported.warnings.push_back("Points, open lines and contours across the slices were left out of " +
@@ -202,7 +202,7 @@ ImportedLabels readStructureSet(const DicomFile& file, const Study& study, const
         for (std::span rest(structure.contours); !rest.empty();) {
             throwIfStopped(progress.stop);
             const Slab slab = slabs.around(rest[0].depth);
-            const auto beyond = std::ranges::find_if(rest, [&](const Contour& contour) {
+            const auto beyond = std::ranges::find_if(rest, [&](const PlacedContour& contour) {
                 return contour.depth - rest[0].depth > (slab.high - slab.low) / 4;
             });
             fill(canvas, grid, normal, {rest.begin(), beyond}, slab, structure.label.id, reach);

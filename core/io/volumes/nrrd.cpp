@@ -15,7 +15,7 @@ struct TypeNames {
     std::string_view names;
 };
 
-constexpr TypeNames kTypes[] = {
+constexpr TypeNames kNrrdTypes[] = {
     {{ScalarType::UInt8}, "unsigned char,uchar,uint8,uint8_t"},
     {{ScalarType::Int8}, "signed char,int8,int8_t"},
     {{ScalarType::UInt16}, "unsigned short,ushort,unsigned short int,uint16,uint16_t"},
@@ -165,8 +165,8 @@ VolumeHeader placeNrrd(const fs::path& file, const TextHeader& header, const std
 RawLayout encodingOf(const TextHeader& header) {
     RawLayout layout;
     const auto* type = std::ranges::find_if(
-        kTypes, [&](const TypeNames& t) { return isOneOf(header.text("type"), t.names); });
-    if (type == std::end(kTypes)) header.reject("type");
+        kNrrdTypes, [&](const TypeNames& t) { return isOneOf(header.text("type"), t.names); });
+    if (type == std::end(kNrrdTypes)) header.reject("type");
     layout.stored = type->stored;
     const std::string_view encoding = header.text("encoding");
     if (!isOneOf(encoding, "raw,gzip,gz,ascii,text,txt")) header.reject("encoding");
@@ -233,7 +233,7 @@ void writeNrrd(AtomicFile& out, const OutgoingVolume& volume, const Progress& pr
     std::string header = std::format(
         "NRRD0004\ntype: {}\ndimension: {}\n{}\nsizes: {}{} {} {}\nspace directions: {}{} {} {}\n"
         "kinds: {}domain domain domain\nendian: little\nencoding: gzip\nspace origin: {}\n",
-        split(std::ranges::find(kTypes, volume.type, typeOf)->names, ",")[0], layered ? 4 : 3,
+        split(std::ranges::find(kNrrdTypes, volume.type, typeOf)->names, ",")[0], layered ? 4 : 3,
         volume.study.orientationKnown ? "space: left-posterior-superior" : "space dimension: 3",
         layered ? std::format("{} ", volume.layers) : "", geometry.size().x, geometry.size().y,
         geometry.size().z, layered ? "none " : "", vectorText(geometry.steps()[0]),

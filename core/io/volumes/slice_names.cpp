@@ -14,7 +14,7 @@ namespace {
 constexpr std::string_view kDigits = "0123456789";
 
 /// A number in a name, and the text since the last one.
-struct Field {
+struct NamePart {
     std::string before;
     std::int64_t number = 0;
 };
@@ -31,7 +31,7 @@ struct Name {
     }
 
     /// From the last.
-    std::vector<Field> fields;
+    std::vector<NamePart> fields;
     std::string rest;
 };
 

@@ -10,7 +10,7 @@ namespace {
 
 constexpr int kStep = Normalisation::kChannelStep;
 /// So few that they stay in the cache, and that their sums keep their digits in 32 bits.
-constexpr std::int64_t kCellsAtOnce = 64;
+constexpr std::int64_t kCellsInSum = 64;
 
 using Lanes = std::array<float, kStep>;
 
@@ -31,10 +31,10 @@ template <typename Run>
 void forEachRun(const Normalisation& shape, const Run& run) {
     visitPrecision(shape.precision, [&](auto type) {
         vectorised([&] {
-            for (std::int64_t cell = 0; cell < shape.cells; cell += kCellsAtOnce) {
+            for (std::int64_t cell = 0; cell < shape.cells; cell += kCellsInSum) {
                 for (int channel = 0; channel < shape.channels; channel += kStep)
                     run(type, channel, cell * shape.channels + channel,
-                        std::min(cell + kCellsAtOnce, shape.cells) * shape.channels);
+                        std::min(cell + kCellsInSum, shape.cells) * shape.channels);
             }
         });
     });

@@ -15,13 +15,13 @@ const Tensor& tensorNamed(const Tensors& tensors, const std::string& name) {
     return found->second;
 }
 
-void require(bool holds, const std::string& name) {
+void requireShape(bool holds, const std::string& name) {
     if (!holds) throw std::invalid_argument("the network cannot use the shape of " + name);
 }
 
 std::vector<float> valuesOf(const Tensors& tensors, const std::string& name, std::int64_t count) {
     const std::vector<float>& values = tensorNamed(tensors, name).values;
-    require(std::ssize(values) == count, name);
+    requireShape(std::ssize(values) == count, name);
     return values;
 }
 
@@ -54,7 +54,7 @@ struct Level {
 
 Network::Network(const Tensors& tensors, int edge) : edge_(edge) {
     addMember(tensors);
-    require(fits(edge), "its grid");
+    requireShape(fits(edge), "its grid");
     constexpr std::string_view kRing = "ring.";
     Tensors ring;
     for (const auto& [name, tensor] : tensors) {
@@ -86,7 +86,7 @@ void Network::addMember(const Tensors& tensors) {
     const int features = tensorNamed(tensors, "stem.range").shape[0],
               top = tensorNamed(tensors, "stem.weight").shape[0],
               outputs = rectifies_ ? tensorNamed(tensors, "last.weight").shape[0] : Logits::kChannels;
-    require(rectifies_ || features == Features::kChannels, "stem.range");
+    requireShape(rectifies_ || features == Features::kChannels, "stem.range");
     addBuffer(buffers, 0, features);
     std::vector<Level> levels{
         {addBuffer(buffers, 0, std::max(top, outputs), true), addBuffer(buffers, 0, top)}};
@@ -125,9 +125,9 @@ bool Network::fits(int edge) const {
 }
 
 int Network::addBuffer(int& number, int level, int channels, bool holdsSums) {
-    require(channels > 0 && channels % Convolve::kChannelStep == 0, "a layer's output");
+    requireShape(channels > 0 && channels % Convolve::kChannelStep == 0, "a layer's output");
     if (members_.size() == 1) buffers_.push_back({level, channels, holdsSums});
-    require(number < std::ssize(buffers_) && buffers_[number].channels == channels, "the ring member");
+    requireShape(number < std::ssize(buffers_) && buffers_[number].channels == channels, "the ring member");
     return number++;
 }
 
@@ -140,7 +140,7 @@ void Network::addLayer(const Tensors& tensors, const std::string& name, Layer la
     const float zero = hasSign ? kSignedZero : 0;
     std::vector<float> toSteps = valuesOf(tensors, name + ".range", buffers_[layer.input].channels);
     for (std::int64_t channel = 0; channel < std::ssize(toSteps); ++channel) {
-        require(toSteps[channel] > 0, name + ".range");
+        requireShape(toSteps[channel] > 0, name + ".range");
         toSteps[channel] = (kLargestActivation - zero) / toSteps[channel];
         if (!first) scales_[layers.back().firstScale + channel].toSteps = toSteps[channel];
     }
@@ -162,9 +162,9 @@ void Network::quantise(const Tensors& tensors, const std::string& name, const La
     const int inputs = buffers_[layer.input].channels, outputs = layer.channels;
     const Convolve kernel{.kind = layer.kind, .from = {.channels = inputs}};
     const int side = kernel.side(), taps = side * side * side;
-    require(tensorNamed(tensors, name + ".weight").shape ==
-                std::vector{up ? inputs : outputs, up ? outputs : inputs, side, side, side},
-            name);
+    requireShape(tensorNamed(tensors, name + ".weight").shape ==
+                     std::vector{up ? inputs : outputs, up ? outputs : inputs, side, side, side},
+                 name);
     const std::vector<float> given =
         valuesOf(tensors, name + ".weight", std::int64_t{inputs} * outputs * taps);
     const std::vector<float> biases = tensors.contains(name + ".bias")

@@ -11,7 +11,7 @@ namespace {
 
 constexpr int kMostPasses = 3;
 constexpr int kViews = 2;
-constexpr double kGrowth = 0.4;
+constexpr double kRepairGrowth = 0.4;
 /// In voxels: a click's box is that of a stroke this long.
 constexpr double kClickLength = 36;
 /// A change spreads through cells with at least this logit, and has a say this many cells beyond them.
@@ -51,7 +51,7 @@ Finding findRepair(const SearchInput& input, const Scribble& stroke) {
             change[cell] = direction * static_cast<float>(scene.belief[cell]) < 0 ? logits[cell] : -1;
         }
         const CellShape shape(grid, change, kLeastLogit, found.strokes);
-        const Box grown = shape.pushedOut(box, kGrowth).intersected(limit);
+        const Box grown = shape.pushedOut(box, kRepairGrowth).intersected(limit);
         if (grown == box || count == kMostPasses || hurried) {
             for (float& ratio : evidence.intensities.logLikelihoodRatio) ratio *= direction;
             for (float& logit : logits) logit *= kTrust;
