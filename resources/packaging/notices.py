@@ -1,4 +1,4 @@
-"""The licence notices that travel with the archive."""
+"""The licence notices that travel with the archive and the wheel."""
 
 import re
 import shutil
@@ -13,7 +13,7 @@ COMPILED_IN = ("cli11", "cuda-cudart-static_linux-64", "nlohmann_json")
 TEXTS_IN = {"libfreetype6": "freetype"}
 
 INTRODUCTION = """\
-Limn is under the MIT licence, in limn/LICENSE. This archive also holds the software below, as conda-forge
+Limn is under the MIT licence, in its file LICENSE. This package also holds the software below, as conda-forge
 builds it. The folder of each package holds its licence texts, and the recipe that it was built from, which
 names its source code. The libraries under the LGPL are separate files in lib/, and you may replace them.
 
@@ -42,7 +42,7 @@ def copy_texts(folder: Path, package: Package, runtime: Environment) -> None:
 
 def write_notices(folder: Path, shipped: set[Package], runtime: Environment) -> None:
     lines = set()
-    for package in shipped | {runtime.packages[name] for name in COMPILED_IN}:
+    for package in shipped | {runtime.packages[name] for name in COMPILED_IN if name in runtime.packages}:
         require_allowed(package)
         copy_texts(folder / package.name, package, runtime)
         lines.add(f"{package.name} {package.version}: {package.licence}\n")

@@ -1,4 +1,4 @@
-"""Packs a finished build as a conda package and as a relocatable archive. Run it with `pixi run package`."""
+"""Packs a finished build as a conda package and an archive, and builds the wheel: `pixi run package`."""
 
 import argparse
 import re
@@ -46,6 +46,10 @@ def main() -> None:
         print(build_conda_package(root, version, runtime, options.out, options.level))
         root = install(Path(work, f"limn-{version}-linux-x86_64"), "Programs")
         print(build_archive(root, runtime, tools, options.out, options.level))
+    subprocess.run(
+        [sys.executable, "-m", "pip", "wheel", "--quiet", "--no-deps", "-w", options.out, "."], check=True
+    )
+    print(*options.out.glob(f"limn-{version}-*.whl"))
 
 
 if __name__ == "__main__":
