@@ -1,12 +1,11 @@
 #!/usr/bin/env bash
-# Installs the library of a build tree, then builds docs/example against it and checks what that finds.
+# Installs the library of the build tree $1, then builds the example $2 against it and checks what that finds.
 set -euo pipefail
-root=$(cd "$(dirname "$0")/../.." && pwd)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
 cmake --install "$1" --component Library --prefix "$work/prefix" >/dev/null
-cmake -S "$root/docs/example" -B "$work/build" -G Ninja -DCMAKE_PREFIX_PATH="$work/prefix"
+cmake -S "$2" -B "$work/build" -G Ninja -DCMAKE_PREFIX_PATH="$work/prefix"
 cmake --build "$work/build"
 answer=$("$work/build/refine")
 echo "$answer"

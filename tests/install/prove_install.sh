@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
 # Shows that each way to install Limn opens the window and refines a study: a build from a clone, the archive,
-# and the conda package. The packages are made in the clone, which is moved away before they are tried.
+# and the conda package; and that the wheel works. The packages are made in the clone, which is moved away before they are tried.
 #
 # Usage: tests/install/prove_install.sh [FOLDER]
 # With the FOLDER that `pixi run package` filled, it tries only those packages, and builds nothing.
-# Needs git, pixi, xvfb-run and xdotool.
+# Needs git, pixi, Python 3.10 or later, xvfb-run and xdotool.
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 checkout=$(cd "$here/../.." && pwd)
@@ -43,5 +43,15 @@ try "The archive, with its own OpenGL" "My Programs/bin" "My Programs" LIMN_SOFT
 "$pixi" add --quiet --manifest-path conda "$packages"/limn-*.conda
 "$pixi" install --quiet --manifest-path conda
 try "The conda package" conda/.pixi/envs/default/bin conda
+
+# The second has pip fetch the compilers and build the wheel itself.
+sources=("$(echo "$packages"/limn-*.whl)")
+[[ -d moved-away ]] && sources+=("git+file://$checkout")
+for source in "${sources[@]}"; do
+    printf '\n== The Python package, from %s\n' "$source"
+    python3 -m venv --clear venv
+    venv/bin/pip install --quiet "$source"
+    env -i venv/bin/python -I "$here/use_wheel.py"
+done
 
 printf '\npassed\n'
