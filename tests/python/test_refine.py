@@ -163,6 +163,7 @@ def test_another_thread_can_interrupt_it(balls):
     scribbles = np.zeros((600, 600, 60), np.uint16)
     scribbles[5::10, 5::10, 30] = np.arange(1000, 4600).reshape(60, 60)
     image = np.random.default_rng(0).integers(0, 9, scribbles.shape, np.uint8)
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background jobs ignore it
     threading.Thread(target=lambda: (time.sleep(0.5), os.kill(os.getpid(), signal.SIGINT))).start()
     with pytest.raises(KeyboardInterrupt):
         limn.refine(image, scribbles)

@@ -149,6 +149,9 @@ def learn(
 
 
 def stored(array: Array, name: str, folder: Path) -> dict[str, Any]:
+    # The learner may get to a case late, or never.
+    if array.dtype.kind == "f" and not np.isfinite(array).all():
+        raise ValueError(f"{name} holds a value that is not finite. Replace it, as numpy.nan_to_num does.")
     with tempfile.NamedTemporaryFile(dir=folder, delete=False) as file:
         file.write(np.ascontiguousarray(array).data)
     return {
