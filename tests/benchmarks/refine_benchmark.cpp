@@ -121,8 +121,8 @@ struct Bench {
                             Network::kTrainedEdge};
         const std::vector<Scribble> strokes = findStrokes(request.scribbles, request.labels);
         const Scribble* const cross = &*std::ranges::find(strokes, 1, &Scribble::value);
-        const Scene scene{grid.box, grid.marks(std::span(&cross, 1), 1),
-                          std::vector<std::int8_t>(grid.size().count())};
+        const NetworkInput scene{grid.box, grid.marks(std::span(&cross, 1), 1),
+                                 std::vector<std::int8_t>(grid.size().count())};
         Compute(makeCudaDriver(), settings).run([&](Workspace& workspace) {
             const StudyLevels study(workspace, request.image, levelScaleOf(*request.image));
             NetworkStage stage(workspace, study, *Network::builtIn(), grid.edge, {});

@@ -28,8 +28,8 @@ Image fixtureImage() {
     return Image::copyOf<std::int16_t>(Geometry::aligned(kFixtureBox.size()), values);
 }
 
-Scene fixtureScene(const std::string& name) {
-    Scene scene{.box = kFixtureBox, .beliefIsPrior = name == "prior"};
+NetworkInput fixtureScene(const std::string& name) {
+    NetworkInput scene{.box = kFixtureBox, .beliefIsPrior = name == "prior"};
     const int belief = name == "prior" ? 127 : (name == "guess" ? 95 : 0);
     forEachVoxel(kFixtureBox, [&](const Index3& at) {
         const auto [x, y, z] = at;
@@ -61,7 +61,7 @@ TEST_CASE("the network gives PyTorch's logits, up to its rounding") {
         Compute(test::realGpu()).run([&](Workspace& workspace) {
             const StudyLevels study(workspace.device(), image, levelScaleOf(image));
             NetworkStage stage(workspace, study, *Network::builtIn(), 64, {});
-            const Scene scene = fixtureScene(name);
+            const NetworkInput scene = fixtureScene(name);
             stage.show(scene);
             logits = name == "ring" ? stage.ringLogits(scene.marks, 0) : stage.logits();
         });

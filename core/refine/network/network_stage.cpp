@@ -49,7 +49,7 @@ NetworkStage::NetworkStage(Workspace& workspace, const StudyLevels& study, const
     device_.upload(memory_.blurShares, blurShares(blocks, kWideSigma * edge / Network::kTrainedEdge));
 }
 
-IntensityModel NetworkStage::show(const Scene& scene) {
+IntensityModel NetworkStage::show(const NetworkInput& scene) {
     const IntensityModel model = modelFor(scene);
     device_.upload(memory_.marks, scene.marks);
     device_.upload(memory_.belief, scene.belief);
@@ -74,7 +74,7 @@ IntensityModel NetworkStage::show(const Scene& scene) {
     return model;
 }
 
-IntensityModel NetworkStage::modelFor(const Scene& scene) {
+IntensityModel NetworkStage::modelFor(const NetworkInput& scene) {
     if (std::ssize(scene.marks) != memory_.marks.size || std::ssize(scene.belief) != memory_.belief.size)
         throw std::invalid_argument("the scene does not lie on the network's grid");
     if (std::exchange(resampled_, scene.box) != scene.box) study_.resample(scene.box, edge_, memory_.image);

@@ -9,7 +9,7 @@ namespace limn {
 
 /// What the network is shown of one box, beside the study. The fields mean what they do in the Features
 /// kernel.
-struct Scene {
+struct NetworkInput {
     Box box;
     std::vector<std::int8_t> marks, belief;
     bool beliefIsPrior = false;
@@ -25,7 +25,7 @@ public:
     int edge() const { return edge_; }
 
     /// Resamples the scene's box and works out its features. Returns the model that they rest on.
-    IntensityModel show(const Scene& scene);
+    IntensityModel show(const NetworkInput& scene);
     /// The mean logit of each cell of the scene last shown, over some views that are counted from
     /// `firstView`.
     std::vector<float> logits(int firstView = 0, int views = 1);
@@ -35,7 +35,7 @@ public:
     bool hasRing() const { return network_.ring() != nullptr; }
     /// The model of what a scene's marks and belief outline. A scene must be shown again before the next
     /// logits().
-    IntensityModel modelFor(const Scene& scene);
+    IntensityModel modelFor(const NetworkInput& scene);
 
 private:
     struct Memory {

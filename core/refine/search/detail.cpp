@@ -40,7 +40,7 @@ std::vector<Patch> detailedPatches(const SearchInput& input, const Look& look, L
         if (!core.overlaps(look.shape.box())) continue;
         const CellGrid grid{core.grown(overlap).intersected(whole.box), whole.edge};
         const std::vector<float> guess = look.on(grid);
-        Scene scene = input.sceneOf(grid.box, label);
+        NetworkInput scene = input.sceneOf(grid.box, label);
         scene.belief = beliefFrom(guess);
         input.network.show(scene);
         std::vector<float> logits = input.network.logits();

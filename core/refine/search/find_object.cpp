@@ -103,7 +103,7 @@ Evidence evidenceOf(const Account& account) {
         evidence.patches = {plainPatch(account.look)};
         return evidence;
     }
-    Scene scene = input.sceneOf(account.look.grid.box, label);
+    NetworkInput scene = input.sceneOf(account.look.grid.box, label);
     scene.belief = beliefFrom(account.look.logits);
     evidence.intensities = input.network.modelFor(scene);
     evidence.patches = detailedPatches(input, account.look, label);

@@ -40,7 +40,7 @@ Finding findRepair(const SearchInput& input, const Scribble& stroke) {
     Box box = input.padded(stroke.box, length, 1).intersected(limit);
     for (int count = 1;; ++count) {
         const CellGrid grid{box, input.network.edge()};
-        Scene scene = input.sceneOf(box, evidence.subject);
+        NetworkInput scene = input.sceneOf(box, evidence.subject);
         if (click) grid.emphasise(scene.marks, stroke, evidence.subject);
         scene.belief = grid.sample(input.labels, evidence.subject);
         scene.beliefIsPrior = true;

@@ -23,10 +23,9 @@ std::vector<Scribble> strokesOf(const Framing& framing, const Box& box) {
     return strokes;
 }
 
-Extents extentsOf(const std::vector<Reading>& readings, const Framing& framing) {
+Extents extentsOf(const std::vector<Rung>& rungs, const Framing& framing) {
     Extents extents{framing.seed().runs.front().box().low};
-    for (const Reading& reading : readings)
-        extents.sizes.push_back(std::llround(reading.fitted.shape.voxels()));
+    for (const Rung& rung : rungs) extents.sizes.push_back(std::llround(rung.fitted.shape.voxels()));
     if (const std::optional<SizeHint> hint = hintOf(framing)) {
         const auto mismatch = [&](std::int64_t voxels) {
             const double ratio =
@@ -45,17 +44,17 @@ Look lookFirst(Framing& framing, Extents& extents) {
         const Look look = framing.look(ringed);
         return settle(framing, look, {look});
     }
-    std::vector<Reading> readings = climbLadder(framing);
-    extents = extentsOf(readings, framing);
-    const Reading reading = std::move(readings[extents.chosen]);
-    readings.clear();
+    std::vector<Rung> rungs = climbLadder(framing);
+    extents = extentsOf(rungs, framing);
+    const Rung rung = std::move(rungs[extents.chosen]);
+    rungs.clear();
     // A click's looks have not seen other labels' strokes.
-    framing.examine(reading.fitted.grid.box);
+    framing.examine(rung.fitted.grid.box);
     std::vector<Look> looks;
-    if (!framing.fromClick() || strokesOf(framing, reading.fitted.grid.box).size() == 1)
-        looks = {reading.rough, reading.fitted};
+    if (!framing.fromClick() || strokesOf(framing, rung.fitted.grid.box).size() == 1)
+        looks = {rung.rough, rung.fitted};
     // An extent that the user chose is the guess, or the looks might slide back to the likeliest.
-    return settle(framing, reading.fitted, std::move(looks), extents.chosen > 0 ? &reading.fitted : nullptr);
+    return settle(framing, rung.fitted, std::move(looks), extents.chosen > 0 ? &rung.fitted : nullptr);
 }
 
 }  // namespace

@@ -165,7 +165,7 @@ Look Framing::lookAlone(const Box& box) {
 
 Look Framing::lookAt(const Box& box, std::span<const Scribble* const> shown, const Look* guess) {
     const CellGrid grid{box, input_->network.edge()};
-    Scene scene{
+    NetworkInput scene{
         box, grid.marks(shown, seed().value),
         guess != nullptr ? beliefFrom(guess->on(grid)) : std::vector<std::int8_t>(grid.size().count())};
     for (const Scribble* stroke : shown) {

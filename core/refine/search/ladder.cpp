@@ -22,17 +22,17 @@ constexpr double kPerDoubling = 0.007;
 /// Structures whose volumes differ by less are not offered as a choice.
 constexpr double kLeastRatio = 1.5;
 
-void keepDistinct(std::vector<Reading>& readings) {
-    std::ranges::stable_sort(readings, std::greater(), &Reading::score);
-    std::vector<Reading> distinct;
-    for (Reading& reading : readings) {
-        const bool known = std::ranges::any_of(distinct, [&](const Reading& other) {
-            const double ratio = reading.fitted.shape.voxels() / other.fitted.shape.voxels();
+void keepDistinct(std::vector<Rung>& rungs) {
+    std::ranges::stable_sort(rungs, std::greater(), &Rung::score);
+    std::vector<Rung> distinct;
+    for (Rung& rung : rungs) {
+        const bool known = std::ranges::any_of(distinct, [&](const Rung& other) {
+            const double ratio = rung.fitted.shape.voxels() / other.fitted.shape.voxels();
             return ratio < kLeastRatio && ratio > 1 / kLeastRatio;
         });
-        if (!known && std::ssize(distinct) < Extents::kMost) distinct.push_back(std::move(reading));
+        if (!known && std::ssize(distinct) < Extents::kMost) distinct.push_back(std::move(rung));
     }
-    readings = std::move(distinct);
+    rungs = std::move(distinct);
 }
 
 }  // namespace
@@ -40,18 +40,18 @@ void keepDistinct(std::vector<Reading>& readings) {
 // A click's cubes may take in the whole study. They show no other stroke, so that drawing elsewhere neither
 // changes what the click means nor makes its search run again. A stroke's cubes end at one that shows nothing
 // new.
-std::vector<Reading> climbLadder(Framing& framing) {
+std::vector<Rung> climbLadder(Framing& framing) {
     const bool click = framing.fromClick();
     const auto lookAt = [&](const Box& box) { return click ? framing.lookAlone(box) : framing.look(box); };
-    std::vector<Reading> readings;
+    std::vector<Rung> rungs;
     double lengths = kFirstRung;
     Box last;
     for (int rung = 0; rung < (click ? kClickRungs : kStrokeRungs); ++rung, lengths *= kRungStep) {
         const Box cube = framing.cube(lengths);
         if (std::exchange(last, cube) == cube) break;
         Look rough = lookAt(cube);
-        if (!readings.empty()) {
-            Reading& best = readings.front();
+        if (!rungs.empty()) {
+            Rung& best = rungs.front();
             const bool same = rough.agreementWith(best.fitted) > kSameStructure;
             if (same || rough.confidence < kHopelessShare * best.score) {
                 if (same && rough.confidence > best.rough.confidence) best.rough = std::move(rough);
@@ -63,10 +63,10 @@ std::vector<Reading> climbLadder(Framing& framing) {
         const double score = framing.plausibilityOf(fitted) +
                              kSteadiness * (fitted.agreementWith(rough) - 1) -
                              (click ? kPerDoubling * std::ilogb(1 + fitted.shape.voxels()) : 0);
-        readings.push_back({std::move(rough), std::move(fitted), score});
-        keepDistinct(readings);
+        rungs.push_back({std::move(rough), std::move(fitted), score});
+        keepDistinct(rungs);
     }
-    return readings;
+    return rungs;
 }
 
 }  // namespace limn

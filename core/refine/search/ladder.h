@@ -5,7 +5,7 @@
 namespace limn {
 
 /// One structure that the strokes may mean.
-struct Reading {
+struct Rung {
     /// From a cube round the strokes, and then from a box that fits what the cube showed.
     Look rough, fitted;
     double score = 0;
@@ -13,6 +13,6 @@ struct Reading {
 
 /// Looks at the strokes in ever larger cubes. Returns from one to Extents::kMost structures of clearly
 /// different sizes, the likeliest first.
-std::vector<Reading> climbLadder(Framing& framing);
+std::vector<Rung> climbLadder(Framing& framing);
 
 }  // namespace limn

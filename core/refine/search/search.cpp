@@ -46,7 +46,7 @@ Box SearchInput::padded(const Box& box, double millimetres, std::int64_t voxels)
     return withMargin(box, spacing, millimetres, voxels);
 }
 
-Scene SearchInput::sceneOf(const Box& box, Label label) const {
+NetworkInput SearchInput::sceneOf(const Box& box, Label label) const {
     const CellGrid grid{box, network.edge()};
     std::vector<const Scribble*> all;
     all.reserve(strokes.size());

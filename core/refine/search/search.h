@@ -34,7 +34,7 @@ struct SearchInput {
     /// The box with a margin in millimetres, and a further one in voxels.
     Box padded(const Box& box, double millimetres, std::int64_t voxels = 0) const;
     /// The marks of a box, with no belief.
-    Scene sceneOf(const Box& box, Label label) const;
+    NetworkInput sceneOf(const Box& box, Label label) const;
 };
 
 struct FirstAnswer;
