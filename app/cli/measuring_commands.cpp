@@ -68,8 +68,7 @@ void compare(const CompareOptions& options) {
     if (!(options.tolerance >= 0) || std::isinf(options.tolerance))
         throw InputError("--tolerance is no distance", "Give 0 or more millimetres");
     for (const fs::path& path : {options.labels, options.reference}) {
-        if (std::error_code cause; !fs::exists(path, cause))
-            throw InputError(path, "There is no such file or folder", "Check the name");
+        if (!isThere(path)) throw InputError(path, "There is no such file or folder", "Check the name");
     }
     const bool folders = isFolder(options.labels);
     if (folders != isFolder(options.reference) || (folders && !options.image.path.empty()))

@@ -42,7 +42,7 @@ SecondOpinion::Standing SecondOpinion::against(const LabelLayers& ours, const La
                                                const Geometry& grid, double tolerance,
                                                const Progress& progress) const {
     const LabelSet names = namesBeside(known);
-    Standing standing{ours, withOurObjectIds(repacked(read_.voxels, names), ours, names)};
+    Standing standing{withOurObjectIds(repacked(read_.voxels, names), ours, names)};
     standing.figures = {.labels = agreementOf(ours, standing.theirs, grid, tolerance, progress),
                         .names = names,
                         .voxelVolume = grid.voxelVolume() / 1000};

@@ -25,7 +25,6 @@ class SecondOpinion {
 public:
     /// How it stands against the case's labels at one moment.
     struct Standing {
-        LabelLayers ours;
         /// With the case's ids and layers.
         LabelLayers theirs;
         Comparison figures;

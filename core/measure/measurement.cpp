@@ -7,26 +7,21 @@
 #include "core/base/parallel.h"
 #include "core/edit/parts.h"
 #include "core/measure/diameter.h"
+#include "core/volume/running_values.h"
 
 namespace limn {
 namespace {
 
 ValueSummary summaryOf(const Image& image, const Runs& runs) {
-    double count = 0, mean = 0, squares = 0, least = INFINITY, greatest = -least;
+    RunningValues values;
     image.visit([&](auto stored) {
         for (const Run& run : runs) {
-            for (const auto raw : stored.subspan(image.size().offsetOf(run.box().low), run.box().count())) {
-                const double value = image.rescale()(raw), step = value - mean;
-                if (!std::isfinite(value)) continue;
-                mean += step / ++count;
-                squares += step * (value - mean);
-                least = std::min(least, value);
-                greatest = std::max(greatest, value);
-            }
+            for (const auto raw : stored.subspan(image.size().offsetOf(run.box().low), run.box().count()))
+                values.add(image.rescale()(raw));
         }
     });
-    if (count == 0) return {NAN, NAN, NAN, NAN};
-    return {mean, std::sqrt(squares / count), least, greatest};
+    if (values.count == 0) return {NAN, NAN, NAN, NAN};
+    return {values.mean, values.deviation(), values.least, values.most};
 }
 
 WorldPoint centreOf(const RunGroup& group, const Geometry& grid) {

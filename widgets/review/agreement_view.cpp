@@ -8,6 +8,7 @@
 
 #include "core/io/export.h"
 #include "core/io/text.h"
+#include "widgets/commands/menu_text.h"
 #include "widgets/common/figure_table.h"
 #include "widgets/common/text.h"
 #include "widgets/dialogs/file_dialogs.h"
@@ -17,10 +18,6 @@ namespace limn {
 namespace {
 
 using Path = std::filesystem::path;
-
-QString tr(const char* text) {
-    return QDialog::tr(text);
-}
 
 void showCases(const Actions& actions, const Path& labels, const QString& title,
                const std::vector<Comparison>& cases) {

@@ -4,31 +4,18 @@
 #include "core/io/labels/csv_table.h"
 #include "core/io/labels/summaries.h"
 #include "core/io/text.h"
+#include "core/volume/running_values.h"
 
 namespace limn {
 namespace {
 
-/// Welford's running mean and variance.
-struct Intensities {
-    double count = 0, mean = 0, squares = 0;
-    double least = std::numeric_limits<double>::infinity(), most = -least;
+std::string valueCells(const RunningValues& values) {
+    if (values.count == 0) return ",,,";
+    return std::format("{:.9g},{:.9g},{:.9g},{:.9g}", values.mean, values.deviation(), values.least,
+                       values.most);
+}
 
-    void add(double value) {
-        if (!std::isfinite(value)) return;
-        const double step = value - mean;
-        mean += step / ++count;
-        squares += step * (value - mean);
-        least = std::min(least, value);
-        most = std::max(most, value);
-    }
-
-    std::string cells() const {
-        if (count == 0) return ",,,";
-        return std::format("{:.9g},{:.9g},{:.9g},{:.9g}", mean, std::sqrt(squares / count), least, most);
-    }
-};
-
-void measure(const Image& image, const LabelVolume& labels, std::vector<Intensities>& intensities,
+void measure(const Image& image, const LabelVolume& labels, std::vector<RunningValues>& intensities,
              const Progress& progress) {
     for (std::int64_t number = 0; number < labels.brickCount(); ++number) {
         if (!labels.brick(number)) continue;
@@ -49,7 +36,7 @@ void measure(const Image& image, const LabelVolume& labels, std::vector<Intensit
 std::string statisticsTable(const Image& image, const LabelLayers& labels, const LabelSet& names,
                             const Progress& progress) {
     Census census = labels.census();
-    std::vector<Intensities> intensities(census.empty() ? 0 : census.rbegin()->first + 1);
+    std::vector<RunningValues> intensities(census.empty() ? 0 : census.rbegin()->first + 1);
     for (double done = 0; const LabelVolume& layer : labels) {
         measure(image, layer, intensities, progress.part(done / labels.count(), (done + 1) / labels.count()));
         ++done;
@@ -61,7 +48,7 @@ std::string statisticsTable(const Image& image, const LabelLayers& labels, const
         const double volume = static_cast<double>(voxels) * image.geometry().voxelVolume();
         rows[label.id] =
             std::format("{},{},{},{:.9g},{:.9g},{}\n", label.id, textCell(label.name), voxels, volume,
-                        volume / 1000, (voxels > 0 ? intensities[label.id] : Intensities{}).cells());
+                        volume / 1000, valueCells(voxels > 0 ? intensities[label.id] : RunningValues{}));
     }
     std::string table = "id,name,voxels,volume_mm3,volume_ml,mean,sd,min,max\n";
     for (const auto& [id, row] : rows) table += row;
