@@ -3,6 +3,7 @@ find_package(nlohmann_json REQUIRED)
 
 # Apart from the back end, as the tests link another.
 add_library(limn_cli_commands OBJECT
+    carry_command.cpp
     cli11.cpp
     convert_command.cpp
     crops_command.cpp
@@ -15,6 +16,7 @@ add_library(limn_cli_commands OBJECT
     options.cpp
     predict_command.cpp
     refine_command.cpp
+    register_command.cpp
     survey_command.cpp
 )
 target_compile_definitions(limn_cli_commands PRIVATE CLI11_COMPILE LIMN_VERSION="${PROJECT_VERSION}")

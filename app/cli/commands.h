@@ -12,6 +12,8 @@ void addInfoCommand(CLI::App& program);
 void addConvertCommand(CLI::App& program);
 void addMeasuringCommands(CLI::App& program);
 void addRefineCommand(CLI::App& program);
+void addCarryCommand(CLI::App& program);
+void addRegisterCommand(CLI::App& program);
 void addCropsCommand(CLI::App& program);
 void addDatasetCommand(CLI::App& program);
 void addLearnCommand(CLI::App& program);

@@ -23,7 +23,7 @@ struct ConvertOptions {
 void numberObjects(ImportedLabels& labels) {
     LabelSet names;
     Label last = kNoLabel;
-    labels.voxels = labels.voxels.mapped([&](const LabelVolume& layer, int) {
+    const auto number = [&](const LabelVolume& layer, int) {
         LabelVolume objects = numberedParts(layer, last);
         for (const Run& run : collectRuns(objects, layer, filledBricks(objects, objects.box()),
                                           [](Label id, Label) { return id != kNoLabel; })) {
@@ -33,7 +33,9 @@ void numberObjects(ImportedLabels& labels) {
                            defaultColour(run.value)});
         }
         return objects;
-    });
+    };
+    if (labels.inTime.empty()) labels.voxels = labels.voxels.mapped(number);
+    for (FrameLabels& frame : labels.inTime) frame.voxels = frame.voxels.mapped(number);
     labels.names = std::move(names);
 }
 
@@ -50,6 +52,10 @@ void convert(ConvertOptions options) {
     if (options.measure) checkTableName(options.out);
     if (!options.as.empty() && (!name.ends_with(".dcm") || (!contours && name.ends_with(".rtstruct.dcm"))))
         throw InputError(options.out, "--as is for DICOM, and must suit the name", "End the name with .dcm");
+    StudyChoice& choice = options.image.choice;
+    if (!choice.frame && !contours &&
+        framesAreBy(std::array{LabelFile{options.input}}) != FramesAre::Channels)
+        choice = inTimeWith(choice, options.input);
     const LoadedStudy loaded = options.image.openCase(Companions::No);
     const Study& study = loaded.study;
     checkLabelExport(options.out, contours ? study.asDicom() : study);
@@ -57,14 +63,16 @@ void convert(ConvertOptions options) {
         .check(options.out, Output::Labels);
     ImportedLabels labels = importLabels(options.input, study);
     printWarnings(labels.warnings);
+    if (!study.inTime) labels.inTime.clear();
     labels.names = withLabelTable(labels.names, options.labelTable);
-    if ((measures || options.objects) && labels.voxels.allZero())
+    if ((measures || options.objects) && censusOf(labels.frames()).empty())
         printWarnings({options.input.string() + ": It has no labelled voxel."});
     if (options.objects && !measures) numberObjects(labels);
     const MadeBy maker = makerOf(options.input) == MadeBy::Model ? MadeBy::Model : MadeBy::Person;
-    printWarnings(contours ? exportStructureSet(options.out, study, labels.voxels, labels.names, {}, maker)
-                           : writeCaseLabels(options.out, study, imagesOf(study, loaded.work), labels.voxels,
-                                             labels.names, maker, EachPart{options.objects}));
+    printWarnings(contours
+                      ? exportStructureSet(options.out, study, labels.voxels, labels.names, {}, maker)
+                      : writeCaseLabels(options.out, study, imagesOf(study, loaded.work), labels.frames(),
+                                        labels.names, maker, EachPart{options.objects}));
 }
 
 }  // namespace

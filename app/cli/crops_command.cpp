@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
+#include <utility>
 #include "app/cli/commands.h"
 #include "app/cli/options.h"
 #include "core/crops/crop_export.h"
@@ -34,15 +35,16 @@ class Report {
 public:
     explicit Report(const fs::path& file) : file_(file) { file_.write("{\"crops\":[\n"); }
 
-    void add(const CropPlacement& crop, const CropContents& contents) {
+    void add(const CropPlacement& crop, const CropContents& contents, const Study& study) {
         Json counts = Json::object();
         for (const auto& [label, voxels] : contents.labelVoxels) counts[std::to_string(label)] = voxels;
-        const Json entry{{"centre", {crop.centre.x, crop.centre.y, crop.centre.z}},
-                         {"start", {crop.start.x, crop.start.y, crop.start.z}},
-                         {"positive", crop.positive},
-                         {"padded_voxels", contents.paddedVoxels},
-                         {"label_voxels", counts}};
-        file_.write((crop.number == 0 ? "" : ",\n") + entry.dump());
+        Json entry{{"centre", {crop.centre.x, crop.centre.y, crop.centre.z}},
+                   {"start", {crop.start.x, crop.start.y, crop.start.z}},
+                   {"positive", crop.positive},
+                   {"padded_voxels", contents.paddedVoxels},
+                   {"label_voxels", counts}};
+        if (study.inTime) entry["frame"] = study.timePoint() + 1;
+        file_.write((std::exchange(empty_, false) ? "" : ",\n") + entry.dump());
     }
 
     void commit(const RunReport& run, const Warnings& warnings) {
@@ -57,6 +59,7 @@ public:
 
 private:
     AtomicFile file_;
+    bool empty_ = true;
 };
 
 void printShares(const CropStatistics& statistics, const LabelSet& names) {
@@ -70,37 +73,68 @@ void printShares(const CropStatistics& statistics, const LabelSet& names) {
     print("Padding", statistics.padding());
 }
 
-void runCrops(const CropsOptions& options) {
+/// The study's own frame, or each time point that is drawn, with one label a voxel.
+std::map<int, LabelVolume> framesToCrop(const ImportedLabels& labels, const Study& study,
+                                        const fs::path& file) {
+    std::map<int, LabelVolume> frames;
+    std::string loss;
+    for (int point = 0; point < study.timePoints(); ++point) {
+        if (study.inTime && !labels.inTime.empty() && !labels.inTime[point].isDrawn()) continue;
+        const Flattened flat(study.inTime && !labels.inTime.empty() ? labels.inTime[point].voxels
+                                                                    : labels.voxels);
+        if (loss.empty()) loss = flat.explanation(labels.names);
+        frames.emplace(point, flat.labels);
+        if (labels.inTime.empty()) break;
+    }
+    if (!loss.empty()) printWarnings({loss});
+    if (frames.empty())
+        throw InputError(file, "No frame of these labels is drawn", "Choose a frame with --frame");
+    return frames;
+}
+
+void runCrops(CropsOptions options) {
     options.settings.validate();
-    const StudyChoice& choice = options.study.choice;
-    const LoadedStudy loaded =
-        options.study.openCase(Companions{options.out && !choice.frame && !choice.series});
+    StudyChoice& choice = options.study.choice;
+    if (!choice.frame && framesAreBy(std::array{LabelFile{options.labels}}) != FramesAre::Channels)
+        choice = inTimeWith(choice, options.labels);
+    LoadedStudy loaded = options.study.openCase(Companions{options.out && !choice.frame && !choice.series});
     const Study& study = loaded.study;
     const OutputGuard guard = guardOf(loaded, {options.labels}, options.overwrite);
     const ImportedLabels labels = importLabels(options.labels, study);
     printWarnings(labels.warnings);
-    const Flattened flat(labels.voxels);
-    if (flat.overlapping > 0) printWarnings({flat.explanation(labels.names)});
+    const std::map<int, LabelVolume> frames = framesToCrop(labels, study, options.labels);
     if (options.report) guard.check(*options.report, Output::Other);
 
     options.compute.run([&](Compute& compute) {
-        const CropSampler sampler({study.image, flat.labels, options.settings});
+        std::optional<CropSampler> sampler;
         std::optional<CropExport> files;
         std::optional<Report> report;
-        if (options.out)
-            files.emplace(*options.out, guard, study, labels.names, loaded.work.images,
-                          options.settings.padValue);
-        if (options.report) report.emplace(*options.report);
+        Census census;
+        for (const auto& entry : frames) census.merge(entry.second.census());
+        CropStatistics statistics(census);
+        RunReport run;
+        Warnings warnings;
+        for (const auto& [point, voxels] : frames) {
+            loaded.showTimePoint(point);
+            CropSettings settings = options.settings;
+            settings.seed += point;
+            sampler.emplace(CropRequest{study.image, voxels, settings});
+            if (options.out && !files)
+                files.emplace(*options.out, guard, study, labels.names, loaded.work.images,
+                              settings.padValue);
+            if (options.report && !report) report.emplace(*options.report);
+            if (files) files->showTimePoint(point);
+            run = streamCrops(compute, *sampler, [&](const Crop& crop) {
+                const CropContents contents = CropContents::of(crop, study.image->size());
+                statistics.add(contents);
+                if (files) files->add(crop);
+                if (report) report->add(crop.placement, contents, study);
+            });
+            for (const std::string& warning : sampler->warnings()) {
+                if (std::ranges::count(warnings, warning) == 0) warnings.push_back(warning);
+            }
+        }
 
-        CropStatistics statistics(flat.labels.census());
-        const RunReport run = streamCrops(compute, sampler, [&](const Crop& crop) {
-            const CropContents contents = CropContents::of(crop, study.image->size());
-            statistics.add(contents);
-            if (files) files->add(crop);
-            if (report) report->add(crop.placement, contents);
-        });
-
-        Warnings warnings = sampler.warnings();
         std::ranges::move(statistics.warnings(labels.names), std::back_inserter(warnings));
         if (options.compute.settings.device == DevicePreference::Cuda && run.device != DeviceKind::Cuda) {
             warnings.push_back("The crops were cut on the CPU: " + run.reason);
@@ -110,7 +144,7 @@ void runCrops(const CropsOptions& options) {
             printWarnings({options.labels.filename().string() + ": " + warning});
         if (files) printWarnings(files->commit());
         if (options.monai) {
-            std::cout << monaiTransform(sampler.request());
+            std::cout << monaiTransform(sampler->request());
         } else {
             printShares(statistics, labels.names);
         }

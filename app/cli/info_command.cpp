@@ -73,6 +73,7 @@ Json jsonOfStudy(const std::vector<SeriesSummary>& list, const std::optional<Stu
              {"chosen_series", study->series},
              {"frame", study->frame},
              {"frames", study->frameCount},
+             {"time_points", study->time.points},
              {"size", toJson(geometry.size())},
              {"spacing_mm", geometry.spacing()},
              {"spacing_known", study->spacingKnown},
@@ -102,7 +103,9 @@ void printText(const std::vector<SeriesSummary>& list, const std::optional<Study
     std::cout << "name:        " << study->name
               << "\nmodality:    " << (study->modality.empty() ? "unknown" : study->modality)
               << "\nsize:        " << sizeText(geometry.size()) << "\nframe:       " << study->frame << " of "
-              << study->frameCount << "\nspacing:     " << toText(geometry.spacing(), " × ")
+              << study->frameCount
+              << (study->time.points > 1 ? ", with " + counted(study->time.points, "time point") : "")
+              << "\nspacing:     " << toText(geometry.spacing(), " × ")
               << (study->spacingKnown ? " mm" : " mm (unknown; assumed)")
               << "\norientation: " << (study->orientationKnown ? orientationOf(geometry) : "unknown")
               << "\norigin:      " << toText(geometry.origin(), ", ")

@@ -26,6 +26,8 @@ int run(int argc, char** argv) {
     addConvertCommand(program);
     addMeasuringCommands(program);
     addRefineCommand(program);
+    addCarryCommand(program);
+    addRegisterCommand(program);
     addCropsCommand(program);
     addDatasetCommand(program);
     addLearnCommand(program);

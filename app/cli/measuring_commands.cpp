@@ -46,6 +46,7 @@ double toleranceOf(const std::string& text) {
 
 Json jsonOf(const Comparison& comparison) {
     Json json{{"tolerance_mm", comparison.tolerance}, {"labels", Json::array()}};
+    if (comparison.frame) json["frame"] = *comparison.frame;
     const bool microscopic = comparison.unit.millimetres < 1;
     if (microscopic) json["tolerance_um"] = 1000 * comparison.tolerance;
     int matched = 0, extra = 0, missed = 0;
@@ -75,6 +76,7 @@ void print(const Comparison& comparison) {
         std::cout << std::format("{:>6} {:>7} {:>13} {:>9} {:>11} {:>13}  {}\n", cells...);
     };
     if (!comparison.name.empty()) std::cout << singleLine(comparison.name) << '\n';
+    if (comparison.frame) std::cout << "Frame " << *comparison.frame << '\n';
     if (comparison.labels.empty()) {
         std::cout << (comparison.error.empty() ? "Neither has a label.\n" : "Not compared.\n");
         return;
@@ -123,11 +125,15 @@ void compare(const CompareOptions& options) {
         json["without_reference"] = all.withoutReference;
         json["without_labels"] = all.withoutLabels;
     } else {
-        all.cases = {
-            compareLabels(ComparedLabels::of(options.labels), ComparedLabels::of(options.reference),
-                          options.image.path.empty() ? std::nullopt : std::optional(options.image.open()),
-                          options.rule, warnings)};
+        ComparisonRule rule = options.rule;
+        rule.oneFrame = options.image.choice.frame.has_value();
+        all.cases = compareLabels(
+            ComparedLabels::of(options.labels), ComparedLabels::of(options.reference),
+            options.image.path.empty() ? std::nullopt : std::optional(options.image.open()), rule, warnings);
         json = jsonOf(all.cases[0]);
+        for (const Comparison& one : all.cases) {
+            if (one.frame) json["frames"].push_back(jsonOf(one));
+        }
     }
     printWarnings(warnings);
     if (options.json) {

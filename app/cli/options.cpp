@@ -94,6 +94,11 @@ void endWithPassedOver(const Warnings& passedOver) {
 void StudyOptions::addFlagsTo(CLI::App& command) {
     command.add_option("--series", choice.series, "Which series, from 1, as info lists them");
     command.add_option("--frame", choice.frame, "Which time point or channel, from 1");
+    command
+        .add_option_function<std::string>(
+            "--frames", [this](const std::string& what) { choice.framesAre = FramesAre{what == "time"}; },
+            "What the frames are, if not what the file says")
+        ->transform(CLI::IsMember({"time", "channels"}, CLI::ignore_case));
 }
 
 void StudyOptions::addTo(CLI::App& command) {
@@ -136,6 +141,10 @@ void ComputeOptions::addTo(CLI::App& command) {
     };
     addLimit("--vram-budget", settings.vramBudget, "Most GPU memory to use: 512M, 2G or a share (50%)");
     addLimit("--ram-budget", settings.ramBudget, "Most working memory, beyond the loaded volumes (25%)");
+    addThreadsTo(command);
+}
+
+void ComputeOptions::addThreadsTo(CLI::App& command) {
     command.add_option("--threads", threads, "Most CPU threads to compute on (all)")
         ->check(CLI::Range(1, 4096));
 }

@@ -58,9 +58,9 @@ struct StudyOptions {
     StudyChoice choice;
     std::vector<std::filesystem::path> with;
 
-    /// STUDY, --series and --frame.
+    /// STUDY, --series, --frame and --frames.
     void addTo(CLI::App& command);
-    /// Only --series and --frame.
+    /// All but STUDY.
     void addFlagsTo(CLI::App& command);
     /// --with.
     void addImagesTo(CLI::App& command);
@@ -76,6 +76,7 @@ struct ComputeOptions {
 
     /// --device, --gpu, --vram-budget, --ram-budget and --threads.
     void addTo(CLI::App& command);
+    void addThreadsTo(CLI::App& command);
     void withinThreads(const std::function<void()>& work) const;
     /// Calls `work` with a Compute of these settings, within the limit on threads.
     void run(const std::function<void(Compute&)>& work) const;

@@ -77,7 +77,7 @@ Json predictOne(const Model& model, const LoadedStudy& loaded, const fs::path& o
     printWarnings(warnings);
     const LabelLayers labels =
         isProposal ? prediction.labels() : withStrokes(prediction.proposal(), loaded, strokes, compute);
-    printWarnings(writeCaseLabels(out, study, imagesOf(study, loaded.work), labels, model.labelSet(),
+    printWarnings(writeCaseLabels(out, study, imagesOf(study, loaded.work), {{labels}}, model.labelSet(),
                                   isProposal ? MadeBy::Model : MadeBy::Person));
     if (!scores.empty()) {
         exportScores(

@@ -133,8 +133,8 @@ void refine(const RefineOptions& options) {
     warnOfMoved(loaded.work, result.live.labels);
 
     if (reportFile) reportFile->write(reportText(report));
-    printWarnings(writeCaseLabels(options.out, study, imagesOf(study, loaded.work), result.live.labels, names,
-                                  isProposal ? MadeBy::Model : MadeBy::Person));
+    printWarnings(writeCaseLabels(options.out, study, imagesOf(study, loaded.work), {{result.live.labels}},
+                                  names, isProposal ? MadeBy::Model : MadeBy::Person));
     if (reportFile) reportFile->commit();
 }
 

@@ -42,18 +42,20 @@ public:
     CommandLine(int count, char** words) {
         QStringList arguments;
         for (const char* word : std::span(words, count)) arguments << QString::fromUtf8(word);
-        parser_.addOptions({{{"h", "help"}, "Print this help."},
-                            {"version", "Print the version."},
-                            {"with", "A further image of the case; may be repeated.", "IMAGE"},
-                            {"labels", "Labels or class scores to start from.", "FILE"},
-                            {"scribbles", "Strokes to start from.", "FILE"},
-                            {"background", "The value of background strokes in that file (255).", "N"},
-                            {"series", "Which series of a DICOM study, from 1.", "N"},
-                            {"frame", "Which time point or channel, from 1.", "N"},
-                            {"device", "Where to refine: auto, cpu or cuda.", "D"},
-                            {"gpu", "The card's number, as in nvidia-smi (the freest).", "N"},
-                            {"vram-budget", "Most GPU memory to use: 512M, 2G or a share (50%).", "SIZE"},
-                            {"ram-budget", "Most working memory, beyond the loaded volumes (25%).", "SIZE"}});
+        parser_.addOptions(
+            {{{"h", "help"}, "Print this help."},
+             {"version", "Print the version."},
+             {"with", "A further image of the case; may be repeated.", "IMAGE"},
+             {"labels", "Labels or class scores to start from.", "FILE"},
+             {"scribbles", "Strokes to start from.", "FILE"},
+             {"background", "The value of background strokes in that file (255).", "N"},
+             {"series", "Which series of a DICOM study, from 1.", "N"},
+             {"frame", "Which time point or channel, from 1.", "N"},
+             {"frames", "What the frames are, if not what the file says: time or channels.", "WHAT"},
+             {"device", "Where to refine: auto, cpu or cuda.", "D"},
+             {"gpu", "The card's number, as in nvidia-smi (the freest).", "N"},
+             {"vram-budget", "Most GPU memory to use: 512M, 2G or a share (50%).", "SIZE"},
+             {"ram-budget", "Most working memory, beyond the loaded volumes (25%).", "SIZE"}});
         if (!parser_.parse(arguments)) refuse(parser_.errorText().chopped(1));
         if (parser_.positionalArguments().size() > 1) refuse("Only one study or folder can be opened");
     }
@@ -82,6 +84,11 @@ public:
                            toPath(parser_.value("labels")),
                            toPath(parser_.value("scribbles")),
                            number("background", 1)};
+        if (parser_.isSet("frames")) {
+            const QString what = parser_.value("frames").toLower();
+            if (what != "time" && what != "channels") refuse("--frames takes time or channels");
+            wanted.choice.framesAre = FramesAre{what == "time"};
+        }
         for (const QString& image : parser_.values("with")) wanted.with.push_back(toPath(image));
         if (wanted.path.empty() && !(wanted.labels.empty() && wanted.scribbles.empty())) {
             refuse("--labels and --scribbles need a study");

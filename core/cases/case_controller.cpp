@@ -2,14 +2,14 @@
 
 #include <format>
 
+#include <utility>
 #include "core/cases/label_output.h"
-#include "core/io/case_images.h"
+#include "core/cases/more_images.h"
 #include "core/io/export.h"
 #include "core/io/image_names.h"
 #include "core/io/study_folder.h"
 #include "core/io/text.h"
 #include "core/session/layout/corrections.h"
-#include "core/volume/overlap.h"
 
 namespace limn {
 namespace {
@@ -22,8 +22,9 @@ struct Opened {
     std::shared_ptr<WorkList> list;
 };
 
-Opened readRequest(const OpenRequest& request, const Progress& progress) {
+Opened readRequest(OpenRequest request, const Progress& progress) {
     if (auto list = openList(request, progress.part(0, 0.05))) return {.list = std::move(list)};
+    request.choice = inTimeWith(request.choice, request.labels);
     try {
         auto loaded =
             std::make_shared<LoadedStudy>(openImages(request, Companions::Yes, progress.part(0.05, 0.85)));
@@ -32,6 +33,13 @@ Opened readRequest(const OpenRequest& request, const Progress& progress) {
     } catch (const SeriesChoiceNeeded&) {
         return {};
     }
+}
+
+/// The session's study and the further images that could be read, with no work.
+LoadedStudy caseOf(const Session& session) {
+    LoadedStudy held{.study = session.study(), .work = {.images = session.images()}};
+    held.work.images.erase(held.work.images.begin());
+    return held;
 }
 
 bool isDicomName(const fs::path& file) {
@@ -110,6 +118,7 @@ void CaseController::close() {
     if (!session_) return;
     undoShelf_.put(session_->origin(), session_->document().past());
     sessionJob_.cancel();
+    placing_.cancel();
     const std::unique_ptr<Session> closing = std::move(session_);
     walker_.setSession(nullptr);
     listeners_.sessionChanged(nullptr);
@@ -126,28 +135,41 @@ void CaseController::whenSettled(std::function<void(const SettledWork&)> then) {
         });
 }
 
-void CaseController::showFrame(int frame) {
-    if (frame == session_->study().frame) return;
+void CaseController::showChannel(int channel) {
+    const Study& study = session_->study();
+    if (const int frame = study.time.frameOf(study.timePoint(), channel) + 1; frame != study.frame)
+        reopen(frame, session_->origin().framesAre());
+}
+
+void CaseController::takeFramesFor(FramesAre framesAre) {
+    if (framesAre != session_->origin().framesAre()) reopen(session_->study().frame, framesAre);
+}
+
+void CaseController::reopen(int frame, FramesAre framesAre) {
+    const bool regroups = framesAre != session_->origin().framesAre();
+    const auto requireOneFrame = [regroups](const Work& work) {
+        if (regroups && work.frames().size() > 1)
+            throw InputError("Channels share one set of labels, and other frames than this have labels too",
+                             "Clear those frames first, or go to the one that has labels");
+    };
+    requireOneFrame(session_->document().work());
     load(
         std::format("Opening frame {}", frame),
-        [frame, now = session_->study()](const Progress& progress) {
-            Study next = openStudy(now.path, {now.series, frame, now.image->size()}, progress);
-            const bool spacingWasSet =
-                now.spacingKnown != next.spacingKnown || !next.geometry().matches(now.geometry());
-            if (spacingWasSet) next = next.withSpacing(now.geometry().spacing());
-            if (!next.geometry().matches(now.geometry()))
-                throw InputError(now.path, "That frame lies on another grid",
-                                 "Open it by itself, with --frame");
-            next.name = now.name;
-            next.imageName = now.imageName;
-            return LoadedStudy::of(std::move(next));
+        [=, now = session_->study(), images = session_->document().work().images](const Progress& progress) {
+            return reopened(now, frame, framesAre, regroups ? std::optional(images) : std::nullopt, progress);
         },
-        forSession([this](Session&, LoadedStudy read) {
-            // The labels stay as they are on screen until the next stroke, which is refined on the new frame.
-            whenSettled([this, loaded = std::move(read)](const SettledWork& settled) mutable {
-                loaded.work = settled.work;
+        forSession([=, this](Session&, LoadedStudy read) {
+            // The labels stay as they are on screen until the next stroke, which is refined on the new image.
+            whenSettled([=, this, loaded = std::move(read)](const SettledWork& settled) mutable {
+                requireOneFrame(settled.work);
+                const Work blank = std::exchange(loaded.work, settled.work);
+                if (regroups)
+                    std::tie(loaded.work.frame, loaded.work.closed, loaded.work.images, loaded.work.carried) =
+                        std::tuple(blank.frame, blank.closed, blank.images, false);
                 if (!settled.result.coarse) loaded.result = settled.result;
-                loaded.unsaved = session_->document().hasUnsavedWork();
+                loaded.study.showTimePoint(loaded.work.frame);
+                loaded.unsaved = session_->document().hasUnsavedWork() ||
+                                 (regroups && settled.work.state() != FrameState::Empty);
                 loaded.origin.ticket = session_->origin().ticket;
                 loaded.origin.spacingSet = session_->origin().spacingSet;
                 loaded.recoveredFrom = session_->journal().path();
@@ -157,32 +179,44 @@ void CaseController::showFrame(int frame) {
 }
 
 void CaseController::addImages(const fs::path& path, std::optional<int> series,
-                               const std::function<void()>& seriesNeeded) {
-    const Work& work = session_->document().work();
+                               const AddingImages& listeners) {
     requireRoomForImage(path, session_->images().size());
-    LoadedStudy held{.study = session_->study(), .work = {.images = work.images}};
-    std::erase_if(held.work.images, [](const CaseImage& image) { return !image.voxels; });
-    const auto read = [=](const Progress& progress) mutable -> std::optional<LoadedStudy> {
-        const auto before = std::ssize(held.work.images);
-        try {
-            std::vector<ImageSource> sources = imagesIn(path, series, {progress.stop});
-            std::erase_if(sources, [&](const ImageSource& source) { return held.has(source); });
-            held.addImages(sources, LoadedStudy::IfUnfit::Throw, progress);
-        } catch (const SeriesChoiceNeeded&) {
-            return std::nullopt;
-        }
-        held.work.images.erase(held.work.images.begin(), held.work.images.begin() + before);
-        return held;
-    };
-    tasks_.run("Reading " + path.filename().string(), read,
-               forSession([=, this](Session& session, const std::optional<LoadedStudy>& added) {
-                   if (!added) return seriesNeeded();
-                   if (added->work.images.empty())
-                       return listeners_.noted(path.filename().string() + " is in the case already.");
-                   session.document().endGesture();
-                   session.document().addImages(added->work.images);
-                   warn(added->warnings);
-               }));
+    tasks_.run(
+        "Reading " + path.filename().string(),
+        [=, held = caseOf(*session_)](const Progress& progress) {
+            return readAddition(held, path, series, progress);
+        },
+        forSession([=, this](Session& session, const Addition& added) {
+            if (added.needsSeries) return listeners.seriesNeeded();
+            if (added.apart) return listeners.misaligned(*added.apart, std::nullopt);
+            if (added.images.empty())
+                return listeners_.noted(path.filename().string() + " is in the case already.");
+            session.document().endGesture();
+            session.document().addImages(added.images);
+            warn(added.warnings);
+            if (added.misalignment) listeners.misaligned(added.images[0].source, added.misalignment);
+        }));
+}
+
+void CaseController::placeImage(const std::string& title, const ImageSource& image,
+                                std::function<Transform(const Study&, const Progress&)> place,
+                                std::function<void(const std::string&)> then) {
+    placing_ = tasks_.start(
+        title,
+        [held = caseOf(*session_), image, place = std::move(place)](const Progress& progress) {
+            return readPlaced(held, image, place(held.study, progress.part(0, 0.8)), progress.part(0.8, 1));
+        },
+        forSession([title, then = std::move(then)](Session& session, const std::vector<CaseImage>& placed) {
+            Document& document = session.document();
+            document.beginGesture(title);
+            for (const CaseImage& one : placed) {
+                const bool isHeld =
+                    std::ranges::count(document.work().images, one.name(), &CaseImage::name) > 0;
+                isHeld ? document.moveImage(title, one) : document.addImages({one});
+            }
+            document.endGesture();
+            then(placed.at(0).name());
+        }));
 }
 
 void CaseController::exportLabels(const fs::path& file, const SettledWork& settled,
@@ -190,13 +224,10 @@ void CaseController::exportLabels(const fs::path& file, const SettledWork& settl
     const auto write = [file, settled, study = session_->study(),
                         images = session_->images()](const Progress& progress) {
         Warnings warnings =
-            writeCaseLabels(file, isDicomName(file) ? study.asDicom() : study, images, settled.shown(),
+            writeCaseLabels(file, isDicomName(file) ? study.asDicom() : study, images, settled.inTime(),
                             settled.work.labelSet, MadeBy::Person, EachPart::No, progress);
         if (settled.coarse()) warnings.push_back(file.filename().string() + " holds a coarse result.");
-        // Surfaces, statistics and tables cannot give the labels back.
-        const bool whole = flattensLabels(file) ? Flattened(settled.shown()).overlapping == 0
-                                                : hasVolumeExtension(file) || isDicomName(file);
-        return std::pair(std::move(warnings), whole);
+        return std::pair(std::move(warnings), keepsLabelsWhole(file, settled.inTime()));
     };
     auto finish = forSession([edit = settled.edit, then](Session& session, bool whole) {
         if (whole && session.origin().ticket.folder.empty()) session.document().markSaved(edit);
@@ -218,9 +249,10 @@ void CaseController::exportOpenCase(DatasetRequest request) {
         DatasetCase one{.name = study.name,
                         .study = study.path,
                         .series = study.series,
-                        .labels = {{settled.shown(), study.geometry()}}};
+                        .labels = {{settled.inTime(), study.geometry()}},
+                        .framesAre = session_->origin().framesAre()};
         const std::vector<CaseImage> images = session_->images();
-        if (images.size() > 1 && study.frameCount == 1) one.imageName = images.front().name();
+        if (images.size() > 1 && study.channelCount() == 1) one.imageName = images.front().name();
         // Without the first image's own word, so that "p07_flair" becomes the case "p07".
         if (const ChannelName parts = lastWordOf(study.name); parts.channel == one.imageName)
             one.name = parts.stem.empty() ? studyName(study.path.parent_path()) : parts.stem;

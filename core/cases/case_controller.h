@@ -19,6 +19,15 @@ struct Opening {
     bool restarted = false;
 };
 
+/// What adding images may lead to. All must be given.
+struct AddingImages {
+    /// The file has several series.
+    std::function<void()> seriesNeeded;
+    /// An image does not line up. With the millimetres that it is off by, it has been added as it lies.
+    /// Without, it does not overlap the case, and has not.
+    std::function<void(const ImageSource&, std::optional<double>)> misaligned;
+};
+
 /// Opens, switches, marks and exports cases, and keeps the open one refined and journalled. Long work runs as
 /// tasks, and what only the user can decide goes to the listeners. It belongs to the thread of its tasks.
 class CaseController {
@@ -74,14 +83,32 @@ public:
         });
     }
 
+    /// The same, but the frame that is open now is open again when it is called.
+    template <typename Call>
+    auto forFrame(Call call) {
+        return forSession([frame = session_->document().frame(), call = std::move(call)](
+                              Session& session, auto&&... arguments) mutable {
+            session.document().openFrame(frame);
+            call(session, std::forward<decltype(arguments)>(arguments)...);
+        });
+    }
+
     // These need a session.
     /// Calls back once the result has caught up with the strokes, or fails as a task does.
     void whenSettled(std::function<void(const SettledWork&)> then);
-    /// Keeps the work, and shows another frame of the study as its first image.
-    void showFrame(int frame);
-    /// Adds a file's images to the case, as one undo step. `seriesNeeded` is called if it has several.
+    /// Keeps the work, and shows another channel of the study, from 0, as its first image.
+    void showChannel(int channel);
+    /// Keeps the work of the open frame. Fails as a task does if other frames have any.
+    void takeFramesFor(FramesAre framesAre);
+    /// Adds a file's images to the case, as one undo step.
     void addImages(const std::filesystem::path& path, std::optional<int> series,
-                   const std::function<void()>& seriesNeeded);
+                   const AddingImages& listeners);
+    /// Reads an image with the transform that `place` gives for it, and puts it into the case as one undo
+    /// step, in the place of the image of its name if there is one. Calls back with its name. The newest
+    /// request wins.
+    void placeImage(const std::string& title, const ImageSource& image,
+                    std::function<Transform(const Study&, const Progress&)> place,
+                    std::function<void(const std::string&)> then);
     /// A file that keeps the labels whole counts as saving a study that is in no list. Then calls back.
     void exportLabels(const std::filesystem::path& file, const SettledWork& settled,
                       const std::function<void()>& then);
@@ -91,6 +118,7 @@ public:
     void exportDataset(const DatasetRequest& request, OnlyDone onlyDone);
 
 private:
+    void reopen(int frame, FramesAre framesAre);
     void writeDataset(const std::filesystem::path& out,
                       const std::function<DatasetSummary(const Progress&)>& write);
     void warn(const Warnings& warnings) const;
@@ -100,7 +128,7 @@ private:
     Listeners listeners_;
     UndoShelf undoShelf_;
     std::unique_ptr<Session> session_;
-    Job lifetime_, sessionJob_, loading_;
+    Job lifetime_, sessionJob_, loading_, placing_;
     ListWalker walker_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <utility>
 #include "core/io/labels/csv_table.h"
 #include "core/io/labels/name_matching.h"
 #include "core/io/labels/placement.h"
@@ -21,7 +22,7 @@ namespace fs = std::filesystem;
 std::optional<Study> gridOf(const fs::path& file, const std::stop_token& stop) {
     if (std::error_code absent; !hasVolumeExtension(file) && fs::is_regular_file(file, absent))
         return std::nullopt;
-    return openStudy(file, {.frame = 1}, {stop});
+    return openStudy(file, {.frame = 1, .framesAre = framesAreBy(std::array{LabelFile{file}})}, {stop});
 }
 
 Study commonGrid(const ComparedLabels& first, const ComparedLabels& second, const std::stop_token& stop) {
@@ -38,7 +39,7 @@ Study commonGrid(const ComparedLabels& first, const ComparedLabels& second, cons
     const Geometry &grid = theirs->geometry(), &other = ours->geometry();
     if (!ours->orientationKnown || !theirs->orientationKnown || hasLostPosition(other, grid)) return *theirs;
     Box reach = grid.box();
-    for (const auto& entry : importLabelFiles(first.files, *ours, {}, {stop}).voxels.census())
+    for (const auto& entry : censusOf(importLabelFiles(first.files, *ours, {}, {stop}).frames()))
         reach = reach.united(boxIn(grid, other, entry.second.box));
     // Grids that lie apart or differ a hundredfold are for the reader to refuse, or to cut off.
     constexpr double kMostGrowth = 100;
@@ -50,7 +51,10 @@ Study commonGrid(const ComparedLabels& first, const ComparedLabels& second, cons
                      kMostGrowth * static_cast<double>(std::max(grid.size().count(), other.size().count())));
     if (reach == grid.box() || voxels > most || !boxIn(grid, other, other.box()).overlaps(grid.box()))
         return *theirs;
-    return Study::of(std::make_shared<const Image>(grid.cropped(reach), ScalarType::UInt8), theirs->name);
+    Study wider =
+        Study::of(std::make_shared<const Image>(grid.cropped(reach), ScalarType::UInt8), theirs->name);
+    std::tie(wider.frameCount, wider.time) = std::tie(theirs->frameCount, theirs->time);
+    return wider;
 }
 
 /// Masks get the ids that `others` has for their structures.
@@ -125,23 +129,15 @@ void warnOfMissing(const Comparison& result, const fs::path& file, std::int64_t 
     }
 }
 
-}  // namespace
+struct Side {
+    fs::path file;
+    ImportedLabels read;
+};
 
-ComparedLabels ComparedLabels::of(const fs::path& file) {
-    const fs::path folder = fs::absolute(file).lexically_normal().parent_path();
-    const bool inDataSet = folder.filename() == "labelsTr" || folder.filename() == "labelsTs";
-    return {{{file}},
-            inDataSet ? std::make_shared<const DeclaredLabels>(DeclaredLabels::of(folder.parent_path()))
-                      : nullptr};
-}
-
-Comparison compareLabels(const ComparedLabels& labels, const ComparedLabels& reference,
-                         const std::optional<Study>& study, const ComparisonRule& rule, Warnings& warnings,
-                         const Progress& progress) {
-    const Study grid = study ? *study : commonGrid(labels, reference, progress.stop);
-    const fs::path &ourFile = labels.files[0].path, &theirFile = reference.files[0].path;
-    ImportedLabels theirs = readSide(reference, grid, {}, progress.stop),
-                   ours = readSide(labels, grid, theirs.names, progress.stop);
+Comparison compareRead(Side first, Side second, const Study& grid, const ComparisonRule& rule,
+                       Warnings& warnings, const Progress& progress) {
+    auto& [ourFile, ours] = first;
+    auto& [theirFile, theirs] = second;
     Comparison result{
         .voxelVolume = grid.geometry().voxelVolume() / 1000,
         .tolerance = rule.tolerance.value_or(usualTolerance(grid.geometry(), grid.spacingKnown)),
@@ -173,11 +169,52 @@ Comparison compareLabels(const ComparedLabels& labels, const ComparedLabels& ref
     return result;
 }
 
+}  // namespace
+
+ComparedLabels ComparedLabels::of(const fs::path& file) {
+    const fs::path folder = fs::absolute(file).lexically_normal().parent_path();
+    const bool inDataSet = folder.filename() == "labelsTr" || folder.filename() == "labelsTs";
+    return {{{file}},
+            inDataSet ? std::make_shared<const DeclaredLabels>(DeclaredLabels::of(folder.parent_path()))
+                      : nullptr};
+}
+
+std::vector<Comparison> compareLabels(const ComparedLabels& labels, const ComparedLabels& reference,
+                                      const std::optional<Study>& study, const ComparisonRule& rule,
+                                      Warnings& warnings, const Progress& progress) {
+    const Study grid = study ? *study : commonGrid(labels, reference, progress.stop);
+    const fs::path &ourFile = labels.files[0].path, &theirFile = reference.files[0].path;
+    ImportedLabels theirs = readSide(reference, grid, {}, progress.stop),
+                   ours = readSide(labels, grid, theirs.names, progress.stop);
+    const LabelsInTime ourFrames = std::exchange(ours.inTime, {}),
+                       theirFrames = std::exchange(theirs.inTime, {});
+    if (ourFrames.empty() != theirFrames.empty() && !rule.oneFrame)
+        throw InputError(ourFrames.empty() ? theirFile : ourFile,
+                         "It has time points, and the other file has none",
+                         "Give their study with --image, and choose one with --frame");
+    std::vector<Comparison> all;
+    for (int point = 0; point < std::ssize(theirFrames) && !rule.oneFrame; ++point) {
+        if (theirFrames[point].voxels.allZero()) continue;
+        std::tie(ours.voxels, theirs.voxels) = std::tie(ourFrames[point].voxels, theirFrames[point].voxels);
+        Warnings own;
+        all.push_back(compareRead({ourFile, ours}, {theirFile, theirs}, grid, rule, own, {progress.stop}));
+        all.back().frame = point + 1;
+        std::ranges::copy_if(own, std::back_inserter(warnings), [&](const std::string& warning) {
+            return std::ranges::count(warnings, warning) == 0;
+        });
+    }
+    if (all.empty())
+        all.push_back(compareRead({ourFile, ours}, {theirFile, theirs}, grid, rule, warnings, progress));
+    return all;
+}
+
 std::string formatComparisons(const std::vector<Comparison>& cases) {
     const bool microscopic =
         std::ranges::any_of(cases, [](const Comparison& one) { return one.unit.millimetres < 1; });
+    const bool timed =
+        std::ranges::any_of(cases, [](const Comparison& one) { return one.frame.has_value(); });
     std::string text = std::string("case,id,name,dice,surface_dice,hd95_mm,volume_ml,reference_ml") +
-                       (microscopic ? ",hd95_um,volume_um3,reference_um3\n" : "\n");
+                       (microscopic ? ",hd95_um,volume_um3,reference_um3" : "") + (timed ? ",frame\n" : "\n");
     for (const Comparison& one : cases) {
         for (const Agreement& label : one.labels) {
             const auto sizesIn = [&](double length, double volume) {
@@ -189,7 +226,8 @@ std::string formatComparisons(const std::vector<Comparison>& cases) {
                             textCell(one.names.describe(label.id).name), rounded(label.dice),
                             rounded(label.surfaceDice)},
                            ",") +
-                    sizesIn(1, 1) + (microscopic ? sizesIn(1e-3, 1e-12) : "") + '\n';
+                    sizesIn(1, 1) + (microscopic ? sizesIn(1e-3, 1e-12) : "") + (timed ? "," : "") +
+                    (one.frame ? std::to_string(*one.frame) : "") + '\n';
         }
     }
     return forSpreadsheets(text);

@@ -27,6 +27,8 @@ struct Comparison {
     bool ofObjects = false;
     /// Why a case of two folders has no figures; empty if it has.
     std::string error;
+    /// From 1, if both files have time points.
+    std::optional<int> frame;
 };
 
 struct ComparisonRule {
@@ -35,6 +37,8 @@ struct ComparisonRule {
     /// Whether the ids are objects, which each file numbers as it pleases. By default, what the labels
     /// suggest.
     std::optional<bool> objects;
+    /// Of files in time, only the study's own frame is compared.
+    bool oneFrame = false;
 };
 
 /// One side of a comparison.
@@ -51,10 +55,11 @@ struct ComparedLabels {
 };
 
 /// By position, on the reference's grid, which is continued as far as the other labels reach. With a study,
-/// on that study's grid; two DICOM files need one.
-Comparison compareLabels(const ComparedLabels& labels, const ComparedLabels& reference,
-                         const std::optional<Study>& study, const ComparisonRule& rule, Warnings& warnings,
-                         const Progress& progress = {});
+/// on that study's grid; two DICOM files need one. Never empty: files in time give one for each frame that
+/// the reference has labels in.
+std::vector<Comparison> compareLabels(const ComparedLabels& labels, const ComparedLabels& reference,
+                                      const std::optional<Study>& study, const ComparisonRule& rule,
+                                      Warnings& warnings, const Progress& progress = {});
 
 /// As CSV, with a row for each label of each case.
 std::string formatComparisons(const std::vector<Comparison>& cases);

@@ -104,16 +104,17 @@ FolderComparison compareFolders(const std::filesystem::path& labels, const std::
             result.withoutReference.push_back(name);
             continue;
         }
-        Comparison& one = result.cases.emplace_back();
+        std::vector<Comparison> frames(1);
         try {
-            one = compareLabels(own, theirs.at(name), {}, rule, warnings, {progress.stop});
+            frames = compareLabels(own, theirs.at(name), {}, rule, warnings, {progress.stop});
         } catch (const InputError& error) {
-            one.error = error.what();
+            frames[0].error = error.what();
         } catch (const std::bad_alloc&) {
-            one.error = "There is not enough memory for it.";
+            frames[0].error = "There is not enough memory for it.";
         }
-        if (!one.error.empty()) result.passedOver.push_back(name + " is not compared. " + one.error);
-        one.name = name;
+        if (!frames[0].error.empty())
+            result.passedOver.push_back(name + " is not compared. " + frames[0].error);
+        for (Comparison& one : frames) result.cases.emplace_back(std::move(one)).name = name;
     }
     if (result.cases.empty()) {
         throw InputError(labels,

@@ -5,10 +5,11 @@
 namespace limn {
 
 Warnings writeCaseLabels(const std::filesystem::path& file, const Study& study,
-                         const std::vector<CaseImage>& images, const LabelLayers& labels,
+                         const std::vector<CaseImage>& images, const LabelsInTime& frames,
                          const LabelSet& names, MadeBy maker, EachPart eachPart, const Progress& progress) {
-    if (!namesMeasurements(file)) return exportLabels(file, study, labels, names, progress, maker);
-    writeTable(file, formatMeasurements({MeasurementTable::of(images, labels, names, eachPart, progress)}));
+    if (!namesMeasurements(file)) return exportLabelsInTime(file, study, frames, names, progress, maker);
+    writeTable(file, formatMeasurements(
+                         MeasurementTable::inTime(images, frames, study.time, names, eachPart, progress)));
     return study.spacingKnown ? Warnings()
                               : Warnings{"The study's spacing is unknown, so sizes assume 1 mm."};
 }

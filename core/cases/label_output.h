@@ -4,9 +4,9 @@
 
 namespace limn {
 
-/// As exportLabels(), but a name that asks for measurements gets those, in all the case's images.
+/// As exportLabelsInTime(), but a name that asks for measurements gets those, in all the case's images.
 Warnings writeCaseLabels(const std::filesystem::path& file, const Study& study,
-                         const std::vector<CaseImage>& images, const LabelLayers& labels,
+                         const std::vector<CaseImage>& images, const LabelsInTime& frames,
                          const LabelSet& names, MadeBy maker = MadeBy::Person,
                          EachPart eachPart = EachPart::No, const Progress& progress = {});
 

@@ -9,7 +9,7 @@ namespace {
 
 DatasetCase caseOf(const ListReader& list, std::size_t index) {
     const CaseRecord& record = list.recordOf(index);
-    const auto [files, choice] = list.store().asSaved(list.layout().cases[index], record);
+    const auto [files, choice] = list.asSaved(index);
     DatasetCase one{files.name,
                     files.study,
                     record.labels() ? record.labels()->files : std::vector<LabelFile>(),
@@ -17,12 +17,24 @@ DatasetCase caseOf(const ListReader& list, std::size_t index) {
                     files.images,
                     choice.series,
                     choice.storedSize,
-                    record.isFinishedHere()};
-    if (!record.work) return one;
-    for (const ImageSource& added : std::span(record.work->images).subspan(1)) {
-        const auto isAdded = [&](const ImageSource& image) { return image.name == added.name; };
-        if (std::ranges::none_of(files.images, isAdded) && !list.store().isNoImage(added.path))
+                    record.isFinishedHere(),
+                    std::nullopt,
+                    choice.framesAre};
+    if (record.labels() && framesAreBy(one.labelFiles) == FramesAre::Channels)
+        one.framesAre = FramesAre::Channels;
+    if (!record.work || record.work->images.size() == 1) return one;
+    // Only the work itself has the images' transforms.
+    const Work work = readWork(list.store().records().workFileOf(files)).work;
+    for (ImageSource added : std::span(record.work->images).subspan(1)) {
+        if (const auto stored = std::ranges::find(work.images, added.name, &CaseImage::name);
+            stored != work.images.end())
+            added.transform = stored->source.transform;
+        if (const auto listed = std::ranges::find(one.images, added.name, &ImageSource::name);
+            listed != one.images.end()) {
+            listed->transform = added.transform;
+        } else if (!list.store().isNoImage(added.path)) {
             one.images.push_back(added);
+        }
     }
     return one;
 }

@@ -64,7 +64,7 @@ void ListWalker::setFlagged(bool flagged) {
 }
 
 void ListWalker::approve() {
-    finish(Finished::Approved, session_->document().shown(), {});
+    finish(Finished::Approved, labelsInTime(session_->document().work(), session_->document().shown()), {});
 }
 
 void ListWalker::sendBack() {
@@ -79,16 +79,16 @@ void ListWalker::sendBack() {
     });
 }
 
-void ListWalker::finish(Finished how, const std::optional<LabelLayers>& seen,
+void ListWalker::finish(Finished how, const std::optional<LabelsInTime>& seen,
                         const std::function<void()>& then) {
     session_->refinement().whenSettled(visit_.guard([=, this](const std::optional<SettledWork>& settled) {
         const std::string name = session_->origin().ticket.name;
-        if (settled && seen && settled->shown() != *seen)
+        if (settled && seen && settled->inTime() != *seen)
             return listeners_.warned(
                 name +
                 " is not approved, as its labels were still changing. Look at them, and approve them again.");
         const bool wasDone = list_->status(open_.value()).state == CaseState::Done && !isEdited();
-        if (!settled || !settled->shown().allZero() || wasDone)
+        if (!settled || !censusOf(settled->inTime()).empty() || wasDone)
             return write(settled, how, Overwrite::No, then);
         listeners_.saveFailed({.message = name + " has no labels. If you finish it so, it counts as a case "
                                                  "with nothing to label, also in training.",
@@ -150,7 +150,7 @@ void ListWalker::write(const std::optional<SettledWork>& settled, Finished finis
             return SaveOutcome{{}, error.what()};
         }
     };
-    const bool empty = settled && settled->shown().allZero();
+    const bool empty = settled && censusOf(settled->inTime()).empty();
     const auto stored = [=, this, edit = session_->document().lastEdit()](const SaveOutcome& outcome) {
         if (!outcome.failure.empty())
             return offerChoices(outcome.failure, outcome.isConflict, finished, then);

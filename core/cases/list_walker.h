@@ -68,7 +68,7 @@ private:
     void offerChoices(const std::string& failure, bool isConflict, Finished finished,
                       const std::function<void()>& then);
     /// With the labels as they settle. `seen`, if given, is what they must be.
-    void finish(Finished how, const std::optional<LabelLayers>& seen, const std::function<void()>& then);
+    void finish(Finished how, const std::optional<LabelsInTime>& seen, const std::function<void()>& then);
     void locateSession();
 
     Tasks& tasks_;

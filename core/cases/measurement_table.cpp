@@ -34,6 +34,7 @@ struct Columns {
               cases, [](const MeasurementTable& table) { return table.images.size() > 1; })) {
         for (const MeasurementTable& table : cases) {
             microscopic = microscopic || table.isMicroscopic;
+            timed = timed || table.moment;
             for (std::size_t image = 0; image < table.images.size(); ++image) {
                 const std::string heading = headingOf(table, image, anySeveral);
                 if (heading.empty() || std::ranges::count(images, heading) > 0) continue;
@@ -53,11 +54,12 @@ struct Columns {
         for (const std::string& pet : pets)
             text += ',' + textCell(pet + "_peak") + ',' + textCell(pet.substr(0, pet.size() - 3) + "tlg_g");
         if (microscopic) text += ",volume_um3,diameter_um,centre_x_um,centre_y_um,centre_z_um";
+        if (timed) text += ",frame,time_s,frame_state,largest_ml,smallest_ml,difference_ml,ejection_fraction";
         return text + (listed ? ",state\n" : "\n");
     }
 
     std::vector<std::string> images, pets;
-    bool listed, anySeveral, microscopic = false;
+    bool listed, anySeveral, microscopic = false, timed = false;
 };
 
 constexpr ValueSummary kNoValues{NAN, NAN, NAN, NAN};
@@ -71,17 +73,51 @@ ValueSummary valuesUnder(const std::string& heading, const MeasurementTable& tab
     return kNoValues;
 }
 
+std::string timeCellsOf(const MeasurementTable& table, const Measurement& row) {
+    if (!table.moment) return ",,,,,,,";
+    const auto& [point, seconds, state, curves] = *table.moment;
+    const std::string when = cellsOf({point + 1.0, seconds}) + ',' + std::string(nameOf(state));
+    const auto curve = curves->find(row.id);
+    const auto extremes = curve == curves->end() ? std::nullopt : curve->second.extremes();
+    if (!extremes) return when + ",,,,";
+    const double largest = curve->second.volumes[extremes->first] / 1000,
+                 smallest = curve->second.volumes[extremes->second] / 1000;
+    return when + cellsOf({largest, smallest, largest - smallest, curve->second.ejectionFraction()});
+}
+
+std::map<Label, TimeCurve> curvesOf(const std::vector<MeasurementTable>& tables) {
+    std::map<Label, TimeCurve> curves;
+    const std::vector<double> none(tables.size(), NAN);
+    for (std::size_t point = 0; point < tables.size(); ++point) {
+        const MeasurementTable& table = tables[point];
+        std::map<Label, double> voxels;
+        for (const Measurement& row : table.rows) voxels[row.id] += static_cast<double>(row.voxels);
+        for (const Measurement& row : table.rows) {
+            TimeCurve& curve =
+                curves.try_emplace(row.id, TimeCurve{none, {table.images.size(), none}}).first->second;
+            if (table.hasSizes()) curve.volumes[point] = voxels[row.id] * table.voxelVolume;
+            for (std::size_t image = 0; image < table.images.size(); ++image) {
+                double& mean = curve.means[image][point];
+                mean = (row.part > 1 ? mean : 0) +
+                       table.valuesOf(row, image).mean * static_cast<double>(row.voxels) / voxels[row.id];
+            }
+        }
+    }
+    return curves;
+}
+
 std::string rowOf(const MeasurementTable& table, const Measurement& row, const Columns& columns) {
-    const bool empty = row.voxels == 0;
-    const ValueSummary first = empty ? kNoValues : row.values.front();
-    const double volume = static_cast<double>(row.voxels) * table.voxelVolume;
+    const bool empty = row.voxels == 0 || !table.hasSizes();
+    const ValueSummary first = row.voxels == 0 ? kNoValues : row.values.front();
+    const double volume = table.hasSizes() ? static_cast<double>(row.voxels) * table.voxelVolume : NAN;
     const auto placeIn = [&](double unit) {
         return empty ? ",,,,"
                      : cellsOf({row.diameter / unit, row.centre.x / unit, row.centre.y / unit,
                                 row.centre.z / unit});
     };
     std::string line = (columns.listed ? textCell(table.caseName) + ',' : "") + std::to_string(row.id) + ',' +
-                       textCell(table.names.describe(row.id).name) + ',' + std::to_string(row.voxels) +
+                       textCell(table.names.describe(row.id).name) + ',' +
+                       (table.hasSizes() ? std::to_string(row.voxels) : "") +
                        cellsOf({volume, volume / 1000, first.mean, first.deviation, first.least,
                                 first.greatest, row.part > 0 ? 1.0 * row.part : NAN}) +
                        placeIn(1);
@@ -91,13 +127,60 @@ std::string rowOf(const MeasurementTable& table, const Measurement& row, const C
     }
     for (const std::string& pet : columns.pets) {
         const ValueSummary values = valuesUnder(pet, table, row, columns);
-        line += cellsOf({values.peak, table.glycolysisOf(row, values)});
+        line += cellsOf({values.peak, table.hasSizes() ? table.glycolysisOf(row, values) : NAN});
     }
     if (columns.microscopic) line += cellsOf({volume * 1e9}) + placeIn(1e-3);
+    if (columns.timed) line += timeCellsOf(table, row);
     return line + (columns.listed ? ',' + std::string(table.state) : "") + '\n';
 }
 
 }  // namespace
+
+std::optional<std::pair<int, int>> TimeCurve::extremes() const {
+    std::vector<int> points;
+    for (int point = 0; point < std::ssize(volumes); ++point) {
+        if (!std::isnan(volumes[point])) points.push_back(point);
+    }
+    if (points.size() < 2) return std::nullopt;
+    const auto volumeAt = [&](int point) { return volumes[point]; };
+    return std::pair(std::ranges::max(points, {}, volumeAt), std::ranges::min(points, {}, volumeAt));
+}
+
+double TimeCurve::ejectionFraction() const {
+    const auto points = extremes();
+    return points ? 1 - volumes[points->second] / volumes[points->first] : NAN;
+}
+
+std::string_view nameOf(FrameState state) {
+    return std::array<std::string_view, 3>{"empty", "carried", "drawn"}[static_cast<int>(state)];
+}
+
+std::vector<MeasurementTable> MeasurementTable::inTime(std::vector<CaseImage> images,
+                                                       const LabelsInTime& frames, const TimeAxis& time,
+                                                       const LabelSet& names, EachPart eachPart,
+                                                       const Progress& progress) {
+    if (frames.size() == 1) return {of(images, frames[0].voxels, names, eachPart, progress)};
+    std::vector<int> labelled;
+    for (int point = 0; point < std::ssize(frames); ++point) {
+        if (!frames[point].voxels.allZero()) labelled.push_back(point);
+    }
+    std::vector<MeasurementTable> tables;
+    for (int point = 0; point < std::ssize(frames); ++point) {
+        progress.report(static_cast<double>(point) / static_cast<double>(frames.size()));
+        for (CaseImage& image : images) image.showTimePoint(point);
+        const int nearest = labelled.empty() ? point : std::ranges::min(labelled, {}, [&](int other) {
+            return std::abs(other - point);
+        });
+        const FrameLabels& own = frames[point];
+        tables.emplace_back(of(images, frames[nearest].voxels, names, eachPart, {progress.stop})).moment = {
+            point, time.seconds.empty() ? NAN : time.seconds[point],
+            own.voxels.allZero() ? FrameState::Empty
+                                 : (own.carried ? FrameState::Carried : FrameState::Drawn)};
+    }
+    const auto curves = std::make_shared<const std::map<Label, TimeCurve>>(curvesOf(tables));
+    for (MeasurementTable& table : tables) table.moment->curves = curves;
+    return tables;
+}
 
 MeasurementTable MeasurementTable::of(const std::vector<CaseImage>& images, const LabelLayers& labels,
                                       LabelSet names, EachPart eachPart, const Progress& progress) {
@@ -151,11 +234,13 @@ std::vector<MeasurementTable> measureList(ListReader& list, EachPart eachPart, O
             if (!record.isFinished()) notDone.push_back(name);
             if (!record.isFinished() && onlyDone == OnlyDone::Yes) return;
             LoadedStudy loaded = list.readLabelled(index);
-            MeasurementTable& table = tables.emplace_back(
-                MeasurementTable::of(imagesOf(loaded.study, loaded.work), loaded.work.labels,
-                                     loaded.work.labelSet, eachPart, {progress.stop}));
-            table.caseName = name;
-            table.state = nameOf(record.state());
+            for (MeasurementTable& table : MeasurementTable::inTime(
+                     imagesOf(loaded.study, loaded.work), labelsInTime(loaded.work, loaded.work.labels),
+                     loaded.study.time, loaded.work.labelSet, eachPart, {progress.stop})) {
+                table.caseName = name;
+                table.state = nameOf(record.state());
+                tables.push_back(std::move(table));
+            }
             std::ranges::move(loaded.warnings, std::back_inserter(warnings));
             if (!loaded.study.spacingKnown) unscaled.push_back(name);
         });

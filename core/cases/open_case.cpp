@@ -10,15 +10,29 @@
 
 namespace limn {
 
+StudyChoice inTimeWith(StudyChoice choice, const std::filesystem::path& labels) {
+    choice.inTime = true;
+    if (!choice.framesAre && !labels.empty() &&
+        framesAreBy(std::array{LabelFile{labels}}) == FramesAre::TimePoints &&
+        contentOf(labels) == FileContent::Labels)
+        choice.framesAre = FramesAre::TimePoints;
+    return choice;
+}
+
 LoadedStudy openImages(const OpenRequest& request, Companions companions, const Progress& progress) {
     if (request.with.size() >= kMaxImages) requireRoomForImage(request.with.back(), request.with.size());
     const double share = 1 / static_cast<double>(request.with.size() + 1);
-    LoadedStudy loaded =
-        LoadedStudy::of(openStudy(request.path, request.choice, progress.part(0, 0.9 * share)));
+    Study study = openStudy(request.path, request.choice, progress.part(0, 0.9 * share));
+    // A command that wants more images of one frame finds them in the others, whatever the file calls them.
+    if (companions == Companions::Yes && !study.inTime && !request.choice.framesAre &&
+        study.channelCount() == 1)
+        study.time = {};
+    LoadedStudy loaded = LoadedStudy::of(std::move(study));
     std::vector<ImageSource> sources;
     for (const std::filesystem::path& path : request.with) {
         try {
-            std::ranges::move(imagesIn(path, {}, {progress.stop}), std::back_inserter(sources));
+            std::ranges::move(imagesIn(path, {}, loaded.study.timePoints(), {progress.stop}),
+                              std::back_inserter(sources));
         } catch (const SeriesChoiceNeeded&) {
             throw InputError(path, "There are several series",
                              "Give --with one file of the series that you want");
@@ -63,7 +77,8 @@ std::shared_ptr<WorkList> openList(const OpenRequest& request, const Progress& p
     layout.requireCasesIfVolumes();
     const bool withFiles = !request.labels.empty() || !request.scribbles.empty() || !request.with.empty();
     const bool oneStudy = layout.cases.size() == 1 && layout.cases[0].images.empty() && !layout.isDataSet;
-    if (!layout.isWorkList() || (oneStudy && (withFiles || request.choice.frame))) return nullptr;
+    if (!layout.isWorkList() || (oneStudy && (withFiles || request.choice.frame || request.choice.framesAre)))
+        return nullptr;
     if (withFiles)
         layout.warnings.emplace_back(
             "--labels, --scribbles and --with are for one study, and were not used.");

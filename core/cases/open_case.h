@@ -20,6 +20,10 @@ struct OpenRequest {
 
 enum class Companions : bool { No, Yes };
 
+/// The choice that reads every time point. Frames are such if the file of labels, which may be empty, has
+/// frames too.
+StudyChoice inTimeWith(StudyChoice choice, const std::filesystem::path& labels);
+
 /// The study and its further images: those that were asked for, and then its companionsOf(). It has no work
 /// yet. Throws SeriesChoiceNeeded too.
 LoadedStudy openImages(const OpenRequest& request, Companions companions, const Progress& progress = {});

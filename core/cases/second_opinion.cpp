@@ -25,7 +25,8 @@ SecondOpinion SecondOpinion::read(const std::filesystem::path& file, const Study
     opinion.read_ = importLabels(file, study, progress);
     matchByName(opinion.read_, known, OtherName::KeepsItsId);
     warnings = opinion.read_.warnings;
-    if (opinion.read_.voxels.allZero()) warnings.push_back(file.string() + ": It has no labelled voxel.");
+    if (censusOf(opinion.read_.frames()).empty())
+        warnings.push_back(file.string() + ": It has no labelled voxel.");
     return opinion;
 }
 

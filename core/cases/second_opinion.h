@@ -36,6 +36,11 @@ public:
     static SecondOpinion read(const std::filesystem::path& file, const Study& study, const LabelSet& known,
                               Warnings& warnings, const Progress& progress = {});
 
+    /// If it has time points, the figures are then of this one.
+    void showTimePoint(int point) {
+        if (!read_.inTime.empty()) read_.voxels = read_.inTime.at(point).voxels;
+        kept_.clear();
+    }
     /// Any thread may call it. Throws InputError and Cancelled.
     Standing against(const LabelLayers& ours, const LabelSet& known, const Geometry& grid, double tolerance,
                      const Progress& progress = {}) const;

@@ -24,7 +24,11 @@ public:
     CropExport(const CropExport&) = delete;
     CropExport& operator=(const CropExport&) = delete;
 
-    /// Takes the crops in order, from number 0.
+    /// The crops that follow are of this one.
+    void showTimePoint(int point) {
+        for (CaseImage& image : further_) image.showTimePoint(point);
+    }
+    /// Numbers the crops in their order.
     void add(const Crop& crop);
     /// Warns if the folder holds further crops from an earlier export.
     Warnings commit();

@@ -16,15 +16,48 @@ bool showsUptake(const CaseImage& image) {
 ImageLook ImageLook::of(const CaseImage& image, int number) {
     constexpr int kFirstHue = static_cast<int>(ColourMap::Green), kHues = kColourMapNames.size() - kFirstHue;
     ImageLook look{image.name(), image.voxels, image.modality == "CT" ? "HU" : "", image.inverted};
-    if (image.suvFactor) {
-        look.voxels = std::make_shared<const Image>(image.voxels->scaledBy(*image.suvFactor));
-        look.unit = "SUV";
+    if (image.suvFactor) look.unit = "SUV";
+    // The first frames of a PET or a contrast series are nearly blank.
+    for (std::size_t quarter = 0; image.inTime && quarter <= 4; ++quarter) {
+        CaseImage other = image;
+        other.showTimePoint(static_cast<int>((image.inTime->size() - 1) * quarter / 4));
+        look.follow(other);
+        if (const IntensityWindow own = initialWindow(*look.voxels);
+            quarter == 0 || own.width > look.window.width)
+            look.window = own;
     }
-    look.window = initialWindow(*look.voxels);
+    look.follow(image);
+    if (!image.inTime) look.window = initialWindow(*look.voxels);
     if (number > 0)
         look.usualWhenFused =
             showsUptake(image) ? ColourMap::Hot : static_cast<ColourMap>(kFirstHue + (number - 1) % kHues);
     return look;
+}
+
+void ImageLook::follow(const CaseImage& image) {
+    voxels = image.suvFactor ? std::make_shared<const Image>(image.voxels->scaledBy(*image.suvFactor))
+                             : image.voxels;
+}
+
+std::vector<Rgba> checkerboardOf(const ImageLook& first, const ImageLook& second, const SliceWindow& part) {
+    constexpr double kSquaresAcross = 8;
+    const Geometry& grid = first.voxels->geometry();
+    const Spacing spacing = grid.spacing();
+    const int across = part.columnAxis(), down = part.rowAxis();
+    const double edge = std::max(static_cast<double>(grid.size()[across]) * spacing[across],
+                                 static_cast<double>(grid.size()[down]) * spacing[down]) /
+                        kSquaresAcross;
+    const auto squareOf = [&](int axis, std::int64_t pixel) {
+        return static_cast<int>(static_cast<double>(part.box.low[axis] + pixel * part.step) * spacing[axis] /
+                                edge);
+    };
+    std::vector<Rgba> picture = pictureOf({&first, 1}, part);
+    const std::vector<Rgba> other = pictureOf({&second, 1}, part);
+    for (std::int64_t i = 0; i < std::ssize(picture); ++i) {
+        if ((squareOf(across, i % part.columns()) + squareOf(down, i / part.columns())) % 2 == 1)
+            picture[i] = other[i];
+    }
+    return picture;
 }
 
 std::vector<Rgba> pictureOf(std::span<const ImageLook> images, const SliceWindow& part) {

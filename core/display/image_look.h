@@ -10,6 +10,9 @@ struct ImageLook {
     /// As it is first shown, as the image with that number, from 0.
     static ImageLook of(const CaseImage& image, int number);
 
+    /// Of a case's image at another time point.
+    void follow(const CaseImage& image);
+
     /// The window from black to white, which runs backwards in an image that is meant to look inverted.
     IntensityWindow shadedWindow() const { return inverted ? window.inverted() : window; }
     ColourMap colours(bool fused) const { return map.value_or(fused ? usualWhenFused : ColourMap::Grey); }
@@ -32,5 +35,8 @@ struct ImageLook {
 
 /// One image by itself, or several fused in their order.
 std::vector<Rgba> pictureOf(std::span<const ImageLook> images, const SliceWindow& part);
+
+/// Two images in alternate squares, which are the same whatever part of the slice is asked for.
+std::vector<Rgba> checkerboardOf(const ImageLook& first, const ImageLook& second, const SliceWindow& part);
 
 }  // namespace limn

@@ -1,6 +1,6 @@
 limn_library(edit
-    SOURCES brush.cpp case_refiner.cpp document.cpp doubt.cpp fill_between_slices.cpp finishing.cpp
-            finishing_rules.cpp flood.cpp history.cpp ink.cpp label_algebra.cpp lasso.cpp layering.cpp
+    SOURCES brush.cpp case_refiner.cpp document.cpp document_frames.cpp doubt.cpp fill_between_slices.cpp
+            finishing.cpp finishing_rules.cpp flood.cpp history.cpp ink.cpp label_algebra.cpp lasso.cpp layering.cpp
             live_refinement.cpp object_edits.cpp parts.cpp prompts.cpp proposal.cpp shape.cpp slice_plane.cpp
-            takeover.cpp threshold.cpp
+            takeover.cpp threshold.cpp work.cpp
     PUBLIC limn_volume limn_compute limn_refine)

@@ -27,28 +27,37 @@ RefineSettings withinLimits(RefineSettings settings, const Box& study) {
 }
 
 bool sameImages(const Work& a, const Work& b) {
-    return std::ranges::equal(a.images, b.images, {}, &CaseImage::voxels, &CaseImage::voxels);
+    return std::ranges::equal(a.images, b.images, {}, &CaseImage::firstVoxels, &CaseImage::firstVoxels);
 }
 
 }  // namespace
 
 Document::Document(std::shared_ptr<const Image> image, Work work, std::optional<LiveResult> result,
-                   bool unsaved, std::optional<Past> past)
-    : image_(std::move(image)), now_{std::move(work)}, savedEdit_(unsaved ? 0 : now_.edit) {
+                   bool unsaved, std::optional<Past> past, std::shared_ptr<const ImagesInTime> inTime)
+    : image_(std::move(image)),
+      inTime_(std::move(inTime)),
+      now_{std::move(work)},
+      savedEdit_(unsaved ? 0 : now_.edit) {
+    if ((inTime_ ? std::ssize(*inTime_) : 1) != frameCount())
+        throw InputError("The work has another number of frames than the study",
+                         "Open the study that it was made on");
+    for (CaseImage& further : now_.work.images) further.showTimePoint(frame());
     for (const Size3& size :
          {scribbles().size(), now_.work.labels.size(), now_.work.predictionDoubt.volume().size()})
         requireSize(size);
-    noteLayers(now_.work.labelSet, scribbles());
-    noteLayers(now_.work.labelSet, now_.work.labels);
+    for (const Work* each : now_.work.frames()) {
+        noteLayers(now_.work.labelSet, each->scribbles);
+        noteLayers(now_.work.labelSet, each->labels);
+    }
     now_.work.scribbles = strokesInLayers(scribbles(), labelSet());
     now_.work.settings = withinLimits(now_.work.settings, geometry().box());
-    now_.forgetResult();
-    if (result && !now_.resultIsCurrent) {
-        requireSize(result->labels.size());
-        now_.result = std::move(*result);
-        now_.resultIsCurrent = true;
-    }
+    if (result) requireSize(result->labels.size());
+    now_ = Snapshot::of(std::move(now_.work), std::move(result));
+    // Closed frames may come with the revisions of another document.
+    for (const auto& closed : now_.work.closed)
+        lastNumber_ = std::max(lastNumber_, closed ? closed->revision : 0);
     if (past) resume(std::move(*past));
+    numberRevisions();
     lastDrawn_ = drawn();
 }
 
@@ -60,7 +69,7 @@ Document::Subscription Document::subscribe(Listener listener) {
 }
 
 std::optional<SettledWork> Document::settled() const {
-    if (!isSettled()) return std::nullopt;
+    if (!isSettledInEveryFrame()) return std::nullopt;
     return SettledWork{now_.work, now_.result, now_.edit};
 }
 
@@ -96,7 +105,7 @@ void Document::paint(const Mask& mask, const Ink& ink) {
         return layers.mapped(
             [&](const LabelVolume& volume, int layer) {
                 return everyLayer || layer == own
-                           ? inked(volume, mask, applied, ink.image ? *ink.image : *image_)
+                           ? inked(volume, mask, applied, ink.image ? *ink.image : *image())
                            : volume;
             },
             own + 1);
@@ -109,9 +118,11 @@ void Document::paint(const Mask& mask, const Ink& ink) {
 }
 
 Label Document::nextObject() const {
-    Label last = kNoLabel;
-    for (const LabelLayers* layers : {&shown(), &scribbles(), &now_.work.labels})
-        last = std::max(last, lastObjectOf(*layers, labelSet()));
+    Label last = lastObjectOf(shown(), labelSet());
+    for (const Work* each : now_.work.frames()) {
+        for (const LabelLayers* layers : {&each->scribbles, &each->labels})
+            last = std::max(last, lastObjectOf(*layers, labelSet()));
+    }
     return objectAfter(last, labelSet());
 }
 
@@ -157,11 +168,7 @@ void Document::chooseExtent(const SizeHint& hint, int layer) {
 
 bool Document::accept() {
     if (!isSettled()) return false;
-    edit("Accept", [&] {
-        now_.work.predictionDoubt = Doubt(image_->size());
-        now_.work.proposed.clear();
-        acceptResult();
-    });
+    edit("Accept", [&] { acceptFrame(); });
     return true;
 }
 
@@ -216,6 +223,7 @@ void Document::startAfresh(Label id) {
         writeLabels(renumbered(work().labels, {{id, kNoLabel}}));
         writeScribbles(left);
         now_.work.proposed.erase(id);
+        now_.work.carried = false;
     });
 }
 
@@ -230,7 +238,7 @@ void Document::replaceScribbles(const LabelLayers& scribbles) {
 }
 
 void Document::setLabelSet(const std::string& editName, const LabelSet& labelSet) {
-    edit(editName, [&] {
+    editEveryFrame(editName, [&] {
         const LabelSet old = now_.work.labelSet;
         LabelSet next = labelSet;
         std::map<Label, Label> gone;
@@ -271,8 +279,8 @@ void Document::setLabelSet(const std::string& editName, const LabelSet& labelSet
 }
 
 void Document::turnIntoObjects(const std::set<Label>& ids, const std::string& kindName) {
-    if (!isSettled()) return;
-    edit("Turn into objects", [&] {
+    if (!isSettledInEveryFrame()) return;
+    editEveryFrame("Turn into objects", [&] {
         acceptResult();
         LabelSet names;
         LabelVolume objects(image_->size());
@@ -316,10 +324,10 @@ void Document::setEvidence(Label id, const std::string& image) {
 void Document::moveToLayer(Label id, int layer, const std::optional<LabelVolume>& earlier) {
     const LabelInfo* label = labelSet().find(id);
     if (!label || label->locked || label->objects || label->layer == layer) return;
-    edit("Move to layer", [&, from = label->layer] {
+    editEveryFrame("Move to layer", [&, from = label->layer, present = frame()] {
         keepMovedProposals();
         const LabelVolume seen = only(shown()[from], {id});
-        moveLabel(now_.work, shown(), id, layer, earlier);
+        moveLabel(now_.work, shown(), id, layer, frame() == present ? earlier : std::nullopt);
         now_.work.proposed.erase(id);
         now_.work.labelsAreCoarse = isCoarse();
         now_.result.labels.set(from, renumbered(shown()[from], {{id, kNoLabel}}));
@@ -337,7 +345,7 @@ int Document::roomFor(Label id) const {
 }
 
 void Document::addImages(const std::vector<CaseImage>& added) {
-    edit("Add image", [&] {
+    editEveryFrame("Add image", [&] {
         std::vector<CaseImage>& images = now_.work.images;
         for (const CaseImage& image : added) {
             requireSize(image.voxels->size());
@@ -347,14 +355,24 @@ void Document::addImages(const std::vector<CaseImage>& added) {
                 throw InputError("The case has an image called " + image.name(), "Remove that one first");
             requireRoomForImage(image.source.path,
                                 1 + images.size() - std::ranges::count(images, nullptr, &CaseImage::voxels));
-            images.push_back(image);
+            images.emplace_back(image).showTimePoint(frame());
             if (std::ranges::count(labelSet(), image.name(), &LabelInfo::evidence) > 0) outdateResult();
         }
     });
 }
 
+void Document::moveImage(const std::string& editName, const CaseImage& moved) {
+    requireSize(moved.voxels->size());
+    editEveryFrame(editName, [&] {
+        const auto held = std::ranges::find(now_.work.images, moved.name(), &CaseImage::name);
+        if (held == now_.work.images.end()) return;
+        (*held = moved).showTimePoint(frame());
+        if (std::ranges::count(labelSet(), moved.name(), &LabelInfo::evidence) > 0) outdateResult();
+    });
+}
+
 void Document::removeImage(const std::string& name) {
-    edit("Remove image", [&] {
+    editEveryFrame("Remove image", [&] {
         std::erase_if(now_.work.images, [&](const CaseImage& held) { return held.name() == name; });
         if (std::ranges::count(labelSet(), name, &LabelInfo::evidence) > 0) outdateResult();
     });
@@ -379,6 +397,8 @@ void Document::redo() {
 }
 
 void Document::resume(Past past) {
+    if (past.now.work.frameCount() != frameCount()) return;
+    past.now.open(frame());
     const LabelSet then = std::exchange(past.now.work.labelSet, labelSet());
     const auto refinesAlike = [&](const LabelInfo& old) {
         const LabelInfo* label = labelSet().find(old.id);
@@ -398,7 +418,7 @@ void Document::resume(Past past) {
 
 Document::Past Document::past() const {
     Past past{gesture_ ? gesture_->before : now_, history_, lastNumber_};
-    for (CaseImage& image : past.now.work.images) image.voxels.reset();
+    for (CaseImage& image : past.now.work.images) image = {image.source};
     past.history.replaceImages(past.now.work.images);
     return past;
 }
@@ -418,6 +438,11 @@ bool Document::showResult(std::uint64_t revision, const LiveResult& result) {
         snapshot.resultIsCurrent = true;
         return true;
     };
+    if (takeClosedResult(now_.work, revision, result)) {
+        if (gesture_) takeClosedResult(gesture_->before.work, revision, result);
+        notify(before, false);
+        return true;
+    }
     const bool precedesGesture = gesture_ && settle(gesture_->before);
     if (!settle(now_) && !precedesGesture) return false;
     // Someone who scribbles without a pause still sees the result of the stroke before.
@@ -443,6 +468,9 @@ void Document::edit(const std::string& name, const std::function<void()>& change
     Snapshot before = now_;
     try {
         change();
+        if (!std::ranges::equal(labelSet(), before.work.labelSet, {}, &LabelInfo::layer, &LabelInfo::layer))
+            alignClosedFrames(now_.work);
+        numberRevisions();
     } catch (...) {
         now_ = std::move(before);
         throw;
@@ -468,7 +496,14 @@ void Document::travel(void (History::*step)(Snapshot&)) {
     notify(before, now_.edit != before.edit);
 }
 
+void Document::acceptFrame() {
+    now_.work.predictionDoubt = Doubt(image_->size());
+    now_.work.proposed.clear();
+    acceptResult();
+}
+
 void Document::acceptResult() {
+    now_.work.carried = false;
     now_.work.labelsAreCoarse = isCoarse();
     for (const auto& entry : scribbles().census()) now_.work.proposed.erase(entry.first);
     writeLabels(shown());
@@ -516,6 +551,7 @@ void Document::writeShown(const std::function<LabelLayers(const LabelLayers&)>& 
     LabelLayers next = keepLocked(shown(), rewrite(shown()), lockedIn(shown(), labelSet()));
     if (next == shown()) return;
     if (!now_.resultIsCurrent) keepMovedProposals();
+    now_.work.carried = false;
     now_.result.labels = std::move(next);
     if (now_.resultIsCurrent) {
         acceptResult();
@@ -529,6 +565,7 @@ void Document::takeLabels(const LabelLayers& labels, const LabelSet& names, cons
     now_.work.labelsAreCoarse = coarse || (now_.work.labelsAreCoarse && !labelSet().locked().empty());
     now_.work.predictionDoubt = doubt;
     now_.work.proposed.clear();
+    now_.work.carried = false;
     limn::takeLabels(now_.work, labels, names);
     outdateResult();
     now_.forgetResult();
@@ -552,18 +589,22 @@ void Document::requireSize(const Size3& size) const {
 }
 
 void Document::notify(const Snapshot& before, bool editFinished) {
-    if (now_.resultIsCurrent || before.work.labelSet != labelSet() ||
+    const bool otherFrame = before.work.frame != frame();
+    if (otherFrame || now_.resultIsCurrent || before.work.labelSet != labelSet() ||
         !unsharedBox(before.work.labels, now_.work.labels).empty())
         provisional_.reset();
-    const Change change{unsharedBox(before.work.scribbles, scribbles()),
-                        unsharedBox(before.result.labels, shown()),
-                        unsharedBox(before.result.doubt.volume(), doubt().volume()),
-                        before.work.labelSet != labelSet(),
-                        before.work.settings != settings(),
-                        editFinished,
-                        !sameImages(before.work, now_.work),
-                        unsharedBox(lastDrawn_, drawn()),
-                        before.work.proposed != now_.work.proposed};
+    const Change change{
+        unsharedBox(before.work.scribbles, scribbles()),
+        unsharedBox(before.result.labels, shown()),
+        unsharedBox(before.result.doubt.volume(), doubt().volume()),
+        before.work.labelSet != labelSet(),
+        before.work.settings != settings(),
+        editFinished,
+        !sameImages(before.work, now_.work),
+        unsharedBox(lastDrawn_, drawn()),
+        before.work.proposed != now_.work.proposed,
+        otherFrame,
+        !std::ranges::equal(before.work.closed, now_.work.closed) && (editFinished || !otherFrame)};
     lastDrawn_ = drawn();
     // A copy, since a listener may subscribe another.
     for (const auto& held : std::vector(listeners_)) {

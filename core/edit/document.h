@@ -24,6 +24,10 @@ struct Change {
     /// A box round the changed voxels of drawn().
     Box drawn;
     bool proposed = false;
+    /// Another frame is open.
+    bool frame = false;
+    /// The work or the result of a frame that is not open.
+    bool closedFrames = false;
 };
 
 /// A study and the work on it. Every edit comes through here, obeys the locks, and can be undone.
@@ -45,9 +49,11 @@ public:
 
     /// `result`, if known, is that of the work's strokes. Values that the label set lacks are added to it,
     /// and labels get the layer that they lie in. A `past` counts only if its work is the same, apart from
-    /// the label set. Throws InputError if a volume has another size than the image.
+    /// the label set. `inTime` has an image for each of the work's frames, if that has several. Throws
+    /// InputError if a volume has another size than the image.
     Document(std::shared_ptr<const Image> image, Work work, std::optional<LiveResult> result = {},
-             bool unsaved = false, std::optional<Past> past = {});
+             bool unsaved = false, std::optional<Past> past = {},
+             std::shared_ptr<const ImagesInTime> inTime = {});
     explicit Document(const std::shared_ptr<const Image>& image)
         : Document(image, Work::blank(image->size())) {}
     Document(const Document&) = delete;
@@ -55,7 +61,8 @@ public:
 
     [[nodiscard]] Subscription subscribe(Listener listener);
 
-    const std::shared_ptr<const Image>& image() const { return image_; }
+    /// Of the open frame, as all strokes, labels and edits are unless a call says otherwise.
+    const std::shared_ptr<const Image>& image() const { return inTime_ ? inTime_->at(frame()) : image_; }
     const Geometry& geometry() const { return image_->geometry(); }
     const Work& work() const { return now_.work; }
     const LabelSet& labelSet() const { return now_.work.labelSet; }
@@ -72,8 +79,27 @@ public:
     bool isCoarse() const { return now_.result.coarse || now_.work.labelsAreCoarse; }
     /// Whether no gesture is open, and shown() follows from the strokes as they are.
     bool isSettled() const { return !gesture_ && now_.resultIsCurrent; }
-    /// Nothing unless isSettled(). LiveRefinement::whenSettled() waits for that.
+    bool isSettledInEveryFrame() const { return isSettled() && &nextToRefine() == &now_; }
+    /// Nothing unless it is that. LiveRefinement::whenSettled() waits for it.
     std::optional<SettledWork> settled() const;
+    std::optional<LiveResult> resultToStore() const { return gesture_ ? std::nullopt : now_.resultToStore(); }
+
+    int frame() const { return now_.work.frame; }
+    int frameCount() const { return now_.work.frameCount(); }
+    FrameState stateOf(int frame) const;
+    /// Whether it is carried, and a label of it is in great doubt.
+    bool isDoubtful(int frame) const;
+    /// Ends an open gesture. It is no edit, and does nothing for a frame that the case lacks.
+    void openFrame(int frame);
+    /// Takes labels for all frames, as replaceLabels() does.
+    void replaceFrames(const std::string& editName, const LabelsInTime& frames, const LabelSet& names);
+    /// Takes them in place of what those frames hold, unless they are drawn. Returns how many it took.
+    int adoptCarried(const std::map<int, Proposal>& frames);
+    /// As accept(), in every frame.
+    bool acceptEveryFrame();
+    void clearStrokesOfEveryFrame();
+    /// Takes away the strokes, and all labels that are not locked.
+    void clearFrame();
 
     /// Makes the edits until endGesture() one undo step, and holds refinement back. Outside a gesture, each
     /// edit is a step of its own. Beginning a gesture, undo and redo all end an open one.
@@ -135,6 +161,8 @@ public:
     /// Each takes the place of an image of that name that could not be read. Throws InputError if there are
     /// too many, if the name is taken, or for another size.
     void addImages(const std::vector<CaseImage>& added);
+    /// Puts it in the place of the image of its name, if there is one.
+    void moveImage(const std::string& editName, const CaseImage& moved);
     /// Labels that took their evidence from it turn to the first image.
     void removeImage(const std::string& name);
     /// The factors are brought within their limits, and the region within the study.
@@ -159,8 +187,11 @@ public:
 
     /// Names the inputs of refinement as they are now. Undo brings an earlier revision back.
     std::uint64_t revision() const { return now_.revision; }
-    CaseRequest refineRequest() const { return {image_, now_.work}; }
-    /// Returns false, and drops the result, if `revision` is not the present one.
+    CaseRequest refineRequest() const { return {image(), now_.work}; }
+    /// The open frame, unless only another one waits for its result.
+    const Snapshot& nextToRefine() const;
+    CaseRequest refineRequest(int frame) const;
+    /// Returns false, and drops the result, if no frame has that revision.
     bool showResult(std::uint64_t revision, const LiveResult& result);
     /// Is ignored outside a gesture. It lasts until the result arrives, or the strokes are taken back.
     void showProvisional(LabelLayers labels);
@@ -173,9 +204,14 @@ private:
     };
 
     void resume(Past past);
+    /// Makes a change that bears on the label set or the images in each frame, from the same start.
+    void editEveryFrame(const std::string& name, const std::function<void()>& change);
+    void numberRevisions();
+    static bool takeClosedResult(Work& work, std::uint64_t revision, const LiveResult& result);
     void edit(const std::string& name, const std::function<void()>& change);
     bool commit(std::string name, Snapshot before);
     void travel(void (History::*step)(Snapshot&));
+    void acceptFrame();
     void acceptResult();
     void acceptEarlierObjects(const Mask& mask, Label id);
     void writeScribbles(const LabelLayers& proposed);
@@ -190,6 +226,7 @@ private:
     void notify(const Snapshot& before, bool editFinished);
 
     std::shared_ptr<const Image> image_;
+    std::shared_ptr<const ImagesInTime> inTime_;
     Snapshot now_;
     std::optional<Gesture> gesture_;
     /// Lies outside the snapshots, so that nothing can store, accept or export it.

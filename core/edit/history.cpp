@@ -17,8 +17,25 @@ std::int64_t bytesOf(const LabelSet& labels) {
 std::int64_t bytesBeyond(const std::vector<CaseImage>& images, const std::vector<CaseImage>& others) {
     std::int64_t bytes = 0;
     for (const CaseImage& image : images) {
-        if (image.voxels && std::ranges::find(others, image.voxels, &CaseImage::voxels) == others.end())
-            bytes += std::ssize(image.voxels->bytes());
+        if (image.voxels && std::ranges::count(others, image.firstVoxels(), &CaseImage::firstVoxels) == 0)
+            bytes += std::ssize(image.voxels->bytes()) * (image.inTime ? std::ssize(*image.inTime) : 1);
+    }
+    return bytes;
+}
+
+std::int64_t voxelBytesBeyond(const Work& then, const Work& now) {
+    return unsharedBytes(then.scribbles, now.scribbles) + unsharedBytes(then.labels, now.labels) +
+           unsharedBytes(then.predictionDoubt.volume(), now.predictionDoubt.volume());
+}
+
+/// Both have the same frame open.
+std::int64_t closedBytesBeyond(const Work& then, const Work& now) {
+    auto bytes = static_cast<std::int64_t>(then.closed.size() * sizeof(then.closed[0]));
+    for (std::size_t frame = 0; frame < then.closed.size(); ++frame) {
+        const auto &ours = then.closed[frame], &theirs = now.closed[frame];
+        if (!ours || ours == theirs) continue;
+        bytes += std::int64_t{sizeof(Snapshot)} +
+                 voxelBytesBeyond(ours->work, theirs ? theirs->work : Work::blank(then.labels.size()));
     }
     return bytes;
 }
@@ -31,17 +48,16 @@ void History::record(std::string name, Snapshot before, const Snapshot& now) {
     recount(now);
 }
 
-void History::recount(const Snapshot& now) {
+void History::recount(const Snapshot& present) {
     for (Steps* steps : {&past_, &future_}) {
         if (steps->empty()) continue;
         Step& step = steps->back();
         const Snapshot& then = step.snapshot;
-        step.workBytes =
-            std::int64_t{sizeof(Step)} + bytesOf(then.work.labelSet) +
-            unsharedBytes(then.work.scribbles, now.work.scribbles) +
-            unsharedBytes(then.work.labels, now.work.labels) +
-            unsharedBytes(then.work.predictionDoubt.volume(), now.work.predictionDoubt.volume()) +
-            bytesBeyond(then.work.images, now.work.images);
+        Snapshot now = present;
+        now.open(then.work.frame);
+        step.workBytes = std::int64_t{sizeof(Step)} + bytesOf(then.work.labelSet) +
+                         voxelBytesBeyond(then.work, now.work) + closedBytesBeyond(then.work, now.work) +
+                         bytesBeyond(then.work.images, now.work.images);
         step.resultBytes = unsharedBytes(then.result.labels, now.result.labels) +
                            unsharedBytes(then.result.doubt.volume(), now.result.doubt.volume());
     }
@@ -65,8 +81,11 @@ void History::followLabels(const LabelSet& then, const LabelSet& now) {
 void History::replaceImages(const std::vector<CaseImage>& images) {
     for (Steps* steps : {&past_, &future_}) {
         for (Step& step : *steps) {
-            for (const CaseImage& image : images)
-                std::ranges::replace(step.snapshot.work.images, image, image);
+            Work& work = step.snapshot.work;
+            for (CaseImage image : images) {
+                image.showTimePoint(work.frame);
+                std::ranges::replace(work.images, image, image);
+            }
         }
     }
 }
@@ -93,6 +112,7 @@ void History::move(Steps& from, Steps& to, Snapshot& now) {
     if (from.empty()) return;
     Snapshot& target = from.back().snapshot;
     if (!from.back().holdsResult) target.forgetResult();
+    now.open(target.work.frame);
     to.push_back({from.back().name, now});
     now = std::move(target);
     from.pop_back();

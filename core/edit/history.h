@@ -9,21 +9,6 @@
 
 namespace limn {
 
-/// A document at one moment.
-struct Snapshot {
-    /// Falls back to the accepted labels, which are the whole result if there are no strokes.
-    void forgetResult() {
-        result = {work.labels, work.predictionDoubt};
-        resultIsCurrent = work.scribbles.allZero();
-    }
-
-    Work work;
-    LiveResult result;
-    bool resultIsCurrent = true;
-    /// Equal numbers mean equal work, and equal inputs of refinement.
-    std::uint64_t edit = 1, revision = 1;
-};
-
 /// The snapshots that undo and redo return to. Each costs the bricks that it does not share with the next.
 /// Over budget, old results go first, since refinement gives them again; then old steps. The last step stays.
 class History {
@@ -32,8 +17,8 @@ public:
 
     void record(std::string name, Snapshot before, const Snapshot& now);
     /// Call when the present snapshot has got another result.
-    void recount(const Snapshot& now);
-    /// Do nothing if there is no such step.
+    void recount(const Snapshot& present);
+    /// Do nothing if there is no such step. They open the frame that the step was made in.
     void undo(Snapshot& now) { move(past_, future_, now); }
     void redo(Snapshot& now) { move(future_, past_, now); }
 

@@ -3,7 +3,9 @@
 #include <format>
 #include <utility>
 
+#include <algorithm>
 #include "core/edit/label_algebra.h"
+#include "core/edit/proposal.h"
 #include "core/volume/objects.h"
 #include "core/volume/overlap.h"
 
@@ -12,6 +14,24 @@ namespace {
 
 LabelVolume without(const LabelVolume& volume, Label id) {
     return renumbered(volume, {{id, kNoLabel}});
+}
+
+bool liesInLayers(const LabelLayers& layers, const LabelSet& names) {
+    return std::ranges::all_of(layers.layerOfEach(), [&](const auto& entry) {
+        return entry.first == kBackgroundStroke || names.describe(entry.first).layer == entry.second;
+    });
+}
+
+/// Returns whether anything had to move.
+bool alignFrame(Work& frame, const LabelSet& names) {
+    if (liesInLayers(frame.labels, names) && liesInLayers(frame.scribbles, names)) return false;
+    const Census strokes = frame.scribbles.census();
+    frame.labels = repacked(frame.labels, names);
+    frame.scribbles = strokesInLayers(frame.scribbles, names);
+    if (!liesInLayers(frame.labels, names) || frame.scribbles.census() != strokes)
+        throw InputError(std::format("Labels that would share a layer overlap in frame {}", frame.frame + 1),
+                         "Choose another layer, or erase where they meet");
+    return true;
 }
 
 }  // namespace
@@ -52,6 +72,36 @@ void takeLabels(Work& work, const LabelLayers& labels, const LabelSet& names) {
     work.labels = keepLocked(work.labels, repacked(labels, wishes), locked);
     noteLayers(work.labelSet, work.labels);
     work.scribbles = strokesInLayers(work.scribbles, work.labelSet);
+}
+
+void takeLabels(Snapshot& now, const LabelsInTime& frames, const LabelSet& names) {
+    const int present = now.work.frame;
+    const RefineSettings settings = now.work.settings;
+    for (int frame = 0; frame < std::ssize(frames); ++frame) {
+        now.open(frame);
+        Work& work = now.work;
+        takeLabels(work, frames[frame].voxels, frame == 0 ? names : LabelSet());
+        work.carried = frames[frame].carried;
+        work.proposed =
+            work.carried ? Proposal::of(frames[frame].voxels, work.labelSet).trust : LabelTrusts();
+        for (const Label id : work.labelSet.locked()) work.proposed.erase(id);
+        work.predictionDoubt = Doubt(work.labels.size());
+        work.labelsAreCoarse = work.labelsAreCoarse && !work.labelSet.locked().empty();
+        now.forgetResult();
+        now.revision = 0;
+    }
+    now.open(present);
+    now.work.settings = settings;
+    if (alignFrame(now.work, now.work.labelSet)) now.forgetResult();
+    alignClosedFrames(now.work);
+}
+
+void alignClosedFrames(Work& work) {
+    for (std::shared_ptr<const Snapshot>& closed : work.closed) {
+        if (!closed) continue;
+        if (Work own = closed->work; alignFrame(own, work.labelSet))
+            closed = std::make_shared<const Snapshot>(Snapshot::of(std::move(own)));
+    }
 }
 
 void takeStrokes(Work& work, const LabelLayers& scribbles) {

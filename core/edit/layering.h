@@ -14,6 +14,13 @@ LabelLayers strokesInLayers(const LabelLayers& scribbles, const LabelSet& labels
 /// if the layers run out.
 void takeLabels(Work& work, const LabelLayers& labels, const LabelSet& names);
 
+/// The same for each frame. Those that are marked as carried become proposals.
+void takeLabels(Snapshot& now, const LabelsInTime& frames, const LabelSet& names);
+
+/// Moves the labels and strokes of the closed frames into the layers that the label set now gives them.
+/// Throws InputError if they overlap there.
+void alignClosedFrames(Work& work);
+
 /// Replaces the strokes. Those of a file with one layer go to their labels' layers, and its background
 /// strokes to all that have labels or strokes.
 void takeStrokes(Work& work, const LabelLayers& scribbles);

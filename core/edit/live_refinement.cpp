@@ -28,18 +28,19 @@ LiveRefinement::LiveRefinement(Document& document, CaseRefiner& refiner, Worker&
 }
 
 void LiveRefinement::whenSettled(SettledCallback callback) {
-    waiting_.push_back(std::move(callback));
-    if (!status_.busy && !document_.isSettled() && !document_.inGesture()) refine();
+    waiting_.emplace_back(document_.frame(), std::move(callback));
+    if (!status_.busy && !document_.isSettledInEveryFrame() && !document_.inGesture()) refine();
     answerWaiting();
 }
 
 void LiveRefinement::retry() {
     if (status_.busy || document_.inGesture()) return;
-    if (!document_.isSettled() || (document_.isCoarse() && !document_.scribbles().allZero())) refine();
+    if (!document_.isSettledInEveryFrame() || (document_.isCoarse() && !document_.scribbles().allZero()))
+        refine();
 }
 
 void LiveRefinement::openPrediction(std::shared_ptr<const ClassScores> scores) {
-    deciding_ = true;
+    deciding_ = document_.frame();
     requestedRevision_.reset();
     submit([&refiner = refiner_, request = document_.refineRequest(),
             scores = std::move(scores)](const std::stop_token& stop) {
@@ -49,7 +50,7 @@ void LiveRefinement::openPrediction(std::shared_ptr<const ClassScores> scores) {
 }
 
 void LiveRefinement::cancelPrediction() {
-    if (!std::exchange(deciding_, false)) return;
+    if (!std::exchange(deciding_, std::nullopt)) return;
     stopJob();
     follow();
 }
@@ -59,8 +60,8 @@ void LiveRefinement::follow() {
     if (document_.inGesture()) return sketch();
     sketch_.cancel();
     followed_ = document_.scribbles();
-    if (requestedRevision_ != document_.revision()) {
-        if (!document_.isSettled()) {
+    if (requestedRevision_ != document_.nextToRefine().revision) {
+        if (!document_.isSettledInEveryFrame()) {
             refine();
         } else if (requestedRevision_) {
             stopJob();
@@ -70,9 +71,10 @@ void LiveRefinement::follow() {
 }
 
 void LiveRefinement::refine() {
-    requestedRevision_ = document_.revision();
-    submit([&refiner = refiner_, request = document_.refineRequest(),
-            shown = document_.shown()](const std::stop_token& stop) {
+    const Snapshot& next = document_.nextToRefine();
+    requestedRevision_ = next.revision;
+    submit([&refiner = refiner_, request = document_.refineRequest(next.work.frame),
+            shown = next.result.labels](const std::stop_token& stop) {
         CaseResult refined = refiner.refine(request, stop);
         throwIfStopped(stop);
         LabelVolume changed = difference(shown, refined.live.labels);
@@ -149,13 +151,14 @@ void LiveRefinement::receive(const Outcome& outcome) {
     if (deciding_) {
         if (outcome.result) {
             document_.endGesture();
+            document_.openFrame(*deciding_);
             document_.adoptPrediction(*outcome.result);
         }
-        deciding_ = false;
+        deciding_.reset();
     } else if (outcome.result) {
         const std::uint64_t revision = *requestedRevision_;
-        const bool foreshown = document_.isProvisional();
-        if (document_.showResult(revision, *outcome.result) && !foreshown && listeners_.resultChanged) {
+        const bool unseen = document_.isProvisional() || revision != document_.revision();
+        if (document_.showResult(revision, *outcome.result) && !unseen && listeners_.resultChanged) {
             listeners_.resultChanged(outcome.changed);
         }
         if (!status_.busy) requestedRevision_.reset();
@@ -175,8 +178,9 @@ void LiveRefinement::answerWaiting() {
     // A callback may edit the document, or close it and this with it.
     const Job::Link self = lifetime_.link();
     while (self.live() && !waiting_.empty() && !status_.busy && !document_.inGesture()) {
-        const SettledCallback callback = std::move(waiting_.front());
+        const auto [frame, callback] = std::move(waiting_.front());
         waiting_.erase(waiting_.begin());
+        document_.openFrame(frame);
         callback(document_.settled());
     }
 }

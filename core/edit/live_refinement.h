@@ -40,7 +40,8 @@ public:
     const Status& status() const { return status_; }
 
     /// Calls back once the result has caught up with the strokes: at once if it has. For Accept, locking,
-    /// saving, exporting and the finishing tools. A refinement that had failed is tried again.
+    /// saving, exporting and the finishing tools. A refinement that had failed is tried again. The present
+    /// frame is open then, even if the user has left it meanwhile.
     void whenSettled(SettledCallback callback);
 
     /// Refines again, as after a change of device or budget, if the result is coarse or refinement failed.
@@ -74,9 +75,11 @@ private:
     std::optional<std::uint64_t> requestedRevision_;
     /// The scribbles of the last result or sketch that was asked for.
     LabelLayers followed_;
-    bool deciding_ = false;
+    /// The frame that a prediction is being opened for.
+    std::optional<int> deciding_;
     Job lifetime_, result_, sketch_;
-    std::vector<SettledCallback> waiting_;
+    /// Each with the frame that it was asked in.
+    std::vector<std::pair<int, SettledCallback>> waiting_;
     Document::Subscription subscription_;
 };
 

@@ -21,15 +21,17 @@ limn_library(io
         encoding.cpp export.cpp folder_entries.cpp image_names.cpp import_labels.cpp label_files.cpp label_table.cpp
         open_study.cpp regions.cpp resample.cpp study.cpp study_folder.cpp text.cpp
         dicom/character_sets.cpp dicom/codecs.cpp dicom/data_set.cpp dicom/derived_file.cpp dicom/dicom_file.cpp
+        dicom/frame_times.cpp
         dicom/image_plane.cpp dicom/lab_colour.cpp dicom/modality_lut.cpp dicom/pet_times.cpp dicom/seg_reader.cpp
         dicom/seg_writer.cpp dicom/series_reader.cpp dicom/slabs.cpp dicom/slice_grid.cpp dicom/stacks.cpp
         dicom/structure_set.cpp dicom/structure_set_writer.cpp dicom/suv.cpp dicom/tiles.cpp
-        labels/caret_table.cpp labels/contours.cpp labels/csv_table.cpp labels/label_canvas.cpp
+        labels/caret_table.cpp labels/carried_field.cpp labels/contours.cpp labels/csv_table.cpp labels/label_canvas.cpp
         labels/label_values.cpp labels/name_matching.cpp labels/placement.cpp labels/scores.cpp
         labels/segment_packer.cpp labels/slicer_segments.cpp labels/surfaces.cpp
         volumes/metaimage.cpp volumes/nifti.cpp volumes/nifti_placement.cpp volumes/nrrd.cpp volumes/raw_reader.cpp
         volumes/slice_names.cpp volumes/text_header.cpp volumes/tiff_axes.cpp volumes/tiff_file.cpp
-        volumes/tiff_ome.cpp volumes/tiff_stack.cpp volumes/volume_reader.cpp volumes/volume_writer.cpp
+        volumes/tiff_ome.cpp volumes/tiff_stack.cpp volumes/tiff_writer.cpp volumes/volume_reader.cpp
+        volumes/volume_writer.cpp
     PUBLIC limn_atomic_file limn_volume
     PRIVATE charls gdcmMSFF ICU::uc limn_host_memory limn_json pugixml::pugixml TIFF::TIFF VTK::FiltersCore VTK::ImagingCore
             zlib-ng::zlib)

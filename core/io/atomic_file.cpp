@@ -44,6 +44,16 @@ void AtomicFile::write(std::span<const std::byte> bytes) {
     if (!stream_.write(reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes))) fail(lastError());
 }
 
+void AtomicFile::writeWith(const std::function<bool(const fs::path&)>& writer) {
+    const PartPath folder(destination_);
+    const fs::path file = folder.path() / destination_.filename();
+    std::error_code error;
+    fs::create_directory(folder.path(), error);
+    if (error) fail(error);
+    errno = 0;
+    if (!writer(file) || !(stream_ << std::ifstream(file, std::ios::binary).rdbuf())) fail(lastError());
+}
+
 void AtomicFile::commit() {
     errno = 0;
     stream_.close();

@@ -6,6 +6,7 @@
 #include <span>
 #include <string_view>
 
+#include <functional>
 #include "core/io/part_path.h"
 
 namespace limn {
@@ -18,6 +19,10 @@ public:
 
     void write(std::span<const std::byte> bytes);
     void write(std::string_view text) { write(std::as_bytes(std::span(text))); }
+
+    /// Instead of write(), for a library that must open the file itself, under a name with its extension.
+    /// `writer` returns whether it has succeeded.
+    void writeWith(const std::function<bool(const std::filesystem::path&)>& writer);
 
     /// Returns once the file is on the disk under its name.
     void commit();

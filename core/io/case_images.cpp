@@ -20,8 +20,8 @@ constexpr std::int64_t kLeastSlices = 4;
 /// The best first.
 std::vector<std::string> namesFor(const Study& study) {
     std::vector<std::string> names{study.imageName};
-    if (study.frameCount > 1 && study.frameCount <= kMostFramesAsImages)
-        names.push_back(std::format("Channel {}", study.frame));
+    if (study.channelCount() > 1 && study.channelCount() <= kMostFramesAsImages)
+        names.push_back(std::format("Channel {}", study.time.channelOf(study.frame - 1) + 1));
     if (study.modality == "CT" || study.modality == "PT")
         names.emplace_back(study.modality == "PT" ? "PET" : "CT");
     names.push_back(study.description);
@@ -51,16 +51,16 @@ std::string frameOfReferenceOf(const Study& study) {
     return study.isDicom() ? study.source->dicom->frameOfReference() : std::string();
 }
 
-/// By where the files put the voxels, so that a spacing which the user sets moves all images alike. Sets
-/// `ownVoxels` if it resamples.
-Image placed(const Study& read, const Study& study, std::shared_ptr<const Image>& ownVoxels,
-             Warnings& warnings, const Progress& progress) {
-    const Geometry& own = read.geometry();
-    const Geometry& grid = study.source ? study.source->geometry : study.geometry();
-    if (grid.matches(own) || study.geometry().matches(own)) return *read.image;
+/// Sets `ownVoxels` if it resamples along straight lines.
+Image placed(const Study& read, const ImageSource& source, const Study& study,
+             std::shared_ptr<const Image>& ownVoxels, Warnings& warnings, const Progress& progress) {
+    const Geometry &own = read.geometry(), &grid = gridOnFile(study);
+    const Transform& transform = source.transform;
+    const bool asItLies = transform.isIdentity();
+    if (asItLies && (grid.matches(own) || study.geometry().matches(own))) return *read.image;
     // Two images that both start at the origin may well differ in their spacing.
     const bool lost = hasLostPosition(own, grid) && own.origin() != grid.origin();
-    if (!read.orientationKnown || !study.orientationKnown || lost) {
+    if (asItLies && (!read.orientationKnown || !study.orientationKnown || lost)) {
         if (own.size() == grid.size()) {
             warnings.emplace_back(
                 "It or the study has no position in the patient, so voxels were matched by index. Check that "
@@ -74,20 +74,30 @@ Image placed(const Study& read, const Study& study, std::shared_ptr<const Image>
                              "Save both with their geometry");
         }
     }
-    Resampled result = resampled(*read.image, grid, progress);
-    if (result.covered == 0) {
-        throw InputError(read.path, "The image does not overlap the case",
-                         "Check that it belongs to it, and register it to the first image if need be");
-    }
+    Resampled result = resampled(*read.image, grid, transform, progress);
+    if (result.covered == 0) throw NoOverlap(source);
     const double share = static_cast<double>(result.covered) / static_cast<double>(grid.size().count());
     if (share < 0.9)
         warnings.push_back(
             std::format("It covers {:.2g}% of the case. Elsewhere it shows its least value.", 100 * share));
-    ownVoxels = carriedAlong(*read.image, grid, study.geometry());
+    if (!transform.warp)
+        ownVoxels =
+            carriedAlong(read.image->withGeometry(transform.affine.inverse()(own)), grid, study.geometry());
     return std::move(result.image);
 }
 
+/// A file with as many frames as the case has time points follows it in time, unless it calls them channels.
+TimeAxis timeBeside(const VolumeHeader& header, int timePoints) {
+    const TimeAxis own =
+        timeAxisOf(header, header.time ? std::nullopt : std::optional(FramesAre::TimePoints));
+    return own.points == timePoints ? own : TimeAxis();
+}
+
 }  // namespace
+
+const Geometry& gridOnFile(const Study& study) {
+    return study.source ? study.source->geometry : study.geometry();
+}
 
 std::shared_ptr<const Image> carriedAlong(const Image& image, const Geometry& from, const Geometry& to) {
     const Geometry& own = image.geometry();
@@ -102,14 +112,19 @@ CaseImage firstImageOf(const Study& study) {
             study.image,
             study.modality,
             study.inverted,
-            study.suvFactor};
+            study.suvFactor,
+            nullptr,
+            study.inTime};
 }
 
 std::vector<ImageSource> companionsWithin(const Study& study, const Progress& progress) {
     if (study.path.empty()) return {};
     std::vector<ImageSource> found;
-    for (int frame = 1; frame <= study.frameCount && study.frameCount <= kMostFramesAsImages; ++frame) {
-        if (frame != study.frame) found.push_back({study.path, {}, study.series, frame});
+    for (int channel = 0; channel < study.channelCount() && study.channelCount() <= kMostFramesAsImages;
+         ++channel) {
+        const int frame = study.time.frameOf(study.inTime ? 0 : study.timePoint(), channel) + 1;
+        if (channel != study.time.channelOf(study.frame - 1))
+            found.push_back({study.path, {}, study.series, frame});
     }
     if (study.seriesCount > 1 && !frameOfReferenceOf(study).empty()) {
         for (const SeriesSummary& series : listSeries(study.path, Thumbnails::No, progress)) {
@@ -127,11 +142,14 @@ std::vector<ImageSource> companionsOf(const Study& study, const Progress& progre
                                                                          : found;
 }
 
-std::vector<ImageSource> imagesIn(const fs::path& path, std::optional<int> series, const Progress& progress) {
-    const int frames = openVolume(path, {series}, progress).reader->header().frames;
-    std::vector<ImageSource> found;
-    for (int frame = 1; frame <= (frames <= kMostFramesAsImages ? frames : 1); ++frame)
-        found.push_back({fs::absolute(path).lexically_normal(), {}, series, frame});
+std::vector<ImageSource> imagesIn(const fs::path& path, std::optional<int> series, int timePoints,
+                                  const Progress& progress) {
+    const OpenVolume volume = openVolume(path, {series}, progress);
+    const TimeAxis time = timeBeside(volume.reader->header(), timePoints);
+    const int channels = volume.reader->header().frames / time.points;
+    std::vector<ImageSource> found(channels <= kMostFramesAsImages ? channels : 1);
+    for (int channel = 0; ImageSource& source : found)
+        source = {fs::absolute(path).lexically_normal(), {}, series, time.frameOf(0, channel++) + 1};
     return found;
 }
 
@@ -143,22 +161,33 @@ bool isSameImage(const ImageSource& a, const ImageSource& b) {
 
 CaseImage readCaseImage(ImageSource source, const Study& study, std::span<const CaseImage> others,
                         Warnings& warnings, const Progress& progress) {
-    Study read = openStudy(source.path,
-                           {source.series, source.frame,
-                            source.path == study.path && source.series.value_or(1) == study.series
-                                ? std::optional(study.image->size())
-                                : std::nullopt},
-                           progress.part(0, 0.7));
+    const bool isOwnFile = source.path == study.path && source.series.value_or(1) == study.series;
+    StudyChoice choice{source.series, source.frame,
+                       isOwnFile ? std::optional(study.image->size()) : std::nullopt};
+    choice.inTime =
+        study.inTime &&
+        timeBeside(openVolume(source.path, choice, {progress.stop}).reader->header(), study.time.points)
+                .points > 1;
+    choice.framesAre = FramesAre{choice.inTime || (isOwnFile && study.time.points > 1)};
+    Study read = openStudy(source.path, choice, progress.part(0, 0.7));
     read.imageName = source.name;
     Warnings own;
-    if (read.frameCount > kMostFramesAsImages)
+    if (read.channelCount() > kMostFramesAsImages)
         own.push_back(
             std::format("There are {} frames, and only number {} is added.", read.frameCount, read.frame));
-    if (read.isDicom() && study.isDicom() && frameOfReferenceOf(read) != frameOfReferenceOf(study))
+    if (source.transform.isIdentity() && read.isDicom() && study.isDicom() &&
+        frameOfReferenceOf(read) != frameOfReferenceOf(study))
         own.emplace_back("It has another frame of reference than the study. Check that the two line up.");
     std::shared_ptr<const Image> ownVoxels;
-    auto voxels = std::make_shared<const Image>(
-        placed(read, study, ownVoxels, own, progress.part(0.7, 1)).withGeometry(study.geometry()));
+    auto frames = std::make_shared<ImagesInTime>();
+    for (int point = 0, count = read.timePoints(); point < count; ++point) {
+        Warnings repeats;
+        read.showTimePoint(point);
+        frames->push_back(std::make_shared<const Image>(
+            placed(read, source, study, ownVoxels, point == 0 ? own : repeats,
+                   progress.part(0.7 + 0.3 * point / count, 0.7 + 0.3 * (point + 1) / count))
+                .withGeometry(study.geometry())));
+    }
 
     const auto isFree = [&](const std::string& name) {
         return name != firstImageOf(study).name() &&
@@ -176,10 +205,15 @@ CaseImage readCaseImage(ImageSource source, const Study& study, std::span<const 
         if (std::ranges::count(study.warnings, warning) == 0) warnings.push_back(warning);
     }
     for (const std::string& warning : own) warnings.push_back(source.name + ": " + warning);
-    if (read.modality != "PT" && read.modality != "NM" && channelKeyOf(source.name) != "pet")
+    if (read.inTime || (read.modality != "PT" && read.modality != "NM" && channelKeyOf(source.name) != "pet"))
         ownVoxels.reset();
-    return {std::move(source), std::move(voxels), read.modality,
-            read.inverted,     read.suvFactor,    std::move(ownVoxels)};
+    return {std::move(source),
+            frames->at(read.inTime ? study.timePoint() : 0),
+            read.modality,
+            read.inverted,
+            read.suvFactor,
+            std::move(ownVoxels),
+            read.inTime ? frames : nullptr};
 }
 
 }  // namespace limn

@@ -21,6 +21,7 @@ namespace fs = std::filesystem;
 namespace {
 
 constexpr double kCheckingShare = 0.4;
+constexpr auto kSplitsFile = "splits_final.json";
 /// In degrees. ITK refuses axes whose cosine is above 0.0001.
 constexpr double kShearForItk = 0.003;
 
@@ -39,7 +40,7 @@ struct Survey {
 };
 
 bool holdsOnlyDataSet(const fs::path& folder) {
-    const std::set<fs::path> own{"dataset.json", "imagesTr", "imagesTs", "labelsTr"};
+    const std::set<fs::path> own{"dataset.json", kSplitsFile, "imagesTr", "imagesTs", "labelsTr"};
     return !DeclaredLabels::of(folder).originalIds.empty() &&
            std::ranges::all_of(fs::directory_iterator(folder),
                                [&](const auto& entry) { return own.contains(entry.path().filename()); });
@@ -97,12 +98,19 @@ private:
 /// Masks get the ids that `known` has for them. Other files' labels keep their own.
 ImportedLabels labelsOf(const DatasetCase& one, const Study& study, const DatasetRequest& request,
                         const LabelSet& known, const std::stop_token& stop) {
-    if (one.labels) return {objectsAsOne(one.labels->first, request.labels)};
-    ImportedLabels read = importLabelFiles(one.labelFiles, study, known, {stop});
-    if (!request.regions.empty() && read.names.empty())
-        read.voxels = expandRegions(read.voxels[0], request.regions, request.labels);
-    if (request.labels.objects())
-        read.voxels = objectsAsOne(repacked(read.voxels, request.labels), request.labels);
+    ImportedLabels read =
+        one.labels ? ImportedLabels{.voxels = one.labels->first[0].voxels, .inTime = one.labels->first}
+                   : importLabelFiles(one.labelFiles, study, known, {stop});
+    if (!study.inTime) read.inTime.clear();
+    if (study.inTime && read.inTime.empty())
+        throw InputError("The study has time points, and its labels have none",
+                         "Open the case, and mark it as done again");
+    const bool holdsRegions = !one.labels && !request.regions.empty() && read.names.empty();
+    read.rewrite([&](LabelLayers voxels) {
+        if (holdsRegions) voxels = expandRegions(voxels[0], request.regions, request.labels);
+        return request.labels.objects() ? objectsAsOne(repacked(voxels, request.labels), request.labels)
+                                        : voxels;
+    });
     return read;
 }
 
@@ -117,6 +125,24 @@ ImportedLabels matchedLabelsOf(const DatasetCase& one, const Study& study, const
     return read;
 }
 
+/// The time points that are written: those that are drawn, or all if there are no labels.
+std::vector<int> pointsOf(const Study& study, const LabelsInTime& frames) {
+    std::vector<int> points;
+    for (int point = 0; point < study.timePoints(); ++point) {
+        if (frames.size() <= 1 || frames[point].isDrawn()) points.push_back(point);
+    }
+    return points;
+}
+
+void requireFinite(Study channel, std::span<const int> points) {
+    for (const int point : points) {
+        channel.showTimePoint(point);
+        if (const std::int64_t count = countNonFinite(*channel.image); count > 0)
+            throw InputError("NaN or infinity is in " + counted(count, "voxel") + " of the image",
+                             "Replace those values");
+    }
+}
+
 std::string gridText(const Geometry& grid) {
     const Spacing spacing = grid.spacing();
     const WorldPoint& origin = grid.origin();
@@ -129,15 +155,15 @@ std::string gridText(const Geometry& grid) {
 void check(const DatasetCase& one, const DatasetRequest& request, Survey& survey, const Progress& progress) {
     const std::vector<Study> channels = channelsOf(one, request, progress);
     const Study& study = channels[0];
-    for (const Study& channel : channels) {
-        if (channel.nonFiniteVoxels > 0)
-            throw InputError(
-                "NaN or infinity is in " + counted(channel.nonFiniteVoxels, "voxel") + " of the image",
-                "Replace those values");
-    }
+    const ImportedLabels labels = one.isLabelled()
+                                      ? matchedLabelsOf(one, study, request, survey.labels, progress.stop)
+                                      : ImportedLabels();
+    const LabelsInTime frames = labels.frames();
+    const std::vector<int> points = pointsOf(study, frames);
+    for (const Study& channel : channels) requireFinite(channel, points);
     if (!survey.channels) survey.channels.emplace(channels, request);
     survey.channels->arranged(channels);
-    for (const Study& further : std::span(channels).subspan(study.frameCount)) {
+    for (const Study& further : std::span(channels).subspan(study.channelCount())) {
         for (const std::string& warning : further.warnings)
             survey.warnings.push_back(one.name + ", " + warning);
     }
@@ -146,7 +172,6 @@ void check(const DatasetCase& one, const DatasetRequest& request, Survey& survey
     survey.warnings.insert(survey.warnings.end(), study.warnings.begin(), study.warnings.end());
     if (!one.isLabelled()) return;
 
-    const ImportedLabels labels = matchedLabelsOf(one, study, request, survey.labels, progress.stop);
     if (labels.resampled) {
         throw InputError("The labels' grid" + (labels.grid ? " (" + gridText(*labels.grid) + ")" : "") +
                              " does not match the image's (" + gridText(study.geometry()) + ")",
@@ -155,9 +180,14 @@ void check(const DatasetCase& one, const DatasetRequest& request, Survey& survey
     if (!labels.suspicion.empty())
         throw InputError(one.labelFiles.at(0).path, labels.suspicion, "Put its labels there instead");
     survey.changedIds[one.name] = labels.changedIds;
-    if (labels.voxels.allZero()) survey.empty.push_back(one.name);
+    if (!study.inTime && labels.voxels.allZero()) survey.empty.push_back(one.name);
+    if (const auto carried = std::ranges::count(frames, true, &FrameLabels::carried);
+        study.inTime && (carried > 0 || points.empty()))
+        survey.warnings.push_back(
+            std::format("{}: {} of its {} frames are drawn or accepted, and only those are exported.",
+                        one.name, points.size(), frames.size()));
     std::vector<std::string> undeclared;
-    for (const auto& [id, extent] : labels.voxels.census()) {
+    for (const auto& [id, extent] : censusOf(frames)) {
         if (!request.labels.empty() && !request.labels.contains(id))
             undeclared.push_back(std::to_string(id) + (labels.names.contains(id)
                                                            ? " (" + labels.names.describe(id).name + ")"
@@ -169,12 +199,16 @@ void check(const DatasetCase& one, const DatasetRequest& request, Survey& survey
         throw InputError("It holds ids that are not declared: " + someOf(undeclared),
                          "Add them to the label set, or remove them");
     survey.warnings.insert(survey.warnings.end(), labels.warnings.begin(), labels.warnings.end());
-    if (request.format == DatasetFormat::NnUnet) {
-        survey.coder.add(labels.voxels);
-    } else if (const Flattened flat(labels.voxels); flat.overlapping > 0) {
-        survey.warnings.push_back(one.name + ": " + flat.explanation(survey.labels) +
-                                  " nnU-Net's layout keeps them whole.");
+    std::string loss;
+    for (const int point : points) {
+        if (request.format == DatasetFormat::NnUnet) {
+            survey.coder.add(frames[point].voxels);
+        } else if (loss.empty()) {
+            loss = Flattened(frames[point].voxels).explanation(survey.labels);
+        }
     }
+    if (!loss.empty())
+        survey.warnings.push_back(one.name + ": " + loss + " nnU-Net's layout keeps them whole.");
 }
 
 Survey checkAll(const std::vector<DatasetCase>& cases, const DatasetRequest& request,
@@ -214,26 +248,37 @@ Survey checkAll(const std::vector<DatasetCase>& cases, const DatasetRequest& req
 
 using Encode = std::function<LabelVolume(const LabelLayers&)>;
 
-void write(const DatasetCase& one, const DatasetRequest& request, const Survey& survey, const Encode& encode,
-           const StagedFolder& out, const Progress& progress) {
-    const std::vector<Study> channels =
-        survey.channels->arranged(channelsOf(one, request, progress.part(0, 0.4)));
-    // dataset.json can hold no other names than UTF-8.
-    const std::string name = toUtf8(one.name);
+/// Returns the names that it has written the case under.
+std::vector<std::string> write(const DatasetCase& one, const DatasetRequest& request, const Survey& survey,
+                               const Encode& encode, const StagedFolder& out, const Progress& progress) {
+    const std::vector<Study> read = channelsOf(one, request, progress.part(0, 0.4));
+    std::vector<Study> channels = survey.channels->arranged(read);
+    const LabelsInTime frames = one.isLabelled()
+                                    ? labelsOf(one, read[0], request, survey.labels, progress.stop).frames()
+                                    : LabelsInTime();
     const fs::path images = out.folder(one.isLabelled() ? "imagesTr" : "imagesTs");
-    if (request.format == DatasetFormat::NnUnet) {
-        for (int number = 0; const Study& channel : channels)
-            exportImage(images / std::format("{}_{:04}.nii.gz", name, number++), channel, {progress.stop});
-    } else {
-        AtomicFile file(images / (name + ".nii.gz"));
-        writeNifti(file, outgoingImage(channels), Compression::Gzip, progress.part(0.4, 0.9));
-        file.commit();
+    std::vector<std::string> names;
+    for (const int point : pointsOf(read[0], frames)) {
+        progress.report(0.4 + 0.6 * point / read[0].timePoints());
+        // dataset.json can hold no other names than UTF-8.
+        const std::string& name = names.emplace_back(
+            toUtf8(one.name) + (read[0].inTime ? std::format("_frame{:02}", point + 1) : ""));
+        for (Study& channel : channels) channel.showTimePoint(point);
+        if (request.format == DatasetFormat::NnUnet) {
+            for (int number = 0; const Study& channel : channels)
+                exportImage(images / std::format("{}_{:04}.nii.gz", name, number++), channel,
+                            {progress.stop});
+        } else {
+            AtomicFile file(images / (name + ".nii.gz"));
+            writeNifti(file, outgoingImage(channels), Compression::Gzip, {progress.stop});
+            file.commit();
+        }
+        if (!one.isLabelled()) continue;
+        exportLabels(out.folder("labelsTr") / (name + ".nii.gz"), channels[0],
+                     encode(renumbered(frames[point].voxels, survey.changedIds.at(one.name))), {},
+                     {progress.stop}, MadeBy::Unstated);
     }
-    if (!one.isLabelled()) return;
-    exportLabels(out.folder("labelsTr") / (name + ".nii.gz"), channels[0],
-                 encode(renumbered(labelsOf(one, channels[0], request, survey.labels, progress.stop).voxels,
-                                   survey.changedIds.at(one.name))),
-                 {}, progress.part(0.9, 1), MadeBy::Unstated);
+    return names;
 }
 
 /// Whether the name is the word, that many digits, an underscore and more.
@@ -274,16 +319,35 @@ DatasetSummary exportDataset(const DatasetRequest& request, const Progress& prog
     const Encode encode = [&](const LabelLayers& labels) {
         return facts.regions ? survey.coder.encode(labels) : renumbered(Flattened(labels).labels, values);
     };
+    std::set<std::string> written;
+    std::vector<std::vector<std::string>> patients;
     for (double done = 0; const DatasetCase& one : cases) {
         const auto share = [&](double number) {
             return std::lerp(kCheckingShare, 1.0, number / static_cast<double>(cases.size()));
         };
-        write(one, request, survey, encode, out, progress.part(share(done), share(done + 1)));
-        ++(one.isLabelled() ? summary.trainingCases : summary.testCases);
-        (one.isLabelled() ? facts.training : facts.test).push_back(toUtf8(one.name));
+        const std::vector<std::string> names =
+            write(one, request, survey, encode, out, progress.part(share(done), share(done + 1)));
+        for (const std::string& name : names) {
+            if (!written.insert(name).second)
+                throw InputError(request.folder, "A study and another's frame are both called " + name,
+                                 "Rename one of them");
+            (one.isLabelled() ? facts.training : facts.test).push_back(name);
+        }
+        if (one.isLabelled() && !names.empty()) patients.push_back(names);
         ++done;
     }
 
+    if (patients.empty())
+        throw InputError(request.folder, "No frame is drawn or accepted",
+                         "Check the carried frames, and accept them");
+    summary.trainingCases = static_cast<int>(facts.training.size());
+    summary.testCases = static_cast<int>(facts.test.size());
+    if (patients.size() > 1 && patients.size() < facts.training.size()) {
+        writeFileAtomically(out.folder({}) / kSplitsFile, splitsJson(patients));
+        summary.warnings.push_back(std::format(
+            "Each frame is a case. Validate with the folds of {}, which keep a patient's frames together.",
+            kSplitsFile));
+    }
     const bool nnUnet = request.format == DatasetFormat::NnUnet;
     if (!nnUnet) out.folder("imagesTs");
     writeFileAtomically(out.folder({}) / "dataset.json", datasetJson(facts));

@@ -29,7 +29,9 @@ struct DatasetCase {
     /// Its labels' ids hold, whatever its file calls them.
     bool hasFolderIds = false;
     /// If given, these are its labels and the grid that they lie on, and no file is read.
-    std::optional<std::pair<LabelLayers, Geometry>> labels;
+    std::optional<std::pair<LabelsInTime, Geometry>> labels;
+    /// As in StudyChoice. Each time point that is drawn becomes a case.
+    std::optional<FramesAre> framesAre;
 
     bool isLabelled() const { return labels || !labelFiles.empty(); }
 };

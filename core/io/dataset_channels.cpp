@@ -5,7 +5,6 @@
 
 #include "core/io/case_images.h"
 #include "core/io/image_names.h"
-#include "core/io/open_volume.h"
 #include "core/io/text.h"
 
 namespace limn {
@@ -69,11 +68,13 @@ std::vector<std::size_t> matched(const std::vector<std::string>& own, const std:
 
 std::vector<Study> channelsOf(const DatasetCase& one, const DatasetRequest& request,
                               const Progress& progress) {
-    StudyChoice choice{seriesOf(one, request, progress.stop), 1, one.storedSize};
+    StudyChoice choice{seriesOf(one, request, progress.stop), 1, one.storedSize, one.framesAre, true};
     std::vector<Study> channels{openStudy(one.study, choice, progress)};
     channels[0].imageName = one.imageName;
-    while (++*choice.frame <= channels[0].frameCount)
+    while (std::ssize(channels) < channels[0].channelCount()) {
+        choice.frame = channels[0].time.frameOf(0, static_cast<int>(channels.size())) + 1;
         channels.push_back(openStudy(one.study, choice, {progress.stop}));
+    }
 
     std::vector<ImageSource> sources;
     if (channels[0].seriesCount > 1 && !request.series)
@@ -89,10 +90,10 @@ std::vector<Study> channelsOf(const DatasetCase& one, const DatasetRequest& requ
         channel.warnings.clear();
         images.push_back(readCaseImage(source, channels[0], images, channel.warnings, {progress.stop}));
         channel.image = images.back().voxels;
-        channel.nonFiniteVoxels = countNonFinite(*channel.image);
+        channel.inTime = images.back().inTime;
         channels.push_back(std::move(channel));
     }
-    const bool named = std::ssize(channels) > channels[0].frameCount || !one.imageName.empty();
+    const bool named = std::ssize(channels) > channels[0].channelCount() || !one.imageName.empty();
     for (std::size_t i = 0; i < channels.size(); ++i) {
         channels[i].imageName = named ? images[i].name() : "";
         if (one.labels) channels[i] = channels[i].withSpacing(one.labels->second.spacing());

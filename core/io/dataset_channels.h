@@ -7,7 +7,7 @@
 
 namespace limn {
 
-/// Each frame of the study, and then each further image. They have an imageName if there are any of those.
+/// Each channel of the study, and then each further image. They have an imageName if there are any of those.
 /// Throws InputError and Cancelled.
 std::vector<Study> channelsOf(const DatasetCase& one, const DatasetRequest& request,
                               const Progress& progress);

@@ -83,4 +83,16 @@ std::string datasetJson(const DatasetFacts& facts) {
     return json.dump(2, ' ', true, OrderedJson::error_handler_t::replace) + '\n';
 }
 
+std::string splitsJson(const std::vector<std::vector<std::string>>& groups) {
+    const std::size_t count = std::min<std::size_t>(groups.size(), 5);
+    nlohmann::json folds;
+    for (std::size_t fold = 0; fold < count; ++fold) {
+        for (std::size_t group = 0; group < groups.size(); ++group) {
+            for (const std::string& name : groups[group])
+                folds[fold][group % count == fold ? "val" : "train"].push_back(name);
+        }
+    }
+    return folds.dump(2) + '\n';
+}
+
 }  // namespace limn

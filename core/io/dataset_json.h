@@ -23,4 +23,7 @@ struct DatasetFacts {
 
 std::string datasetJson(const DatasetFacts& facts);
 
+/// nnU-Net's folds, up to five, in which each group of cases stays together.
+std::string splitsJson(const std::vector<std::vector<std::string>>& groups);
+
 }  // namespace limn

@@ -175,11 +175,12 @@ DeclaredLabels DeclaredLabels::of(const std::filesystem::path& folder) {
 
 void DeclaredLabels::decode(ImportedLabels& read) const {
     if (!read.names.empty() || labels.empty()) return;
-    if (!regions.empty()) read.voxels = expandRegions(read.voxels[0], regions, labels);
+    if (!regions.empty())
+        read.rewrite([&](const LabelLayers& voxels) { return expandRegions(voxels[0], regions, labels); });
     std::map<Label, Label> ids = originalIds;
     std::erase_if(ids,
                   [](const auto& entry) { return entry.first == entry.second || entry.second == kNoLabel; });
-    for (const auto& entry : ids.empty() ? Census() : read.voxels.census()) {
+    for (const auto& entry : ids.empty() ? Census() : censusOf(read.frames())) {
         if (originalIds.contains(entry.first)) continue;
         read.warnings.push_back("It holds the value " + std::to_string(entry.first) +
                                 ", which dataset.json lacks, so its values are taken as they are.");
@@ -190,7 +191,7 @@ void DeclaredLabels::decode(ImportedLabels& read) const {
         label.colour = defaultColour(label.id);
         read.names.put(std::move(label));
     }
-    if (!ids.empty()) read.voxels = renumbered(read.voxels, ids);
+    if (!ids.empty()) read.rewrite([&](const LabelLayers& voxels) { return renumbered(voxels, ids); });
 }
 
 }  // namespace limn

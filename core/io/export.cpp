@@ -1,10 +1,13 @@
 #include "core/io/export.h"
 
+#include <format>
+#include <utility>
 #include "core/io/dicom/segmentation.h"
 #include "core/io/folder_entries.h"
 #include "core/io/label_table.h"
 #include "core/io/labels/background_field.h"
 #include "core/io/labels/caret_table.h"
+#include "core/io/labels/carried_field.h"
 #include "core/io/labels/slicer_segments.h"
 #include "core/io/labels/surfaces.h"
 #include "core/io/open_volume.h"
@@ -23,6 +26,8 @@ constexpr FileKind kKinds[] = {{"NIfTI", ".nii.gz"},
                                {"NRRD", ".nrrd"},
                                {"MetaImage", ".mha"},
                                {"Slicer segmentation", ".seg.nrrd"},
+                               {"OME-TIFF", ".ome.tif"},
+                               {"OME-TIFF, with the long extension", ".ome.tiff"},
                                {"DICOM SEG", ".dcm"},
                                {"DICOM structure set", ".rtstruct.dcm"},
                                {"STL surfaces", ".stl"},
@@ -61,7 +66,12 @@ void writeVolume(const fs::path& file, std::string_view extension, const Outgoin
     AtomicFile out(file);
     if (extension.ends_with(".nrrd")) {
         writeNrrd(out, volume, progress);
+    } else if (extension.starts_with(".ome")) {
+        writeOmeTiff(out, volume, progress);
     } else if (extension == ".mha") {
+        if (volume.inTime)
+            throw InputError(file, "Limn writes no time points as MetaImage",
+                             "End the name with .nii.gz, .nrrd or .ome.tif");
         writeMetaImage(out, volume, progress);
     } else {
         writeNifti(out, volume, extension == ".nii" ? Compression::None : Compression::Gzip, progress);
@@ -90,30 +100,85 @@ void copySlice(const LabelLayers& labels, int layers, std::int64_t z, std::span<
 }
 
 /// In bytes if the ids fit.
-OutgoingVolume outgoingLabels(const Study& study, const LabelLayers& labels, HeaderFields fields,
+OutgoingVolume outgoingLabels(const Study& study, const LabelsInTime& frames, HeaderFields fields,
                               int layers = 1) {
-    const Census census = labels.census();
-    const bool narrow = census.empty() || census.rbegin()->first <= UINT8_MAX;
-    const auto fill = [labels, layers, narrow](std::int64_t z, std::span<std::byte> out) {
-        narrow ? copySlice(labels, layers, z, valuesOf<std::uint8_t>(out))
-               : copySlice(labels, layers, z, valuesOf<Label>(out));
-    };
-    std::vector<bool> zeroSlices(labels.size().z, true);
-    for (const auto& [id, extent] : census) {
-        std::fill(zeroSlices.begin() + extent.box.low.z, zeroSlices.begin() + extent.box.high.z, false);
+    const std::int64_t depth = study.image->size().z;
+    std::vector<bool> zeroSlices(depth * frames.size(), true);
+    bool narrow = true;
+    for (std::int64_t point = 0; point < std::ssize(frames); ++point) {
+        const auto first = zeroSlices.begin() + point * depth;
+        for (const auto& [id, extent] : frames[point].voxels.census()) {
+            std::fill(first + extent.box.low.z, first + extent.box.high.z, false);
+            narrow = narrow && id <= UINT8_MAX;
+        }
     }
-    return {
-        study, narrow ? ScalarType::UInt8 : ScalarType::UInt16, fill, 1, true, std::move(fields), zeroSlices,
-        layers};
+    const auto fill = [frames, layers, narrow, depth](std::int64_t slice, std::span<std::byte> out) {
+        const LabelLayers& labels = frames[slice / depth].voxels;
+        narrow ? copySlice(labels, layers, slice % depth, valuesOf<std::uint8_t>(out))
+               : copySlice(labels, layers, slice % depth, valuesOf<Label>(out));
+    };
+    return {study,      narrow ? ScalarType::UInt8 : ScalarType::UInt16,
+            fill,       static_cast<int>(frames.size()),
+            true,       std::move(fields),
+            zeroSlices, layers,
+            {},         frames.size() > 1};
 }
 
 /// The names, the objects, and standard names for other ids that occur, each with the layer that it lies in.
-LabelSet completed(LabelSet names, const Study& study, const LabelLayers& labels) {
-    if (labels.size() != study.image->size())
-        throw std::invalid_argument("the labels have another size than the study");
-    names = withObjectsListed(names, labels);
-    noteLayers(names, labels);
-    return names;
+LabelSet completed(const LabelSet& names, const Study& study, const LabelsInTime& frames) {
+    LabelSet all = withObjectsListed(names, frames[0].voxels);
+    for (const FrameLabels& frame : frames) {
+        if (frame.voxels.size() != study.image->size())
+            throw std::invalid_argument("the labels have another size than the study");
+        for (const auto& entry : objectsOf(frame.voxels, names)) {
+            if (!all.contains(entry.first)) all.put(names.describe(entry.first));
+        }
+        noteLayers(all, frame.voxels);
+    }
+    return all;
+}
+
+/// Each frame's labels in the layers that `names` gives them. Those that overlap there get another.
+LabelsInTime inCommonLayers(LabelsInTime frames, LabelSet& names) {
+    for (bool moved = frames.size() > 1; std::exchange(moved, false);) {
+        for (FrameLabels& frame : frames) {
+            frame.voxels = repacked(frame.voxels, names);
+            for (const auto& [id, layer] : frame.voxels.layerOfEach()) {
+                LabelInfo label = names.describe(id);
+                if (label.layer == layer) continue;
+                label.layer = names.freeLayer();
+                names.put(std::move(label));
+                moved = true;
+            }
+        }
+    }
+    return frames;
+}
+
+Warnings writeFlattened(const fs::path& file, std::string_view extension, const Study& study,
+                        LabelsInTime frames, const LabelSet& names, const LabelSet& all, HeaderFields fields,
+                        const Progress& progress) {
+    std::string loss;
+    for (FrameLabels& frame : frames) {
+        const Flattened flat(frame.voxels);
+        if (loss.empty()) loss = flat.explanation(all);
+        frame.voxels = flat.labels;
+    }
+    OutgoingVolume volume = outgoingLabels(study, frames, std::move(fields));
+    volume.labelTable =
+        formatCaretTable(names.objects() ? withObjectsListed(names, LabelLayers(study.image->size())) : all);
+    writeVolume(file, extension, volume, progress);
+    Warnings warnings;
+    if (extension.starts_with(".ome")) {
+        if (study.orientationKnown)
+            warnings.emplace_back(
+                "TIFF has no position in the patient, so the labels lie on the study only voxel by voxel.");
+    } else if (study.source && !study.source->nrrdUnit.empty() && extension != ".nrrd") {
+        warnings.push_back("The file counts in millimetres, and the study in " + study.source->nrrdUnit +
+                           ". ITK ignores the study's unit, so there only a .nrrd file lies on it.");
+    }
+    if (!loss.empty()) warnings.push_back(loss + " A .seg.nrrd file keeps them whole.");
+    return warnings;
 }
 
 }  // namespace
@@ -128,49 +193,62 @@ std::span<const FileKind> volumeExportKinds() {
 
 Warnings exportLabels(const fs::path& file, const Study& study, const LabelLayers& labels,
                       const LabelSet& names, const Progress& progress, MadeBy maker) {
+    return exportLabelsInTime(file, study, {{labels}}, names, progress, maker);
+}
+
+Warnings exportLabelsInTime(const fs::path& file, const Study& study, const LabelsInTime& frames,
+                            const LabelSet& names, const Progress& progress, MadeBy maker) {
     const std::string_view extension = checkedExtension(file, study, labelExportKinds());
     if (extension == ".csv")
         throw InputError(file, "A table of measurements holds no labels",
                          "End the name with .nii.gz or .seg.nrrd");
-    if (extension == ".rtstruct.dcm") return exportStructureSet(file, study, labels, names, progress, maker);
+    if (frames.size() > 1 && (extension == ".rtstruct.dcm" || extension == ".stl")) {
+        Warnings warnings =
+            exportLabels(file, study, frames.at(study.timePoint()).voxels, names, progress, maker);
+        warnings.push_back(aboutFile(
+            file,
+            {std::format("This format has no time, so it holds frame {} alone.", study.timePoint() + 1)})[0]);
+        return warnings;
+    }
+    if (extension == ".rtstruct.dcm")
+        return exportStructureSet(file, study, frames[0].voxels, names, progress, maker);
     HeaderFields fields;
     if (maker != MadeBy::Unstated) fields[kMadeByField] = maker == MadeBy::Model ? kByModel : kByPerson;
-    const LabelSet all = completed(names, study, labels);
+    noteCarried(frames, fields);
+    LabelSet all = completed(names, study, frames);
     Warnings warnings;
     if (extension == ".dcm") {
-        warnings = dicom::writeSeg(file, study, labels, all, maker, progress);
+        const LabelsInTime layered = inCommonLayers(frames, all);
+        warnings = dicom::writeSeg(file, study, layered, all, maker, progress);
     } else if (extension == ".stl") {
         AtomicFile out(file);
-        writeSurfaces(out, study.geometry(), labels, all, progress);
+        writeSurfaces(out, study.geometry(), frames[0].voxels, all, progress);
         out.commit();
+        if (!study.spacingKnown)
+            warnings.emplace_back("The study's spacing is unknown, so sizes assume 1 mm.");
     } else if (extension == ".label" || extension == ".txt" || extension == ".ctbl") {
         writeFileAtomically(file, formatLabelTable(all, extension == ".ctbl" ? LabelTableFormat::Slicer
                                                                              : LabelTableFormat::ItkSnap));
     } else if (extension == ".colours.csv") {
         writeFileAtomically(file, formatLabelTable(all, LabelTableFormat::SlicerCsv));
     } else if (extension == ".seg.nrrd") {
-        Study inPatient =
-            study;  // Slicer takes a study of unknown orientation for LPS, and needs the space named
+        // Slicer takes a study of unknown orientation for LPS, and needs the space named.
+        Study inPatient = study;
         inPatient.orientationKnown = true;
-        fields.merge(segmentFields(labels, all));
-        writeVolume(file, extension, outgoingLabels(inPatient, labels, std::move(fields), all.layerCount()),
+        const LabelsInTime layered = inCommonLayers(frames, all);
+        fields.merge(segmentFields(censusOf(layered), all));
+        writeVolume(file, extension, outgoingLabels(inPatient, layered, std::move(fields), all.layerCount()),
                     progress);
     } else {
-        const Flattened flat(labels);
-        OutgoingVolume volume = outgoingLabels(study, flat.labels, std::move(fields));
-        volume.labelTable =
-            formatCaretTable(names.objects() ? withObjectsListed(names, LabelLayers(labels.size())) : all);
-        writeVolume(file, extension, volume, progress);
-        if (study.source && !study.source->nrrdUnit.empty() && extension != ".nrrd")
-            warnings.push_back("The file counts in millimetres, and the study in " + study.source->nrrdUnit +
-                               ". ITK ignores the study's unit, so there only a .nrrd file lies on it.");
-        if (flat.overlapping > 0)
-            warnings.push_back(flat.explanation(all) + " A .seg.nrrd file keeps them whole.");
-    }
-    if (!study.spacingKnown && extension == ".stl") {
-        warnings.emplace_back("The study's spacing is unknown, so sizes assume 1 mm.");
+        warnings = writeFlattened(file, extension, study, frames, names, all, std::move(fields), progress);
     }
     return aboutFile(file, std::move(warnings));
+}
+
+bool keepsLabelsWhole(const fs::path& file, const LabelsInTime& frames) {
+    const std::string name = lowered(file.filename().string());
+    if (name.ends_with(".dcm")) return frames.size() == 1 || !name.ends_with(".rtstruct.dcm");
+    return flattensLabels(file) ? !anyOverlap(frames) : hasVolumeExtension(file);
 }
 
 Warnings exportStructureSet(const fs::path& file, const Study& study, const LabelLayers& labels,
@@ -178,7 +256,7 @@ Warnings exportStructureSet(const fs::path& file, const Study& study, const Labe
     constexpr FileKind kDicom[] = {{"DICOM", ".dcm"}};
     const Study series = study.asDicom();
     checkedExtension(file, series, kDicom);
-    return aboutFile(file, dicom::writeStructureSet(file, series, labels, completed(names, study, labels),
+    return aboutFile(file, dicom::writeStructureSet(file, series, labels, completed(names, study, {{labels}}),
                                                     maker, progress));
 }
 
@@ -194,7 +272,7 @@ bool flattensLabels(const fs::path& file) {
 Warnings exportScribbles(const fs::path& file, const Study& study, const LabelLayers& scribbles,
                          const LabelSet& names, const Progress& progress) {
     const std::string_view extension = checkedExtension(file, study, volumeExportKinds());
-    const LabelSet all = completed(names, study, scribbles);
+    const LabelSet all = completed(names, study, {{scribbles}});
     Label background = kUsualBackground;
     while (all.contains(background)) ++background;
     HeaderFields fields{{kBackgroundField, std::to_string(background)}};
@@ -205,7 +283,7 @@ Warnings exportScribbles(const fs::path& file, const Study& study, const LabelLa
         fields[kStrokeLayersField] = std::to_string(scribbles.count());
     }
     const LabelLayers stored = renumbered(scribbles, {{kBackgroundStroke, background}});
-    writeVolume(file, extension, outgoingLabels(study, stored, fields, scribbles.count()), progress);
+    writeVolume(file, extension, outgoingLabels(study, {{stored}}, fields, scribbles.count()), progress);
     if (background == kUsualBackground) return {};
     return aboutFile(
         file, {"As 255 is a label, background strokes were written as " + std::to_string(background) + "."});
@@ -214,6 +292,18 @@ Warnings exportScribbles(const fs::path& file, const Study& study, const LabelLa
 void exportImage(const fs::path& file, const Study& study, const Progress& progress) {
     writeVolume(file, checkedExtension(file, study, volumeExportKinds()), outgoingImage({&study, 1}),
                 progress);
+}
+
+void exportImageInTime(const fs::path& file, const Study& study, const Progress& progress) {
+    std::vector frames(study.timePoints(), study);
+    for (int point = 0; Study& frame : frames) frame.showTimePoint(point++);
+    OutgoingVolume volume = outgoingImage(frames);
+    volume.inTime = frames.size() > 1;
+    writeVolume(file, checkedExtension(file, study, volumeExportKinds()), volume, progress);
+}
+
+void checkImageExport(const fs::path& file, const Study& study) {
+    checkedExtension(file, study, volumeExportKinds());
 }
 
 void exportScores(const fs::path& file, const Study& study, int classes, const ScoreSlices& scores,

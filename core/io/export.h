@@ -28,12 +28,20 @@ std::span<const FileKind> labelExportKinds();
 /// All that exportScribbles and exportImage write.
 std::span<const FileKind> volumeExportKinds();
 
-/// Writes a label volume on exactly the study's grid (.nii.gz, .nii, .nrrd, .seg.nrrd, .mha), DICOM SEG
+/// Writes a label volume on exactly the study's grid (.nii.gz, .nii, .nrrd, .seg.nrrd, .mha, .ome.tif), DICOM
+/// SEG
 /// (.dcm), a structure set (.rtstruct.dcm), the surfaces of the visible labels (.stl), or a label table for
 /// ITK-SNAP (.label, .txt) or Slicer (.ctbl, .colours.csv). Ids missing from `names` get standard names.
 /// Where the format holds one label a voxel, the layers are Flattened, with a warning if any overlap.
 Warnings exportLabels(const std::filesystem::path& file, const Study& study, const LabelLayers& labels,
                       const LabelSet& names, const Progress& progress = {}, MadeBy maker = MadeBy::Person);
+/// The same for one frame, or for each of the study's time points. Volumes and DICOM SEG hold them all. Other
+/// formats get the study's own frame, with a warning.
+Warnings exportLabelsInTime(const std::filesystem::path& file, const Study& study, const LabelsInTime& frames,
+                            const LabelSet& names, const Progress& progress = {},
+                            MadeBy maker = MadeBy::Person);
+/// Whether the file that it writes can give every voxel of every frame back.
+bool keepsLabelsWhole(const std::filesystem::path& file, const LabelsInTime& frames);
 /// Whether the name asks for a table of measurements, which is the one kind that exportLabels() does not
 /// write.
 bool namesMeasurements(const std::filesystem::path& file);
@@ -53,6 +61,9 @@ Warnings exportScribbles(const std::filesystem::path& file, const Study& study, 
 
 /// Writes the study's real-world values at their true positions. For any other image, pass Study::of it.
 void exportImage(const std::filesystem::path& file, const Study& study, const Progress& progress = {});
+/// The same at each of its time points, as NIfTI or NRRD.
+void exportImageInTime(const std::filesystem::path& file, const Study& study, const Progress& progress = {});
+void checkImageExport(const std::filesystem::path& file, const Study& study);
 
 /// Fills a slice with one class's probabilities. Several threads call it at once.
 using ScoreSlices = std::function<void(int classNumber, std::int64_t slice, std::span<float> out)>;

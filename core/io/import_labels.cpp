@@ -1,11 +1,13 @@
 #include "core/io/import_labels.h"
 
+#include <format>
 #include "core/io/declared_labels.h"
 #include "core/io/dicom/segmentation.h"
 #include "core/io/dicom/stacks.h"
 #include "core/io/folder_entries.h"
 #include "core/io/labels/background_field.h"
 #include "core/io/labels/caret_table.h"
+#include "core/io/labels/carried_field.h"
 #include "core/io/labels/label_values.h"
 #include "core/io/labels/made_by.h"
 #include "core/io/labels/placement.h"
@@ -45,6 +47,12 @@ public:
     const VolumeHeader& header() const { return reader_->header(); }
     bool hasSeveralFrames() const { return header().frames > 1 && !describesSegments(header().fields); }
 
+    bool hasTimePoints() const {
+        const int points = study_.time.points;
+        return points > 1 && !header().holdsColours &&
+               (describesSegments(header().fields) ? timeAxisOf(header()).points : header().frames) == points;
+    }
+
     LabelValues readStrokes() {
         return header().fields.contains(kStrokeLayersField) && header().frames <= kMaxLayers
                    ? readLabelValues(*reader_, std::nullopt, progress_)
@@ -52,9 +60,13 @@ public:
     }
 
     LabelValues readValues() {
-        if (!hasSeveralFrames()) return readLabelValues(*reader_, std::nullopt, progress_);
+        if (const int points = timeAxisOf(header()).points;
+            describesSegments(header().fields) && points > 1 && !hasTimePoints())
+            throw otherFrames(points);
+        if (!hasSeveralFrames() || hasTimePoints()) return readLabelValues(*reader_, std::nullopt, progress_);
         if (std::optional<LabelValues> greys = readGreys()) return std::move(*greys);
         if (header().frames != study_.frameCount) {
+            if (header().time && header().time->points > 1) throw otherFrames(header().frames);
             throw InputError(file_, "This is not a label map: it has " + counted(header().frames, "frame"),
                              "If they are class scores, open the file as a prediction (--prior)");
         }
@@ -67,14 +79,8 @@ public:
     ImportedLabels asLabels(LabelValues values, Label background = kNoLabel) {
         if (values.frames.empty() || (std::round(values.most) > kMaxLabel && background != kBackgroundStroke))
             values.refuse(file_);
-        ImportedLabels imported{LabelLayers(values.frames[0].size())};
         const bool segments = describesSegments(header().fields);
-        if (segments) {
-            imported = mergeSegments(header().fields, std::move(values.frames));
-        } else {
-            for (int layer = 0; LabelVolume& frame : values.frames)
-                imported.voxels.set(layer++, std::move(frame));
-        }
+        ImportedLabels imported = gathered(std::move(values.frames));
         if (!header().labelTable.empty()) {
             const std::optional<LabelSet> names = parseCaretTable(header().labelTable);
             if (!names)
@@ -90,10 +96,10 @@ public:
             isThere(file_.parent_path() / "dataset.json"))
             DeclaredLabels::of(file_.parent_path()).decode(imported);
         // Slicer saves segments that are all empty as one voxel, anywhere.
-        if (segments && imported.voxels.allZero()) imported.voxels = LabelLayers(study_.image->size());
-        const Geometry position = segments && imported.voxels.allZero()
-                                      ? study_.geometry()
-                                      : positionOf(file_, header(), study_, warnings_);
+        const bool isBlank = segments && censusOf(imported.frames()).empty();
+        if (isBlank) imported.rewrite([&](const LabelLayers&) { return LabelLayers(study_.image->size()); });
+        const Geometry position =
+            isBlank ? study_.geometry() : positionOf(file_, header(), study_, warnings_);
         imported.warnings.insert(imported.warnings.begin(), warnings_.begin(), warnings_.end());
         placeOnStudy(file_, position, study_, imported, progress_.stop);
         imported.warnings = aboutFile(file_, std::move(imported.warnings));
@@ -127,6 +133,36 @@ public:
     }
 
 private:
+    InputError otherFrames(int count) const {
+        return {
+            file_,
+            std::format("It has {}, and the study has {}", counted(count, "time point"), study_.time.points),
+            "Choose the labels of this study. If they are class scores, open them as a prediction (--prior)"};
+    }
+
+    ImportedLabels inLayers(std::span<LabelVolume> volumes) const {
+        if (describesSegments(header().fields))
+            return mergeSegments(header().fields, {volumes.begin(), volumes.end()});
+        ImportedLabels imported{LabelLayers(volumes[0].size())};
+        for (int layer = 0; LabelVolume& volume : volumes) imported.voxels.set(layer++, std::move(volume));
+        return imported;
+    }
+
+    ImportedLabels gathered(std::vector<LabelVolume> volumes) const {
+        if (!hasTimePoints() || header().fields.contains(kStrokeLayersField)) return inLayers(volumes);
+        const std::size_t layers = volumes.size() / study_.time.points;
+        ImportedLabels imported;
+        LabelsInTime frames;
+        for (std::size_t first = 0; first < volumes.size(); first += layers) {
+            imported = inLayers(std::span(volumes).subspan(first, layers));
+            frames.push_back({imported.voxels});
+        }
+        markCarried(header().fields, frames);
+        imported.voxels = frames[study_.timePoint()].voxels;
+        imported.inTime = std::move(frames);
+        return imported;
+    }
+
     const fs::path& file_;
     const Study& study_;
     const Progress& progress_;
@@ -144,7 +180,7 @@ std::optional<Label> recordedBackground(const VolumeHeader& header) {
 
 ImportedPrior ImportedPrior::of(ImportedLabels labels) {
     return {std::move(labels.voxels), std::move(labels.names), std::move(labels.warnings),
-            std::move(labels.suspicion)};
+            std::move(labels.suspicion), std::move(labels.inTime)};
 }
 
 ImportedLabels importLabels(const fs::path& file, const Study& study, const Progress& progress) {
@@ -173,8 +209,9 @@ ImportedLabels importScribbles(const fs::path& file, const Study& study, std::op
                        std::to_string(*background) + " was asked for."})[0]);
         }
     }
-    scribbles->voxels =
-        renumbered(scribbles->voxels, {{background.value_or(kUsualBackground), kBackgroundStroke}});
+    scribbles->rewrite([&](const LabelLayers& strokes) {
+        return renumbered(strokes, {{background.value_or(kUsualBackground), kBackgroundStroke}});
+    });
     scribbles->names.remove(background.value_or(kUsualBackground));
     return std::move(*scribbles);
 }
@@ -184,8 +221,9 @@ ImportedPrior importPrior(const fs::path& file, const Study& study, const Progre
     Incoming incoming(file, study, progress);
     if (std::optional<LabelValues> greys = incoming.readGreys())
         return ImportedPrior::of(incoming.asLabels(std::move(*greys)));
-    if (incoming.hasSeveralFrames()) return incoming.asScores();
+    if (incoming.hasSeveralFrames() && !incoming.hasTimePoints()) return incoming.asScores();
     LabelValues values = incoming.readValues();
+    if (incoming.hasSeveralFrames() && values.frames.empty()) return incoming.asScores();
     const bool areFractions = values.frames.empty() && incoming.header().frames == 1 &&
                               values.least <= values.most && values.least > -kOvershoot &&
                               values.most < 1 + kOvershoot;

@@ -16,7 +16,16 @@
 namespace limn {
 
 struct ImportedLabels {
-    /// Labels that overlap lie in different layers.
+    /// `inTime`, or else the one frame.
+    LabelsInTime frames() const { return inTime.empty() ? LabelsInTime{{voxels}} : inTime; }
+    /// Replaces the voxels of every frame by change(voxels).
+    template <typename Change>
+    void rewrite(const Change& change) {
+        voxels = change(voxels);
+        for (FrameLabels& frame : inTime) frame.voxels = change(frame.voxels);
+    }
+
+    /// Those of the study's frame. Labels that overlap lie in different layers.
     LabelLayers voxels;
     /// Only the labels that the file names; it may name none, or some that have no voxels.
     LabelSet names;
@@ -30,6 +39,8 @@ struct ImportedLabels {
     std::string suspicion;
     /// What matchByName() has made of the file's ids.
     std::map<Label, Label> changedIds;
+    /// Empty unless the file has the study's time points.
+    LabelsInTime inTime;
 };
 
 ImportedLabels importLabels(const std::filesystem::path& file, const Study& study,
@@ -48,10 +59,11 @@ struct ImportedPrior {
     Warnings warnings;
     /// As in ImportedLabels.
     std::string suspicion;
+    LabelsInTime inTime;
 };
 
 /// Labels, or class scores: a 4D volume with a channel for each class, or a 3D one of fractions in [0, 1] for
-/// label 1. Scores are read a class at a time.
+/// label 1. Scores are read a class at a time. Whole numbers with the study's time points are labels.
 ImportedPrior importPrior(const std::filesystem::path& file, const Study& study,
                           const Progress& progress = {});
 

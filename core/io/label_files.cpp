@@ -53,7 +53,7 @@ ValueTally tallyOf(VolumeReader& reader, const std::stop_token& stop) {
         if (tally.isEnough()) throw Enough();
     };
     try {
-        reader.read(0, take, {stop});
+        reader.read(std::nullopt, take, {stop});
     } catch (const Enough&) {
         return tally;
     }
@@ -63,23 +63,29 @@ ValueTally tallyOf(VolumeReader& reader, const std::stop_token& stop) {
 /// Gathers masks as labels that may overlap.
 class MaskGatherer {
 public:
-    MaskGatherer(const Size3& size, const LabelSet& known) : packer_(size), all_(known) {
+    MaskGatherer(const Size3& size, const LabelSet& known) : size_(size), all_(known) {
         for (const LabelInfo& label : known) ids_.emplace(nameKeyOf(label.name), label.id);
         ids_.erase("");
     }
 
     void add(const std::string& structure, const ImportedLabels& read) {
-        for (const LabelVolume& layer : read.voxels) {
-            const Census census = layer.census();
-            std::map<Label, Label> ids;
-            for (const auto& [value, extent] : census) {
-                const bool isAlone = census.size() == 1 && read.voxels.count() == 1;
-                ids[value] = idFor(isAlone ? structure
-                                           : structure + ' ' +
-                                                 (read.names.contains(value) ? read.names.describe(value).name
-                                                                             : std::to_string(value)));
-            }
-            packer_.add(renumbered(layer, ids), all_);
+        const LabelsInTime frames = read.frames();
+        if (packers_.empty()) packers_.resize(frames.size(), LayerPacker(size_));
+        if (packers_.size() != frames.size())
+            throw InputError("The mask of " + structure + " has another number of frames than the others",
+                             "Save all alike");
+        const Census census = censusOf(frames);
+        std::map<Label, Label> ids;
+        for (const auto& [value, extent] : census) {
+            ids[value] =
+                idFor(census.size() == 1 ? structure
+                                         : structure + ' ' +
+                                               (read.names.contains(value) ? read.names.describe(value).name
+                                                                           : std::to_string(value)));
+        }
+        for (std::size_t point = 0; point < frames.size(); ++point) {
+            for (const LabelVolume& layer : frames[point].voxels)
+                packers_[point].add(renumbered(layer, ids), all_);
         }
         made_.resampled = made_.resampled || read.resampled;
         if (read.resampled) made_.grid = read.grid;
@@ -87,8 +93,12 @@ public:
         made_.warnings.insert(made_.warnings.end(), read.warnings.begin(), read.warnings.end());
     }
 
-    ImportedLabels finish() {
-        made_.voxels = packer_.layers();
+    ImportedLabels finish(int timePoint) {
+        if (packers_.empty()) packers_.emplace_back(size_);
+        made_.voxels = packers_.at(packers_.size() > 1 ? timePoint : 0).layers();
+        for (const LayerPacker& packer : packers_) {
+            if (packers_.size() > 1) made_.inTime.push_back({packer.layers()});
+        }
         return std::move(made_);
     }
 
@@ -104,7 +114,9 @@ private:
         return id;
     }
 
-    LayerPacker packer_;
+    Size3 size_;
+    /// One for each time point.
+    std::vector<LayerPacker> packers_;
     LabelSet all_;
     std::map<std::string, Label> ids_;
     ImportedLabels made_;
@@ -119,13 +131,13 @@ ImportedLabels importLabelFiles(std::span<const LabelFile> files, const Study& s
         progress.report(done++ / static_cast<double>(files.size()));
         ImportedLabels read = importLabels(file.path, study, {progress.stop});
         if (files.size() == 1 &&
-            (file.structure.empty() || !read.names.empty() || read.voxels.census().size() > 1)) {
+            (file.structure.empty() || !read.names.empty() || censusOf(read.frames()).size() > 1)) {
             if (read.names.empty()) read.names = file.names;
             return read;
         }
         masks.add(singleLine(file.structure.empty() ? studyName(file.path) : file.structure), read);
     }
-    return masks.finish();
+    return masks.finish(study.timePoint());
 }
 
 std::optional<int> seriesDrawnOn(std::span<const LabelFile> files, const std::vector<SeriesSummary>& all) {
@@ -139,6 +151,19 @@ std::optional<int> seriesDrawnOn(std::span<const LabelFile> files, const std::ve
         return std::pair(series.frameOfReference == frame, series.size.count());
     });
     return !frame.empty() && largest.frameOfReference == frame ? std::optional(largest.number) : std::nullopt;
+}
+
+std::optional<FramesAre> framesAreBy(std::span<const LabelFile> files) try {
+    if (files.empty()) return std::nullopt;
+    if (dicom::isDicomFile(files[0].path))
+        return dicom::DicomFile(files[0].path).data().has(dicom::kSegments)
+                   ? std::nullopt
+                   : std::optional(FramesAre::Channels);
+    const std::unique_ptr<VolumeReader> reader = openVolume(files[0].path, {}, {}).reader;
+    const VolumeHeader& header = reader->header();
+    return FramesAre{header.time ? header.time->points > 1 : header.frames > 1 && !header.holdsColours};
+} catch (const InputError&) {
+    return std::nullopt;  // reading the labels will say what is wrong
 }
 
 MadeBy makerOf(const std::filesystem::path& file) try {
@@ -167,10 +192,11 @@ FileContent contentOf(const std::filesystem::path& file, const std::stop_token& 
         header.fields.contains(kBackgroundField))
         return FileContent::Labels;
     const ValueTally tally = tallyOf(*reader, stop);
-    if (header.frames > 1)
-        return tally.areFractions() && header.type == ScalarType::Float32 ? FileContent::Scores
-                                                                          : FileContent::Image;
-    return tally.areLabels() ? FileContent::Labels : FileContent::Image;
+    const bool inTime = timeAxisOf(header).points == header.frames;
+    if (tally.areLabels() && (inTime || (!header.time && !tally.areFractions()))) return FileContent::Labels;
+    return header.frames > 1 && tally.areFractions() && header.type == ScalarType::Float32
+               ? FileContent::Scores
+               : FileContent::Image;
 } catch (const InputError&) {
     return FileContent::Other;
 }

@@ -28,6 +28,10 @@ ImportedLabels importLabelFiles(std::span<const LabelFile> files, const Study& s
 /// The largest in the frame of reference that DICOM labels were drawn in. Nothing if there is none.
 std::optional<int> seriesDrawnOn(std::span<const LabelFile> files, const std::vector<SeriesSummary>& all);
 
+/// What a case's labels say of its study's frames: time points if they have frames too, and channels if they
+/// are one set for all. Nothing if they leave that to the study. By the header alone.
+std::optional<FramesAre> framesAreBy(std::span<const LabelFile> files);
+
 /// By the header alone. Unstated too for a file that cannot be read.
 MadeBy makerOf(const std::filesystem::path& file);
 

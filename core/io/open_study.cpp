@@ -9,6 +9,7 @@
 #include "core/io/study_folder.h"
 #include "core/io/text.h"
 #include "core/io/volumes/formats.h"
+#include "core/platform/host_memory.h"
 
 namespace limn {
 namespace fs = std::filesystem;
@@ -76,7 +77,7 @@ void checkChoice(const fs::path& path, const std::string& what, std::optional<in
 
 Warnings warningsAbout(const Study& study, const StudyChoice& choice) {
     Warnings warnings;
-    if (study.frameCount > 1 && !choice.frame) warnings.push_back(firstFrameWarning(study));
+    if (study.frameCount > study.timePoints() && !choice.frame) warnings.push_back(firstFrameWarning(study));
     if (!study.orientationKnown)
         warnings.emplace_back("The file gives no orientation, so left, right, up and down are unknown.");
     if (!study.spacingKnown)
@@ -110,11 +111,30 @@ OpenVolume openAs(Reading reading, const fs::path& path, const StudyChoice& choi
                                  "Choose one with --series:" + list);
     }
     checkChoice(path, "series", choice.series, volume.seriesCount);
-    if (stacks)
-        volume.reader = dicom::openStack(std::move(*stacks), volume.series - 1,
-                                         std::max(choice.frame.value_or(1), 1) - 1);
+    if (stacks) volume.reader = dicom::openStack(std::move(*stacks), volume.series - 1);
     checkChoice(path, "frame", choice.frame, volume.reader->header().frames);
     return volume;
+}
+
+void readVoxels(VolumeReader& reader, const StudyChoice& choice, Study& study, Warnings& warnings,
+                const Progress& progress) {
+    const VolumeHeader& header = reader.header();
+    const std::int64_t bytes = header.sliceBytes() * header.geometry().size().z * study.time.points;
+    if (choice.inTime && study.time.points > 1 && bytes > hostMemory().usable / 2) {
+        const std::string cause =
+            std::format("Its {} time points take {}, which is more than half of this machine's memory",
+                        study.time.points, formatBytes(bytes));
+        if (choice.framesAre) throw InputError(study.path, cause, "Crop it, or use a larger machine");
+        warnings.push_back(cause + ". They are read one at a time, and share one set of labels.");
+        study.time = {};
+    }
+    if (choice.inTime && study.time.points > 1) {
+        study.inTime = std::make_shared<const ImagesInTime>(
+            readImages(reader, study.time, study.time.channelOf(study.frame - 1), progress));
+        study.showTimePoint(study.timePoint());
+    } else {
+        study.image = std::make_shared<Image>(readImage(reader, study.frame - 1, progress));
+    }
 }
 
 }  // namespace
@@ -127,8 +147,17 @@ std::string SeriesSummary::line() const {
 }
 
 std::string firstFrameWarning(const Study& study) {
+    if (study.inTime)
+        return std::format("There are {} channels, and this is the first.", study.channelCount());
     return std::format("There are {} frames (time points or channels), and this is the first.",
                        study.frameCount);
+}
+
+TimeAxis timeAxisOf(const VolumeHeader& header, std::optional<FramesAre> framesAre) {
+    if (framesAre == FramesAre::Channels) return {};
+    if (header.time && header.time->points > 1) return *header.time;
+    const bool likely = !header.time && !header.holdsColours && header.frames > kMostFramesAsImages;
+    return {framesAre == FramesAre::TimePoints || likely ? header.frames : 1};
 }
 
 std::int64_t countNonFinite(const Image& image) {
@@ -185,6 +214,7 @@ Study openStudy(const fs::path& path, const StudyChoice& choice, const Progress&
                 .seriesCount = volume.seriesCount,
                 .frame = choice.frame.value_or(1),
                 .frameCount = header.frames,
+                .time = timeAxisOf(header, choice.framesAre),
                 .orientationKnown = header.orientationKnown,
                 .spacingKnown = header.spacingKnown};
     if (!study.path.has_filename()) study.path = study.path.parent_path();
@@ -196,11 +226,10 @@ Study openStudy(const fs::path& path, const StudyChoice& choice, const Progress&
     auto source = std::make_shared<StudySource>(header.source);
     for (fs::path& file : source->files) file = fs::absolute(file);
     study.source = std::move(source);
-    study.image =
-        std::make_shared<Image>(readImage(*volume.reader, study.frame - 1, progress.part(kSearchShare, 1)));
+    Warnings warnings = header.warnings;
+    readVoxels(*volume.reader, choice, study, warnings, progress.part(kSearchShare, 1));
     study.nonFiniteVoxels = countNonFinite(*study.image);
 
-    Warnings warnings = header.warnings;
     if (volume.reading == Reading::AsStored)
         warnings.emplace_back(
             "Its images are stacked as they are stored, and not by their meaning, because the work on it "

@@ -17,6 +17,9 @@ namespace limn {
 inline constexpr std::int64_t kMaxVoxels = std::int64_t{1} << 32;
 inline constexpr std::int64_t kMaxAxisVoxels = std::int64_t{1} << 17;
 inline constexpr int kMaxFrames = 65536;
+/// So many channels open together, as a case's images. More frames than this are time points, unless the file
+/// says what they are.
+inline constexpr int kMostFramesAsImages = 8;
 
 /// A grey picture of a middle slice, row by row from the top, at most kEdge pixels each way.
 struct Thumbnail {
@@ -56,6 +59,10 @@ struct StudyChoice {
     std::optional<int> frame;
     /// The size of the grid that stored work lies on. The study is read so as to have it, if it can be.
     std::optional<Size3> storedSize;
+    /// Overrules what the file says.
+    std::optional<FramesAre> framesAre;
+    /// Whether to read the frame's channel at every time point.
+    bool inTime = false;
 };
 
 /// There are several series, and none was chosen. The message lists them, and names --series.

@@ -15,6 +15,8 @@ struct OpenVolume {
 /// Picks the reader by what the file or folder holds, and reads no voxels yet. Throws as openStudy does.
 OpenVolume openVolume(const std::filesystem::path& path, const StudyChoice& choice, const Progress& progress);
 
+TimeAxis timeAxisOf(const VolumeHeader& header, std::optional<FramesAre> framesAre = {});
+
 /// The voxels that are NaN or infinite.
 std::int64_t countNonFinite(const Image& image);
 

@@ -10,6 +10,8 @@
 
 #include <cstring>
 
+#include <atomic>
+#include "core/base/parallel.h"
 #include "core/io/labels/placement.h"
 
 namespace limn {
@@ -62,9 +64,45 @@ std::int64_t voxelsIn(vtkImageStencilData& stencil, const Box& box) {
     return count;
 }
 
+Resampled warped(const Image& image, const Geometry& grid, const Transform& transform,
+                 const Progress& progress) {
+    Resampled result{Image(grid, image.type(), image.rescale())};
+    const Geometry& own = image.geometry();
+    std::atomic<std::int64_t> covered = 0;
+    image.visit([&, least = leastOf(image)]<typename T>(std::span<const T> values) {
+        T* const out = reinterpret_cast<T*>(result.image.bytes().data());
+        for (std::int64_t z = 0; z < grid.size().z; ++z) {
+            progress.report(static_cast<double>(z) / static_cast<double>(grid.size().z));
+            parallelEach(grid.size().y, [&](std::int64_t y) {
+                std::int64_t reached = 0;
+                for (Index3 at{0, y, z}; at.x < grid.size().x; ++at.x) {
+                    const WorldPoint point = transform(grid.centreOf(at));
+                    double value = least;
+                    if (own.voxelAt(point)) {
+                        ++reached;
+                        value = 0;
+                        forEachNeighbour(own.box(), own.toGrid(point),
+                                         [&](const Index3& voxel, double weight) {
+                                             value += weight * values[own.size().offsetOf(voxel)];
+                                         });
+                    }
+                    out[grid.size().offsetOf(at)] =
+                        static_cast<T>(std::is_integral_v<T> ? std::round(value) : value);
+                }
+                covered += reached;
+            });
+        }
+    });
+    result.covered = covered;
+    return result;
+}
+
 }  // namespace
 
-Resampled resampled(const Image& image, const Geometry& grid, const Progress& progress) {
+Resampled resampled(const Image& given, const Geometry& grid, const Transform& transform,
+                    const Progress& progress) {
+    if (transform.warp) return warped(given, grid, transform, progress);
+    const Image image = given.withGeometry(transform.affine.inverse()(given.geometry()));
     constexpr std::int64_t kSlicesAtOnce = 16;
     vtkNew<vtkImageReslice> reslice;
     reslice->SetInputData(viewOf(image));

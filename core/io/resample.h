@@ -2,6 +2,7 @@
 
 #include "core/base/progress.h"
 #include "core/volume/image.h"
+#include "core/volume/transform.h"
 
 namespace limn {
 
@@ -13,6 +14,7 @@ struct Resampled {
 
 /// The image on another grid, by linear interpolation and in its own type. If the two share their centres,
 /// voxels are copied exactly. Those that it does not reach get its least value. Throws Cancelled.
-Resampled resampled(const Image& image, const Geometry& grid, const Progress& progress = {});
+Resampled resampled(const Image& given, const Geometry& grid, const Transform& transform = {},
+                    const Progress& progress = {});
 
 }  // namespace limn

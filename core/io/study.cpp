@@ -14,6 +14,30 @@ Study Study::of(std::shared_ptr<const Image> image, std::string name, std::strin
     return study;
 }
 
+Study Study::of(std::shared_ptr<const ImagesInTime> images, TimeAxis time, std::string name,
+                std::string modality) {
+    Study study = of(images->front(), std::move(name), std::move(modality));
+    study.frameCount = time.points;
+    study.time = std::move(time);
+    study.inTime = std::move(images);
+    return study;
+}
+
+void Study::showTimePoint(int point) {
+    if (!inTime) return;
+    image = inTime->at(point);
+    frame = time.frameOf(point, time.channelOf(frame - 1)) + 1;
+}
+
+std::shared_ptr<const ImagesInTime> withGeometry(const std::shared_ptr<const ImagesInTime>& images,
+                                                 const Geometry& grid) {
+    if (!images) return nullptr;
+    auto moved = std::make_shared<ImagesInTime>();
+    for (const auto& image : *images)
+        moved->push_back(std::make_shared<const Image>(image->withGeometry(grid)));
+    return moved;
+}
+
 Study Study::withSpacing(const Spacing& spacing) const {
     Geometry::Steps steps = geometry().steps();
     for (int axis = 0; axis < 3; ++axis) {
@@ -24,6 +48,8 @@ Study Study::withSpacing(const Spacing& spacing) const {
     }
     Study study = *this;
     study.image = std::make_shared<Image>(image->withGeometry({image->size(), geometry().origin(), steps}));
+    study.inTime = withGeometry(inTime, study.geometry());
+    study.showTimePoint(timePoint());
     study.spacingKnown = true;
     return study;
 }
@@ -41,8 +67,9 @@ Study Study::asDicom() const {
     StudySource made{source ? source->files : std::vector<std::filesystem::path>(), geometry()};
     DicomReference& none = made.dicom.emplace();
     for (const dicom::Attribute& attribute : dicom::kInherited) none.attributes[attribute.tag];
+    none.frames.resize(1);
     for (std::int64_t z = 0; z < image->size().z; ++z)
-        none.slices.push_back({.position = geometry().centreOf({0, 0, z})});
+        none.frames[0].push_back({.position = geometry().centreOf({0, 0, z})});
     Study study = *this;
     study.source = std::make_shared<const StudySource>(std::move(made));
     return study;

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "core/base/error.h"
-#include "core/volume/image.h"
+#include "core/volume/time_axis.h"
 
 namespace limn {
 
@@ -33,6 +33,10 @@ struct Study {
     /// These count from 1. To switch, open `path` again with another choice.
     int series = 1, seriesCount = 1;
     int frame = 1, frameCount = 1;
+    /// Which of the frames are time points.
+    TimeAxis time;
+    /// This channel at each of them. Null unless there are several, and they were asked for.
+    std::shared_ptr<const ImagesInTime> inTime;
     /// If not, the geometry's directions are made up: show no orientation letters.
     bool orientationKnown = true;
     /// If not, the geometry holds 1 mm wherever the file gives no spacing.
@@ -45,8 +49,18 @@ struct Study {
 
     /// A study that came from no file.
     static Study of(std::shared_ptr<const Image> image, std::string name, std::string modality = {});
+    static Study of(std::shared_ptr<const ImagesInTime> images, TimeAxis time, std::string name,
+                    std::string modality = {});
 
     const Geometry& geometry() const { return image->geometry(); }
+
+    /// From 0.
+    int timePoint() const { return time.pointOf(frame - 1); }
+    int channelCount() const { return frameCount / time.points; }
+    /// How many have been read.
+    int timePoints() const { return inTime ? time.points : 1; }
+    /// Goes to another of those. A study with one stays as it is.
+    void showTimePoint(int point);
 
     /// The same voxels, origin and directions with another spacing, which exports then carry.
     /// Throws InputError unless the spacing is positive and finite.
@@ -62,5 +76,9 @@ struct Study {
     /// All that it was read from.
     std::vector<std::filesystem::path> files() const;
 };
+
+/// As Image::withGeometry(), for each. Null stays null.
+std::shared_ptr<const ImagesInTime> withGeometry(const std::shared_ptr<const ImagesInTime>& images,
+                                                 const Geometry& grid);
 
 }  // namespace limn

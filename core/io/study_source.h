@@ -33,12 +33,17 @@ struct DicomSliceReference {
 /// What a DICOM SEG repeats of the series that it refers to.
 struct DicomReference {
     std::string frameOfReference() const;
+    /// The frame counts from 1. Those of all frames lie at the same places.
+    const std::vector<DicomSliceReference>& slices(int frame = 1) const {
+        return frames.at(std::min<std::size_t>(frame, frames.size()) - 1);
+    }
 
     /// Empty if there is no series, and then the slices have only their positions.
     std::string seriesUid;
     /// Patient and study attributes as UTF-8, by tag.
     std::map<std::uint32_t, std::string> attributes;
-    std::vector<DicomSliceReference> slices;
+    /// The slices of each frame, or those of one for all.
+    std::vector<std::vector<DicomSliceReference>> frames;
     /// The slices are tiles of their images.
     bool tiled = false;
 };

@@ -131,6 +131,15 @@ std::optional<double> millimetresPer(std::string_view unit) {
     return std::nullopt;
 }
 
+double secondsPer(std::string_view unit) {
+    constexpr std::pair<std::string_view, double> kUnits[] = {{"", 1},      {"s", 1},       {"sec", 1},
+                                                              {"ms", 1e-3}, {"msec", 1e-3}, {"min", 60},
+                                                              {"h", 3600},  {"hr", 3600},   {"hour", 3600}};
+    const auto* found =
+        std::ranges::find(kUnits, lowered(trimmed(unit)), [](const auto& known) { return known.first; });
+    return found == std::end(kUnits) ? 0 : found->second;
+}
+
 std::string sizeText(const Size3& size) {
     return std::format("{}×{}×{}", size.x, size.y, size.z);
 }

@@ -40,6 +40,9 @@ bool naturalLess(std::string_view a, std::string_view b);
 /// The length of a unit such as "m", "µm" or "micron".
 std::optional<double> millimetresPer(std::string_view unit);
 
+/// The length of a unit such as "ms" or "min". None is a second, and an unknown one 0.
+double secondsPer(std::string_view unit);
+
 /// "512×512×99".
 std::string sizeText(const Size3& size);
 /// "1 voxel" or "2 voxels".

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/learn/field.h"
 #include "core/learn/model.h"
+#include "core/volume/field.h"
 
 namespace limn {
 

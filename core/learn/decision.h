@@ -2,7 +2,7 @@
 
 #include <stop_token>
 
-#include "core/learn/field.h"
+#include "core/volume/field.h"
 #include "core/volume/label_layers.h"
 
 namespace limn {

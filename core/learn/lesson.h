@@ -8,6 +8,11 @@
 
 namespace limn {
 
+struct Lesson;
+
+/// Reads a case when it is its turn. Gives nothing for one that is to be passed over.
+using LessonReader = std::function<std::optional<Lesson>()>;
+
 /// A case as it is read. All the lessons of a course have the same images, in the same order.
 struct Lesson {
     std::vector<CaseImage> images;
@@ -18,10 +23,9 @@ struct Lesson {
     std::optional<Box> finished;
     /// The voxels that nobody has labelled. The curriculum takes them out of the labels.
     LabelLayers ignored;
+    /// The case's other finished time points. They come after all other cases.
+    std::vector<LessonReader> more;
 };
-
-/// Reads a case when it is its turn. Gives nothing for one that is to be passed over.
-using LessonReader = std::function<std::optional<Lesson>()>;
 
 /// Cases that do not fit into the time or the memory are left out, from the end.
 struct Course {

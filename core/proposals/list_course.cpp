@@ -55,6 +55,64 @@ void keepObjects(Lesson& lesson, const LabelSet& names, const std::optional<Box>
     if (region && box.empty()) lesson.labels = LabelLayers(lesson.labels.size());
 }
 
+/// Reads a list's cases as lessons that all have the same images.
+class LessonSource : public std::enable_shared_from_this<LessonSource> {
+public:
+    LessonSource(ListReader& reader, Warnings& warnings, std::vector<std::string> names,
+                 const std::optional<ObjectChoice>& objects, bool alone)
+        : reader_(reader), warnings_(warnings), names_(std::move(names)), objects_(objects), alone_(alone) {}
+
+    /// With no time point: the first that is finished, which lists the others.
+    std::optional<Lesson> read(std::size_t index, std::optional<int> point) {
+        const bool done = reader_.isDone(index);
+        std::optional<LoadedStudy> loaded;
+        if (auto last = std::exchange(last_, std::nullopt); last && last->first == index)
+            loaded = std::move(last->second);
+        if (!loaded && !reader_.attempt(index, [&] {
+                loaded = done ? reader_.readLabelled(index) : reader_.readImages(index);
+            }))
+            return std::nullopt;
+        if (point) loaded->showTimePoint(*point);
+        const Work& work = loaded->work;
+        if (done && work.state() == FrameState::Carried) return std::nullopt;
+        const std::vector<CaseImage> images = imagesOf(loaded->study, work);
+        if (names_.empty()) std::ranges::transform(images, std::back_inserter(names_), &CaseImage::name);
+        Lesson lesson{.labels = done ? work.labels : LabelLayers(), .names = reader_.labels()};
+        const auto arrange = [&] { lesson.images = arranged(images, names_, loaded->warnings); };
+        // If the first case does not fit, the model to start from has other images.
+        if (!std::exchange(anyRead_, true)) {
+            arrange();
+        } else if (!reader_.attempt(index, arrange)) {
+            return std::nullopt;
+        }
+        for (CaseImage& image : lesson.images) image.inTime.reset();
+        keepNamesPrivate(lesson, loaded->study, reader_.layout());
+        if (!done) return lesson;
+        if (objects_) keepObjects(lesson, work.labelSet, objects_->region, alone_);
+        if (point) {
+            last_.emplace(index, std::move(*loaded));
+            return lesson;
+        }
+        std::ranges::move(loaded->warnings, std::back_inserter(warnings_));
+        for (const Work* other : work.frames()) {
+            if (other != &work && other->state() == FrameState::Drawn)
+                lesson.more.emplace_back([self = shared_from_this(), index, frame = other->frame] {
+                    return self->read(index, frame);
+                });
+        }
+        return lesson;
+    }
+
+private:
+    ListReader& reader_;
+    Warnings& warnings_;
+    std::vector<std::string> names_;
+    std::optional<ObjectChoice> objects_;
+    bool alone_, anyRead_ = false;
+    /// A case's further time points are asked for in a row, so it is read once for all.
+    std::optional<std::pair<std::size_t, LoadedStudy>> last_;
+};
+
 }  // namespace
 
 Course courseOf(ListReader& reader, const std::optional<Model>& start, Warnings& warnings,
@@ -66,32 +124,11 @@ Course courseOf(ListReader& reader, const std::optional<Model>& start, Warnings&
     const std::optional ofObjects = course.objects ? std::optional(objects) : std::nullopt;
     std::mt19937 random(start ? start->steps : 0);
     const std::vector<std::size_t> finished = doneInOrder(reader, random);
-    const bool alone = finished.size() == 1;
-    const auto names =
-        std::make_shared<std::vector<std::string>>(start ? imageNamesOf(*start) : std::vector<std::string>());
-    const auto anyRead = std::make_shared<bool>(false);
+    const auto source = std::make_shared<LessonSource>(
+        reader, warnings, start ? imageNamesOf(*start) : std::vector<std::string>(), ofObjects,
+        finished.size() == 1);
     const auto readerOf = [&](std::size_t index) -> LessonReader {
-        return [&reader, &warnings, names, anyRead, index, ofObjects, alone]() -> std::optional<Lesson> {
-            const bool done = reader.isDone(index);
-            std::optional<LoadedStudy> loaded;
-            if (!reader.attempt(
-                    index, [&] { loaded = done ? reader.readLabelled(index) : reader.readImages(index); }))
-                return std::nullopt;
-            const std::vector<CaseImage> images = imagesOf(loaded->study, loaded->work);
-            if (names->empty()) std::ranges::transform(images, std::back_inserter(*names), &CaseImage::name);
-            Lesson lesson{.labels = done ? loaded->work.labels : LabelLayers(), .names = reader.labels()};
-            const auto arrange = [&] { lesson.images = arranged(images, *names, loaded->warnings); };
-            // If the first case does not fit, the model to start from has other images.
-            if (!std::exchange(*anyRead, true)) {
-                arrange();
-            } else if (!reader.attempt(index, arrange)) {
-                return std::nullopt;
-            }
-            keepNamesPrivate(lesson, loaded->study, reader.layout());
-            if (done && ofObjects) keepObjects(lesson, loaded->work.labelSet, ofObjects->region, alone);
-            if (done) std::ranges::move(loaded->warnings, std::back_inserter(warnings));
-            return lesson;
-        };
+        return [source, index] { return source->read(index, std::nullopt); };
     };
     std::ranges::transform(finished, std::back_inserter(course.finished), readerOf);
     if (course.finished.empty()) {

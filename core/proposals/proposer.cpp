@@ -44,6 +44,20 @@ Proposal FileProposer::propose(const CaseToLabel& given, Compute& compute, const
     return proposal;
 }
 
+std::map<int, Proposal> proposalsInTime(const std::filesystem::path& file, const CaseToLabel& given,
+                                        const Progress& progress) {
+    std::map<int, Proposal> frames;
+    if (!given.study.inTime) return frames;
+    const ImportedPrior read = importPrior(file, given.study, progress);
+    for (int point = 0; point < std::ssize(read.inTime); ++point) {
+        if (const LabelLayers& voxels = read.inTime[point].voxels; !voxels.allZero())
+            frames.emplace(
+                point,
+                proposalOf({.voxels = voxels, .names = read.names, .warnings = read.warnings}, given.labels));
+    }
+    return frames;
+}
+
 Proposal proposalOf(ImportedLabels read, const LabelSet& known) {
     matchByName(read, known, OtherName::GetsAnotherId);
     Proposal proposal = Proposal::of(std::move(read.voxels), known);

@@ -45,6 +45,11 @@ private:
     RefineSettings settings_;
 };
 
+/// Another program's labels for each time point that has any. Empty if the file has no labels in time. Throws
+/// InputError and Cancelled.
+std::map<int, Proposal> proposalsInTime(const std::filesystem::path& file, const CaseToLabel& given,
+                                        const Progress& progress);
+
 /// Another program's labels, matched with the known ones by name. Throws InputError.
 Proposal proposalOf(ImportedLabels read, const LabelSet& known);
 

@@ -3,7 +3,9 @@
 #include <format>
 
 #include "core/io/export.h"
+#include "core/io/folder_entries.h"
 #include "core/proposals/learning_record.h"
+#include "core/sample/sample_heart.h"
 #include "core/sample/sample_study.h"
 #include "core/session/case_store.h"
 
@@ -25,6 +27,13 @@ void writeSampleList(const std::filesystem::path& folder, const Progress& progre
         writeFolderLabels(folder, labels);
         LearningRecord::update(files, {[](LearningRecord& record) { record.enabled = true; }});
     }
+}
+
+void writeSampleHeart(const std::filesystem::path& file, const Progress& progress) {
+    if (std::filesystem::exists(file)) return;
+    const SampleHeart heart = SampleHeart::make();
+    makeFolder(file.parent_path());
+    exportImageInTime(file, Study::of(heart.images, heart.time, {}, "MR"), progress);
 }
 
 }  // namespace limn

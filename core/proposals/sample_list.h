@@ -10,4 +10,7 @@ namespace limn {
 /// there already stays. Throws OutputError and Cancelled.
 void writeSampleList(const std::filesystem::path& folder, const Progress& progress = {});
 
+/// Writes a generated cine MR, unless the file is there. Throws OutputError and Cancelled.
+void writeSampleHeart(const std::filesystem::path& file, const Progress& progress = {});
+
 }  // namespace limn

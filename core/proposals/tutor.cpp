@@ -65,7 +65,7 @@ void Tutor::followSession(Session* session) {
     visit_.emplace(session->origin().ticket.name, StrokeCounter(document),
                    list_->status(*open).state == CaseState::Done);
     visit_->touched = session->origin().ticket.savedChecksum != 0 || document.hasUnsavedWork() ||
-                      !document.shown().allZero() || !document.scribbles().allZero();
+                      document.work().state() != FrameState::Empty || document.work().frames().size() > 1;
     visit_->subscription = document.subscribe(std::bind_front(&Tutor::followDocument, this));
     // Whatever an earlier visit showed or cost was not kept.
     if (!visit_->touched && !visit_->wasDone &&
@@ -84,7 +84,7 @@ void Tutor::followDocument(const Change& what) {
     const bool stroke = visit_->counter.isStroke(what);
     if (visit_->adopting) return;
     followRefinement();
-    if (!what.scribbles.empty() || !what.shown.empty()) {
+    if ((!what.scribbles.empty() || !what.shown.empty()) && (!what.frame || what.editFinished)) {
         visit_->touched = true;
         if (!visit_->asked) visit_->proposing.cancel();
     }
@@ -107,8 +107,9 @@ void Tutor::finishVisit() {
     const std::string name = visit_->name;
     const Effort before = record_.effortOn(name);
     change([name](LearningRecord& record) { record.finish(name); });
-    if (before.finished || !before.proposed) return;
     Session& session = *cases_.session();
+    // The copy does not say which time point it is of.
+    if (before.finished || !before.proposed || session.study().inTime) return;
     background_.run(
         {},
         [files = files_, name, study = session.study(),
@@ -193,16 +194,17 @@ void Tutor::startProposing(const std::shared_ptr<const Proposer>& source) {
             keepCopy(files, name, given, proposal, progress.stop);
             return proposal;
         },
-        [this](const Proposal& proposal) { adopt(proposal); });
+        [this, frame = session.document().frame()](const Proposal& proposal) { adopt(proposal, frame); });
 }
 
-void Tutor::adopt(const Proposal& proposal) {
+void Tutor::adopt(const Proposal& proposal, int frame) {
     Document& document = cases_.session()->document();
     if (document.inGesture() && !visit_->asked) return;
     document.endGesture();
     // On an untouched case it is no work of the user's, so leaving the case stores nothing.
     const bool isAlone = !visit_->touched && !document.hasUnsavedWork();
     visit_->adopting = true;
+    document.openFrame(frame);
     tasks_.attempt([&] { document.adoptProposal(proposal); });
     if (!visit_->touched) visit_->proposalEdit = document.lastEdit();
     if (isAlone) document.markSaved(document.lastEdit());

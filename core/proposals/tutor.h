@@ -85,7 +85,7 @@ private:
     void propose();
     std::shared_ptr<const Proposer> proposer() const;
     void startProposing(const std::shared_ptr<const Proposer>& source);
-    void adopt(const Proposal& proposal);
+    void adopt(const Proposal& proposal, int frame);
     void change(const LearningRecord::Change& change);
     void show(const LearningRecord::Change& change);
     void store();

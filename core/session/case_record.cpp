@@ -51,12 +51,17 @@ RecordJson jsonOfWork(const SavedWork& work, const std::filesystem::path& folder
                           {"frame", image.frame}});
         if (image.series) images.back()["series"] = *image.series;
     }
-    return {{"images", images}, {"size", {work.size.x, work.size.y, work.size.z}}, {"base", work.base}};
+    return {{"images", images},
+            {"size", {work.size.x, work.size.y, work.size.z}},
+            {"base", work.base},
+            {"in_time", work.framesAre == FramesAre::TimePoints}};
 }
 
 SavedWork workFrom(const nlohmann::json& json, const std::filesystem::path& folder) {
     const Index3 size = voxelFrom(json.at("size"));
-    SavedWork work{.size = {size.x, size.y, size.z}, .base = json.at("base")};
+    SavedWork work{.size = {size.x, size.y, size.z},
+                   .base = json.at("base"),
+                   .framesAre = FramesAre{json.value("in_time", false)}};
     for (const nlohmann::json& image : json.at("images"))
         work.images.push_back({folder / image.at("path").get<std::string>(), image.at("name"),
                                optionalOf<int>(image, "series"), image.at("frame")});

@@ -72,6 +72,7 @@ struct SavedWork {
     Size3 size;
     /// The checksum of the case's labels at the time; 0 if it had none.
     std::uint32_t base = 0;
+    FramesAre framesAre = FramesAre::Channels;
 };
 
 /// All that is known of one case of a work list. docs/storage.md describes its file.

@@ -11,6 +11,8 @@
 #include "core/io/import_labels.h"
 #include "core/io/labels/name_matching.h"
 #include "core/io/open_study.h"
+#include "core/io/study_folder.h"
+#include "core/io/text.h"
 #include "core/session/checksum.h"
 #include "core/session/layout/corrections.h"
 #include "core/session/work_file.h"
@@ -24,9 +26,10 @@ namespace fs = std::filesystem;
 constexpr std::string_view kLabelSet = ".limn/labels.json";
 
 /// The extension of `like`, if labels can be written that way.
-std::string labelExtension(const fs::path& like) {
-    for (const char* extension : {".seg.nrrd", ".nrrd", ".nii", ".mha"}) {
-        if (like.string().ends_with(extension)) return extension;
+std::string labelExtension(const fs::path& like, FramesAre framesAre) {
+    for (const std::string_view extension : {".seg.nrrd", ".nrrd", ".nii", ".mha"}) {
+        if (like.string().ends_with(extension) && (extension != ".mha" || framesAre == FramesAre::Channels))
+            return std::string(extension);
     }
     return ".nii.gz";
 }
@@ -34,8 +37,11 @@ std::string labelExtension(const fs::path& like) {
 /// The folder's labels, hidden and locked as the case had them, and those that only the case uses. What the
 /// case has drawn keeps its layer and its image.
 LabelSet labelsForCase(const LabelSet& folderLabels, const Work& work) {
-    Census drawn = work.labels.census();
-    drawn.merge(work.scribbles.census());
+    Census drawn;
+    for (const Work* frame : work.frames()) {
+        drawn.merge(frame->labels.census());
+        drawn.merge(frame->scribbles.census());
+    }
     const auto isObject = [&](const auto& entry) { return work.labelSet.isObject(entry.first); };
     if (std::ranges::any_of(drawn, isObject)) drawn[work.labelSet.objects()->id];
     LabelSet labels;
@@ -54,17 +60,18 @@ LabelSet labelsForCase(const LabelSet& folderLabels, const Work& work) {
     return labels;
 }
 
-Study openLargest(const CaseFiles& files, const RecordedLabels* labels, const StudyChoice& choice,
+Study openLargest(const CaseFiles& files, const RecordedLabels* labels, StudyChoice choice,
                   const Progress& progress) {
     try {
         return openStudy(files.study, choice, progress);
     } catch (const SeriesChoiceNeeded&) {
         const std::vector<SeriesSummary> all = listSeries(files.study, Thumbnails::No, progress);
-        if (const auto drawnOn = labels ? seriesDrawnOn(labels->files, all) : std::nullopt)
-            return openStudy(files.study, {drawnOn}, progress);
+        choice.series = labels ? seriesDrawnOn(labels->files, all) : std::nullopt;
+        if (choice.series) return openStudy(files.study, choice, progress);
         const SeriesSummary& largest =
             *std::ranges::max_element(all, {}, [](const auto& series) { return series.size.count(); });
-        Study study = openStudy(files.study, {largest.number}, progress);
+        choice.series = largest.number;
+        Study study = openStudy(files.study, choice, progress);
         if (std::ranges::count(all, largest.frameOfReference, &SeriesSummary::frameOfReference) <
                 std::ssize(all) ||
             largest.frameOfReference.empty())
@@ -78,7 +85,8 @@ SavedWork savedWorkOf(const CaseToSave& toSave, const CaseRecord& record) {
     const WorkOrigin& origin = toSave.origin;
     SavedWork work{{{origin.study, origin.imageName, origin.series, origin.frame}},
                    origin.geometry.size(),
-                   record.labels() ? checksumOf(record.labels()->files) : 0};
+                   record.labels() ? checksumOf(record.labels()->files) : 0,
+                   origin.framesAre()};
     for (const CaseImage& image : toSave.work.images) work.images.push_back(image.source);
     return work;
 }
@@ -115,8 +123,24 @@ FolderLabels CaseStore::labels() const {
     return declared;
 }
 
-std::pair<CaseFiles, StudyChoice> CaseStore::asSaved(CaseFiles files, const CaseRecord& record) const {
-    if (!record.work) return {std::move(files), StudyChoice()};
+std::optional<FramesAre> CaseStore::usualFramesAre(const Records& records) const try {
+    const auto first = std::ranges::find_if(
+        records.cases, [](const CaseRecord& record) { return record.work || record.labels(); });
+    if (first == records.cases.end()) return std::nullopt;
+    const auto [files, choice] = asSaved(layout_.cases.at(first - records.cases.begin()), *first, {});
+    const bool hasFrames = hasVolumeExtension(files.study) && listSeries(files.study)[0].frameCount > 1;
+    return hasFrames ? choice.framesAre : std::nullopt;
+} catch (const InputError&) {
+    return std::nullopt;  // opening that case will say what is wrong
+}
+
+std::pair<CaseFiles, StudyChoice> CaseStore::asSaved(CaseFiles files, const CaseRecord& record,
+                                                     std::optional<FramesAre> usual) const {
+    if (!record.work) {
+        if (record.labels()) usual = framesAreBy(record.labels()->files);
+        if (files.frameNames.size() > 1) usual = FramesAre::Channels;
+        return {std::move(files), StudyChoice{.framesAre = usual, .inTime = true}};
+    }
     const ImageSource& grid = record.work->images.front();
     const auto isGrid = [&](const ImageSource& image) {
         return storedPath(image.path, layout_.folder) == storedPath(grid.path, layout_.folder);
@@ -125,15 +149,17 @@ std::pair<CaseFiles, StudyChoice> CaseStore::asSaved(CaseFiles files, const Case
         std::swap(files.study, found->path);
         std::swap(files.imageName, found->name);
     }
-    return {std::move(files), StudyChoice{grid.series, grid.frame, record.work->size}};
+    return {std::move(files),
+            StudyChoice{grid.series, grid.frame, record.work->size, record.work->framesAre, true}};
 }
 
 LoadedStudy CaseStore::openStudyOf(const CaseFiles& listed, const CaseRecord& record,
-                                   LoadedStudy::IfUnfit ifUnfit, const Progress& progress) const {
+                                   std::optional<FramesAre> usual, LoadedStudy::IfUnfit ifUnfit,
+                                   const Progress& progress) const {
     if (record.problem) throw InputError(*record.problem);
-    const auto [files, choice] = asSaved(listed, record);
+    const auto [files, choice] = asSaved(listed, record, usual);
     Study study = openLargest(files, record.labels(), choice, progress.part(0, 0.5));
-    const bool framesAreNamed = std::ssize(files.frameNames) == study.frameCount;
+    const bool framesAreNamed = std::ssize(files.frameNames) == study.frameCount && !study.inTime;
     study.imageName = framesAreNamed ? files.frameNames[study.frame - 1] : files.imageName;
     if (!files.images.empty() || !study.name.starts_with(files.name) ||
         files.study.parent_path().filename() == files.name)
@@ -238,8 +264,11 @@ bool CaseStore::holdsSameLabels(const CaseRecord& record, const CaseToSave& toSa
         ImportedLabels read = importLabelFiles(record.labels()->files, toSave.study, labels, progress);
         const Regions regions = read.names.empty() ? regionsFor(labels) : Regions();
         if (!record.isFinishedHere()) matchByName(read, labels, OtherName::GetsAnotherId);
-        return toSave.result->labels == (regions.empty() ? repacked(read.voxels, labels)
-                                                         : expandRegions(read.voxels[0], regions, labels));
+        read.rewrite([&](const LabelLayers& voxels) {
+            return regions.empty() ? repacked(voxels, labels) : expandRegions(voxels[0], regions, labels);
+        });
+        const LabelsInTime ours = labelsInTime(toSave.work, toSave.result->labels);
+        return ours.size() > 1 ? ours == read.inTime : ours[0].voxels == read.voxels;
     } catch (const InputError&) {
         return false;
     }
@@ -248,22 +277,27 @@ bool CaseStore::holdsSameLabels(const CaseRecord& record, const CaseToSave& toSa
 Warnings CaseStore::writeFinal(const CaseToSave& toSave, CaseRecord& record, const Progress& progress) const {
     const LiveResult& result = toSave.result.value();
     const LabelSet& names = toSave.work.labelSet;
-    const bool needsLayers = !regionsFor(names).empty() || Flattened(result.labels).overlapping > 0;
+    const LabelsInTime frames = labelsInTime(toSave.work, result.labels);
+    const bool needsLayers = !regionsFor(names).empty() || anyOverlap(frames);
     const fs::path old = record.final ? record.final->files[0].path : fs::path();
     const fs::path file =
         records_.finalFolder() /
         (toSave.origin.ticket.name +
-         (needsLayers ? ".seg.nrrd" : labelExtension(record.final ? old : toSave.study.path)));
+         (needsLayers ? ".seg.nrrd"
+                      : labelExtension(record.final ? old : toSave.study.path, toSave.origin.framesAre())));
     if (std::ranges::count(record.rivals, file) > 0)
         throw OutputError(file, "This file is not the case's, and its labels would replace it",
                           "Move it away first");
     makeFolder(file.parent_path());
-    Warnings warnings = exportLabels(file, toSave.study, result.labels, names, progress);
+    Warnings warnings = exportLabelsInTime(file, toSave.study, frames, names, progress);
+    if (const auto carried = std::ranges::count(frames, true, &FrameLabels::carried); carried > 0)
+        warnings.push_back(toSave.origin.ticket.name + " has " + counted(carried, "carried frame") +
+                           " that nobody has accepted. Those are saved, but not trained on.");
     record.final = {{{file}}, RecordedLabels::Origin::Finished, checksumOfFile(file), Signature::now()};
     // Other programs would go on reading the file that this one replaces.
     if (std::error_code ignored; !old.empty() && !fs::equivalent(old, file, ignored))
         fs::remove(old, ignored);
-    if (result.coarse || toSave.work.labelsAreCoarse)
+    if (SettledWork{toSave.work, result}.coarse())
         warnings.push_back(file.string() + ": These labels are coarse, as memory was short.");
     return warnings;
 }

@@ -49,12 +49,16 @@ public:
 
     /// Whether the layout takes a file for anything else. Work may still list it, if that was once otherwise.
     bool isNoImage(const std::filesystem::path& file) const { return noImages_.contains(file); }
+    /// What the frames of the list's first case with work or labels are, if it has several. Cases with
+    /// neither follow that.
+    std::optional<FramesAre> usualFramesAre(const Records& records) const;
     /// With the image that the case's saved work lies on as its study, and the series of that.
-    std::pair<CaseFiles, StudyChoice> asSaved(CaseFiles files, const CaseRecord& record) const;
+    std::pair<CaseFiles, StudyChoice> asSaved(CaseFiles files, const CaseRecord& record,
+                                              std::optional<FramesAre> usual) const;
     /// The series and frame that were saved with the case, or else the largest series that its labels may lie
     /// on; with its other images.
-    LoadedStudy openStudyOf(const CaseFiles& listed, const CaseRecord& record, LoadedStudy::IfUnfit ifUnfit,
-                            const Progress& progress) const;
+    LoadedStudy openStudyOf(const CaseFiles& listed, const CaseRecord& record, std::optional<FramesAre> usual,
+                            LoadedStudy::IfUnfit ifUnfit, const Progress& progress) const;
     /// Of all that openStudyOf() reads.
     std::optional<StudyStamp> stampOf(const CaseFiles& files, const std::stop_token& stop) const;
     /// Adds the first that the case has of its saved work, its final labels, supplied ones, and a proposal.

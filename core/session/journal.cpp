@@ -38,16 +38,15 @@ void Journal::discard() {
 void Journal::follow(const Document& document, const Change& change) {
     const bool unsaved = document.hasUnsavedWork();
     const bool edited = change.editFinished || keepsWork_ != unsaved;
-    if (!edited && (!unsaved || keepsResult_)) return;
-    std::optional<LiveResult> result;
+    const bool closedResult = change.closedFrames && !document.inGesture();
+    if (change.frame) keepsResult_ = document.isSettled();
+    if (!edited && (!unsaved || change.frame || (keepsResult_ && !closedResult))) return;
     // A coarse result is not kept, so that recovered work is refined in full.
-    if (auto settled = document.settled();
-        settled && !settled->result.coarse && !document.scribbles().allZero())
-        result = std::move(settled->result);
+    std::optional<LiveResult> result = document.resultToStore();
     keepsResult_ = result.has_value();
     if (edited) {
         request(unsaved ? std::optional(document.work()) : std::nullopt, std::move(result));
-    } else if (result) {
+    } else if (result || closedResult) {
         hand({requests_, document.work(), std::move(result)});
     }
 }

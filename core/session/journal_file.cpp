@@ -46,9 +46,7 @@ JournalFile::JournalFile(fs::path journal, WorkOrigin origin)
 
 void JournalFile::write(const Work& work, const std::optional<LiveResult>& result) {
     try {
-        canAppend() ? append(encodeChange(*written_, work, lastResult_, result)) : rewrite(work, result);
-        written_ = work;
-        if (result) lastResult_ = result;
+        canAppend() ? append(written_->record(work, result)) : rewrite(work, result);
     } catch (...) {
         written_.reset();
         throw;
@@ -79,7 +77,6 @@ void JournalFile::append(const std::string& record) {
 }
 
 void JournalFile::rewrite(const Work& work, const std::optional<LiveResult>& result) {
-    lastResult_.reset();
     std::error_code cause;
     const bool isNew = fs::create_directories(journal_, cause);
     check(journal_.parent_path(), cause);
@@ -89,14 +86,14 @@ void JournalFile::rewrite(const Work& work, const std::optional<LiveResult>& res
         lock_.emplace(journal_ / kLockName, FileLock::Wait::Yes);
         flushFolder(journal_.parent_path());
     }
-    const std::string bytes = encodeWork(header_, work, result);
+    const std::string bytes = WorkEncoder::start(header_) + written_.emplace().record(work, result);
     writeFileAtomically(journal_ / kWorkName, bytes);
     bytes_ = bytesWhenRewritten_ = bytes.size();
 }
 
 bool Recoverable::belongsTo(const WorkOrigin& study) const {
-    const bool samePlace =
-        origin.study == study.study && origin.series == study.series && origin.frame == study.frame;
+    const bool samePlace = origin.study == study.study && origin.series == study.series &&
+                           (origin.frame == study.frame || origin.timePoints > 1);
     return origin.geometry.size() == study.geometry.size() &&
            (samePlace || origin.checksum == study.checksum);
 }

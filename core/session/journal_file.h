@@ -27,9 +27,8 @@ private:
     std::filesystem::path journal_;
     WorkHeader header_;
     std::optional<FileLock> lock_;
-    /// What the file is known to hold.
-    std::optional<Work> written_;
-    std::optional<LiveResult> lastResult_;
+    /// Nothing unless it is known what the file holds.
+    std::optional<WorkEncoder> written_;
     std::uintmax_t bytes_ = 0, bytesWhenRewritten_ = 0;
 };
 

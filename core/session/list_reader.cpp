@@ -11,6 +11,7 @@ ListReader::ListReader(FolderLayout layout, const Progress& progress)
     : layout_(std::move(layout)),
       store_(layout_),
       records_(store_.records().readAll({}, progress.stop)),
+      usualFramesAre_(store_.usualFramesAre(records_)),
       labels_(store_.labels().labels),
       passedOver_(layout_.passedOver()) {
     layout_.requireCasesIfVolumes();
@@ -22,7 +23,8 @@ ListReader::ListReader(FolderLayout layout, const Progress& progress)
 
 LoadedStudy ListReader::readImages(std::size_t index) const {
     const CaseFiles& files = layout_.cases.at(index);
-    LoadedStudy loaded = store_.openStudyOf(files, recordOf(index), LoadedStudy::IfUnfit::Throw, {});
+    LoadedStudy loaded =
+        store_.openStudyOf(files, recordOf(index), usualFramesAre_, LoadedStudy::IfUnfit::Throw, {});
     if (recordOf(index).work) store_.addWork(loaded, files, recordOf(index), labels_, {});
     return loaded;
 }
@@ -30,7 +32,7 @@ LoadedStudy ListReader::readImages(std::size_t index) const {
 LoadedStudy ListReader::readLabelled(std::size_t index) {
     const CaseFiles& files = layout_.cases.at(index);
     const CaseRecord& record = recordOf(index);
-    LoadedStudy loaded = store_.openStudyOf(files, record, LoadedStudy::IfUnfit::Throw, {});
+    LoadedStudy loaded = store_.openStudyOf(files, record, usualFramesAre_, LoadedStudy::IfUnfit::Throw, {});
     store_.addWork(loaded, files, record, labels_, {});
     Work& work = loaded.work;
     const std::filesystem::path file =
@@ -39,14 +41,27 @@ LoadedStudy ListReader::readLabelled(std::size_t index) {
         throw InputError(file, "It holds scores, and no labels", "Open the case, and mark it as done");
     if (!loaded.suspicion.empty())
         throw InputError(file, loaded.suspicion, "Put the case's labels there instead");
-    if (loaded.result) {
-        work.labels = loaded.result->labels;
-    } else if (!work.scribbles.allZero()) {
-        if (record.unfinished || !record.labels())
-            throw InputError(file, "Its labels have not been worked out yet", "Open the case, and save it");
-        work.labels = repacked(importLabelFiles(record.labels()->files, loaded.study, work.labelSet).voxels,
-                               work.labelSet);
-    }
+    Snapshot now = Snapshot::of(std::move(work), std::move(loaded.result));
+    std::optional<LabelsInTime> final;
+    now.forEachFrame([&] {
+        if (!now.resultIsCurrent) {
+            if (record.unfinished || !record.labels())
+                throw InputError(file, "Its labels have not been worked out yet",
+                                 "Open the case, and save it");
+            if (!final)
+                final = importLabelFiles(record.labels()->files, loaded.study, now.work.labelSet).frames();
+            now.result.labels = repacked(final->at(now.work.frame).voxels, now.work.labelSet);
+        }
+        now.work.carried = now.work.state() == FrameState::Carried;
+        now.work.labels = now.result.labels;
+        now.work.scribbles = LabelLayers(now.work.labels.size());
+        now.forgetResult();
+    });
+    work = std::move(now.work);
+    loaded.result.reset();
+    const LabelsInTime frames = labelsInTime(work, work.labels);
+    if (const auto drawn = std::ranges::find_if(frames, &FrameLabels::isDrawn); drawn != frames.end())
+        loaded.showTimePoint(static_cast<int>(drawn - frames.begin()));
     for (const LabelInfo& label : work.labelSet) {
         // An id with no name is not worth a row in every later case's table.
         if (label.name == LabelInfo::standard(label.id).name) continue;

@@ -22,6 +22,9 @@ public:
     std::size_t size() const { return layout_.cases.size(); }
     const CaseStore& store() const { return store_; }
     const CaseRecord& recordOf(std::size_t index) const { return records_.cases.at(index); }
+    std::pair<CaseFiles, StudyChoice> asSaved(std::size_t index) const {
+        return store_.asSaved(layout_.cases.at(index), recordOf(index), usualFramesAre_);
+    }
     bool isDone(std::size_t index) const { return recordOf(index).state() == CaseState::Done; }
     /// The folder's, with those of the cases that have been read.
     const LabelSet& labels() const { return labels_; }
@@ -29,7 +32,7 @@ public:
     /// With the further images and the spacing that it was saved with. Its labels are of no use.
     LoadedStudy readImages(std::size_t index) const;
     /// The same, with the labels that the window would show as the accepted ones. They must be no bare
-    /// proposal.
+    /// proposal. Of several time points, the first that is drawn is open.
     LoadedStudy readLabelled(std::size_t index);
 
     /// Calls `use`. If the case is unfit or too large for that, it is passed over, and this returns false.
@@ -41,6 +44,7 @@ private:
     FolderLayout layout_;
     CaseStore store_;
     Records records_;
+    std::optional<FramesAre> usualFramesAre_;
     LabelSet labels_;
     Warnings passedOver_;
 };

@@ -26,8 +26,13 @@ LoadedStudy LoadedStudy::of(Study study) {
                      false,
                      checksumOf(held.image->bytes()),
                      {},
-                     held.imageName};
+                     held.imageName,
+                     held.timePoints()};
     loaded.work = Work::blank(held.image->size());
+    if (held.inTime) {
+        loaded.work.frame = held.timePoint();
+        loaded.work.closed.resize(held.time.points);
+    }
     loaded.warnings = held.warnings;
     return loaded;
 }
@@ -57,7 +62,8 @@ bool LoadedStudy::has(const ImageSource& source) const {
 void LoadedStudy::addCompanions(std::vector<ImageSource> companions, const Progress& progress) {
     std::erase_if(companions, [&](const ImageSource& source) { return has(source); });
     const auto inMemory = static_cast<std::size_t>(
-        freeHostMemory() / 2 / (study.image->size().count() * std::int64_t{sizeof(float)}));
+        freeHostMemory() / 2 /
+        (study.image->size().count() * study.timePoints() * std::int64_t{sizeof(float)}));
     const std::size_t room =
         std::min(inMemory, kMaxImages - 1 - std::min(work.images.size(), kMaxImages - 1));
     if (companions.size() > room) {
@@ -65,7 +71,7 @@ void LoadedStudy::addCompanions(std::vector<ImageSource> companions, const Progr
             "{}: There is no room for {} that belong with it. Add those that you need one by one.",
             study.name, counted(std::ssize(companions) - static_cast<std::int64_t>(room), "further image")));
         companions.resize(room);
-    } else if (study.frameCount <= kMostFramesAsImages) {
+    } else if (study.channelCount() <= kMostFramesAsImages && study.timePoints() == study.time.points) {
         std::erase_if(warnings, [&](const std::string& warning) {
             return warning.ends_with(firstFrameWarning(study));
         });
@@ -79,11 +85,18 @@ void LoadedStudy::resume(StoredWork stored, const fs::path& before, const fs::pa
     std::vector<ImageSource> sources;
     for (CaseImage& image : std::exchange(stored.work.images, work.images)) {
         image.source.path = rebased(image.source.path, before, now);
-        if (std::ranges::count(work.images, image.name(), &CaseImage::name) == 0)
+        const auto held = std::ranges::find(stored.work.images, image.name(), &CaseImage::name);
+        if (held == stored.work.images.end()) {
             sources.push_back(image.source);
+        } else if (!image.source.transform.isIdentity()) {
+            sources.emplace_back(held->source).transform = image.source.transform;
+            stored.work.images.erase(held);
+        }
     }
     work = std::move(stored.work);
+    for (CaseImage& image : work.images) image.showTimePoint(work.frame);
     result = std::move(stored.result);
+    study.showTimePoint(work.frame);
     addImages(sources, IfUnfit::WarnAndRemember, progress);
 }
 
@@ -107,17 +120,33 @@ void LoadedStudy::addPrior(const std::vector<LabelFile>& files, const Progress& 
                               : ImportedPrior::of(importLabelFiles(files, study, work.labelSet, progress));
     suspicion = prior.suspicion;
     if (auto* labels = std::get_if<LabelLayers>(&prior.content)) {
-        if (!regions.empty() && prior.names.empty())
-            *labels = expandRegions((*labels)[0], regions, work.labelSet);
-        ImportedLabels read{std::move(*labels), std::move(prior.names)};
+        ImportedLabels read{
+            .voxels = std::move(*labels), .names = std::move(prior.names), .inTime = std::move(prior.inTime)};
+        if (!regions.empty() && read.names.empty())
+            read.rewrite(
+                [&](const LabelLayers& voxels) { return expandRegions(voxels[0], regions, work.labelSet); });
         matchByName(read, work.labelSet, OtherName::GetsAnotherId);
-        takeLabels(work, read.voxels, read.names);
+        if (study.inTime && !read.inTime.empty()) {
+            Snapshot now = Snapshot::of(std::move(work));
+            takeLabels(now, read.inTime, read.names);
+            work = std::move(now.work);
+        } else {
+            takeLabels(work, read.voxels, read.names);
+        }
         std::ranges::move(read.warnings, std::back_inserter(prior.warnings));
     } else {
         prediction = std::make_shared<const ClassScores>(std::get<ClassScores>(std::move(prior.content)));
     }
     result.reset();
     warnings.insert(warnings.end(), prior.warnings.begin(), prior.warnings.end());
+}
+
+void LoadedStudy::showTimePoint(int point) {
+    Snapshot now = Snapshot::of(std::move(work), std::move(result));
+    now.open(point);
+    result = now.resultToStore();
+    work = std::move(now.work);
+    study.showTimePoint(point);
 }
 
 void LoadedStudy::setSpacing(const Spacing& spacing) {
@@ -128,6 +157,7 @@ void LoadedStudy::setSpacing(const Spacing& spacing) {
     for (CaseImage& image : work.images) {
         if (image.voxels)
             image.voxels = std::make_shared<const Image>(image.voxels->withGeometry(study.geometry()));
+        image.inTime = withGeometry(image.inTime, study.geometry());
         if (image.ownVoxels) image.ownVoxels = carriedAlong(*image.ownVoxels, before, study.geometry());
     }
 }
@@ -136,8 +166,10 @@ void LoadedStudy::matchTo(const WorkOrigin& stored) {
     if (stored.spacingSet) setSpacing(stored.geometry.spacing());
     const bool sameVoxels = stored.checksum == origin.checksum,
                samePlace = stored.geometry.matches(origin.geometry);
-    if (stored.geometry.size() != origin.geometry.size() || (!sameVoxels && !samePlace)) {
-        throw InputError(study.path, "The study has another grid than when the work on it was stored",
+    if (stored.geometry.size() != origin.geometry.size() || stored.timePoints != origin.timePoints ||
+        (!sameVoxels && !samePlace)) {
+        throw InputError(study.path,
+                         "The study has another grid or other frames than when the work on it was stored",
                          "Put the original study back; the work is kept until then");
     }
     if (!sameVoxels || !samePlace) {

@@ -34,6 +34,9 @@ struct LoadedStudy {
     /// Warns of each label whose image the case lacks.
     void checkEvidence();
 
+    /// Opens another frame of the work and of the study.
+    void showTimePoint(int point);
+
     /// Throws InputError.
     void setSpacing(const Spacing& spacing);
 

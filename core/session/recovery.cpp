@@ -11,7 +11,8 @@ Study reopen(const WorkOrigin& origin, const std::filesystem::path& path, const 
     if (std::error_code cause; !std::filesystem::exists(path, cause)) {
         throw StudyMoved(path, "The study is no longer there", "Show where it is now");
     }
-    return openStudy(path, {origin.series, origin.frame, origin.geometry.size()}, progress);
+    return openStudy(path, {origin.series, origin.frame, origin.geometry.size(), origin.framesAre(), true},
+                     progress);
 }
 
 }  // namespace

@@ -6,7 +6,8 @@ Session::Session(LoadedStudy loaded, const Services& services, Listeners listene
     : study_(std::move(loaded.study)),
       origin_(std::move(loaded.origin)),
       document_(study_.image, std::move(loaded.work), std::move(loaded.result), loaded.unsaved,
-                std::move(loaded.past)),
+                std::move(loaded.past), study_.inTime),
+      subscription_(document_.subscribe([this](const Change&) { study_.showTimePoint(document_.frame()); })),
       refinement_(document_, services.refiner, services.worker, services.post,
                   std::move(listeners.refinement)),
       journal_(document_, origin_, services.journalFolder, services.post, std::move(listeners.journal),
@@ -17,7 +18,8 @@ Session::Session(LoadedStudy loaded, const Services& services, Listeners listene
 LoadedStudy Session::withSpacing(const Spacing& spacing) const {
     LoadedStudy loaded{study_, origin_, document_.work()};
     loaded.setSpacing(spacing);
-    loaded.unsaved = document_.hasUnsavedWork() || !document_.shown().allZero();
+    loaded.unsaved =
+        document_.hasUnsavedWork() || !censusOf(labelsInTime(document_.work(), document_.shown())).empty();
     loaded.recoveredFrom = journal_.path();
     return loaded;
 }

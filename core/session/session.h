@@ -25,6 +25,7 @@ public:
     /// No listener is called from here: look at refinement().status() afterwards.
     Session(LoadedStudy loaded, const Services& services, Listeners listeners = {});
 
+    /// At the open time point.
     const Study& study() const { return study_; }
     const WorkOrigin& origin() const { return origin_; }
     Document& document() { return document_; }
@@ -40,6 +41,7 @@ private:
     Study study_;
     WorkOrigin origin_;
     Document document_;
+    Document::Subscription subscription_;
     LiveRefinement refinement_;
     Journal journal_;
 };

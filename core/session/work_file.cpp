@@ -15,12 +15,14 @@ static_assert(std::endian::native == std::endian::little, "numbers are stored as
 static_assert(LabelVolume::kBrickEdge == 32, "stored bricks have this edge for good");
 
 constexpr std::string_view kMagic = "LIMNWORK";
-constexpr std::uint32_t kVersion = 3;
+constexpr std::uint32_t kVersion = 4;
 constexpr int kCompressionLevel = 2;
 constexpr std::int64_t kMostVoxels = std::int64_t{1} << 36;
+constexpr int kMostTimePoints = 1 << 16;
 
-/// In the order that a record has them. Version 1 has the first three.
-enum class Kind : std::uint8_t { Scribbles, Labels, Result, Doubt, PredictionDoubt };
+/// What a part of a record is. The bricks come in this order. Version 1 has the first three, and version 4
+/// added the last two.
+enum class Kind : std::uint8_t { Scribbles, Labels, Result, Doubt, PredictionDoubt, Frame, Warp };
 
 template <typename Number>
 void append(std::string& bytes, Number number) {
@@ -47,7 +49,7 @@ public:
     bool atEnd() const { return rest_.empty(); }
     template <typename Number>
     Number number() {
-        Number value;
+        Number value{};
         take(sizeof(value)).copy(reinterpret_cast<char*>(&value), sizeof(value));
         return value;
     }
@@ -106,53 +108,29 @@ void appendBricks(std::string& payload, Kind kind, int layer, const LabelVolume&
     }
 }
 
-std::string stateRecord(const Work& before, const Work& after, const std::optional<LiveResult>& lastResult,
-                        const std::optional<LiveResult>& result) {
-    std::string payload;
-    const auto add = [&](Kind kind, const LabelLayers& from, const LabelLayers& to) {
-        for (int layer = 0; layer < std::max(from.count(), to.count()); ++layer)
-            appendBricks(payload, kind, layer, from[layer], to[layer]);
-    };
-    appendBlock(payload, formatState(after, result));
-    add(Kind::Scribbles, before.scribbles, after.scribbles);
-    add(Kind::Labels, before.labels, after.labels);
-    if (result) {
-        const LiveResult last = lastResult.value_or(LiveResult{after.labels});
-        add(Kind::Result, last.labels, result->labels);
-        add(Kind::Doubt, last.doubt.volume(), result->doubt.volume());
-    }
-    add(Kind::PredictionDoubt, before.predictionDoubt.volume(), after.predictionDoubt.volume());
-    return recordOf(payload);
-}
-
-/// Applies a file's states in turn.
-class StateReader {
+/// Applies the states of one frame in turn.
+class FrameReader {
 public:
-    StateReader(const Size3& size, std::uint32_t version) : size_(size), version_(version) {}
+    explicit FrameReader(const Size3& size) : size_(size) {}
 
-    void apply(std::string_view payload, WithVoxels voxels) {
-        Cursor cursor(payload);
-        extents_ = parseState(cursor.block(), work_);
-        while (voxels == WithVoxels::Yes && !cursor.atEnd()) {
-            const auto kind = cursor.number<Kind>();
-            const int layer = version_ > 1 ? cursor.number<std::uint8_t>() : 0;
-            if (kind > Kind::PredictionDoubt || layer >= kMaxLayers)
-                throw std::out_of_range("no such volume");
-            if (kind == Kind::Result) startResult();
-            LabelVolume& volume = volumes_[kind].try_emplace(layer, size_).first->second;
-            const Box box = volume.brickBox(cursor.number<std::uint32_t>());
-            volume.write(box, unpacked(cursor.block(), box));
-        }
+    void takeState(std::string_view text) { extents_ = parseState(text, work_); }
+    void takeBrick(Kind kind, int layer, Cursor& cursor) {
+        if (kind > Kind::PredictionDoubt || layer >= kMaxLayers) throw std::out_of_range("no such volume");
+        if (kind == Kind::Result) startResult();
+        LabelVolume& volume = volumes_[kind].try_emplace(layer, size_).first->second;
+        const Box box = volume.brickBox(cursor.number<std::uint32_t>());
+        volume.write(box, unpacked(cursor.block(), box));
+    }
+    void endState() {
         if (extents_) startResult();
     }
 
-    void finish(StoredWork& stored) {
-        stored.work = std::move(work_);
-        stored.work.scribbles = layersOf(Kind::Scribbles);
-        stored.work.labels = layersOf(Kind::Labels);
-        stored.work.predictionDoubt = Doubt(layersOf(Kind::PredictionDoubt)[0]);
-        if (extents_)
-            stored.result = {layersOf(Kind::Result), Doubt(layersOf(Kind::Doubt)[0]), false, *extents_};
+    void finish(Work& work, std::optional<LiveResult>& result) {
+        work = std::move(work_);
+        work.scribbles = layersOf(Kind::Scribbles);
+        work.labels = layersOf(Kind::Labels);
+        work.predictionDoubt = Doubt(layersOf(Kind::PredictionDoubt)[0]);
+        if (extents_) result = {layersOf(Kind::Result), Doubt(layersOf(Kind::Doubt)[0]), false, *extents_};
     }
 
 private:
@@ -168,11 +146,81 @@ private:
     }
 
     Size3 size_;
-    std::uint32_t version_;
     Work work_;
     std::map<Kind, std::map<int, LabelVolume>> volumes_;
     /// Nothing if the last state has no result.
     std::optional<std::vector<InLayer<Extents>>> extents_;
+};
+
+/// Applies a file's records in turn.
+class StateReader {
+public:
+    StateReader(const WorkOrigin& origin, std::uint32_t version)
+        : size_(origin.geometry.size()), count_(origin.timePoints), version_(version) {}
+
+    void apply(std::string_view payload, WithVoxels voxels) {
+        Cursor cursor(payload);
+        if (version_ > 3 && cursor.number<Kind>() != Kind::Frame) throw std::out_of_range("no frame");
+        FrameReader* frame = &begin(open_ = version_ > 3 ? cursor.number<std::int32_t>() : 0, cursor);
+        while (voxels == WithVoxels::Yes && !cursor.atEnd()) {
+            const auto kind = cursor.number<Kind>();
+            if (kind == Kind::Frame) {
+                frame->endState();
+                frame = &begin(cursor.number<std::int32_t>(), cursor);
+            } else if (kind == Kind::Warp) {
+                const std::string name(cursor.block());
+                warps_[name] = cursor.block();
+            } else {
+                frame->takeBrick(kind, version_ > 1 ? cursor.number<std::uint8_t>() : 0, cursor);
+            }
+        }
+        frame->endState();
+    }
+
+    void finish(StoredWork& stored, WithVoxels voxels) {
+        frames_.extract(open_).mapped().finish(stored.work, stored.result);
+        stored.work.frame = open_;
+        if (count_ > 1) stored.work.closed.resize(count_);
+        for (auto& [number, frame] : frames_) {
+            Work work;
+            std::optional<LiveResult> result;
+            frame.finish(work, result);
+            work.frame = number;
+            work.labelSet = {};
+            work.images.clear();
+            if (work.scribbles.allZero()) work.settings = {};
+            if (work.state() != FrameState::Empty)
+                stored.work.closed[number] =
+                    std::make_shared<const Snapshot>(Snapshot::of(std::move(work), std::move(result)));
+        }
+        for (CaseImage& image : stored.work.images) {
+            std::shared_ptr<const Warp>& warp = image.source.transform.warp;
+            if (warp)
+                warp = voxels == WithVoxels::Yes ? filled(warp->grid, warps_.at(image.name())) : nullptr;
+        }
+    }
+
+private:
+    FrameReader& begin(int number, Cursor& cursor) {
+        if (number < 0 || number >= count_) throw std::out_of_range("no such frame");
+        FrameReader& frame = frames_.try_emplace(number, size_).first->second;
+        frame.takeState(cursor.block());
+        return frame;
+    }
+
+    static std::shared_ptr<const Warp> filled(const Geometry& grid, std::string_view bytes) {
+        Warp warp{grid};
+        warp.steps.resize(bytes.size() / sizeof(warp.steps[0]));
+        if (std::ssize(warp.steps) != grid.size().count()) throw std::out_of_range("a warp is cut off");
+        bytes.copy(reinterpret_cast<char*>(warp.steps.data()), std::span(warp.steps).size_bytes());
+        return std::make_shared<const Warp>(std::move(warp));
+    }
+
+    Size3 size_;
+    int count_, open_ = 0;
+    std::uint32_t version_;
+    std::map<int, FrameReader> frames_;
+    std::map<std::string, std::string> warps_;
 };
 
 class RecordReader {
@@ -213,7 +261,10 @@ public:
         if (!payload) throw damaged();
         WorkHeader header;
         parsing([&] { header = parseHeader(*payload); });
-        if (header.origin.geometry.size().count() > kMostVoxels) throw damaged();
+        const WorkOrigin& origin = header.origin;
+        if (origin.geometry.size().count() > kMostVoxels || origin.timePoints < 1 ||
+            origin.timePoints > kMostTimePoints)
+            throw damaged();
         return header;
     }
 
@@ -249,16 +300,56 @@ private:
 
 }  // namespace
 
-std::string encodeWork(const WorkHeader& header, const Work& work, const std::optional<LiveResult>& result) {
+std::string WorkEncoder::start(const WorkHeader& header) {
     std::string bytes(kMagic);
     append(bytes, kVersion);
-    return bytes + recordOf(formatHeader(header)) +
-           stateRecord(Work::blank(work.labels.size()), work, {}, result);
+    return bytes + recordOf(formatHeader(header));
 }
 
-std::string encodeChange(const Work& before, const Work& after, const std::optional<LiveResult>& lastResult,
-                         const std::optional<LiveResult>& result) {
-    return stateRecord(before, after, lastResult, result);
+std::string WorkEncoder::record(const Work& work, const std::optional<LiveResult>& result) {
+    std::string payload;
+    addFrame(payload, work.frame, work, result);
+    for (int frame = 0; frame < std::ssize(work.closed); ++frame) {
+        const std::shared_ptr<const Snapshot>& closed = work.closed[frame];
+        const auto written = frames_.find(frame);
+        const bool wasEmpty = written == frames_.end() || written->second.work.state() == FrameState::Empty;
+        if (frame == work.frame || (closed ? !wasEmpty && written->second.closed == closed : wasEmpty))
+            continue;
+        closed ? addFrame(payload, frame, closed->work, closed->resultToStore())
+               : addFrame(payload, frame, Work::blank(work.labels.size()), {});
+        frames_.at(frame).closed = closed;
+    }
+    for (const CaseImage& image : work.images) {
+        const std::shared_ptr<const Warp>& warp = image.source.transform.warp;
+        if (!warp || std::exchange(warps_[image.name()], warp) == warp) continue;
+        append(payload, Kind::Warp);
+        appendBlock(payload, image.name());
+        appendBlock(payload,
+                    {reinterpret_cast<const char*>(warp->steps.data()), std::span(warp->steps).size_bytes()});
+    }
+    return recordOf(payload);
+}
+
+void WorkEncoder::addFrame(std::string& payload, int frame, const Work& work,
+                           const std::optional<LiveResult>& result) {
+    const auto add = [&](Kind kind, const LabelLayers& from, const LabelLayers& to) {
+        for (int layer = 0; layer < std::max(from.count(), to.count()); ++layer)
+            appendBricks(payload, kind, layer, from[layer], to[layer]);
+    };
+    Written& before = frames_.try_emplace(frame, Written{Work::blank(work.labels.size())}).first->second;
+    append(payload, Kind::Frame);
+    append(payload, std::int32_t{frame});
+    appendBlock(payload, formatState(work, result));
+    add(Kind::Scribbles, before.work.scribbles, work.scribbles);
+    add(Kind::Labels, before.work.labels, work.labels);
+    if (result) {
+        const LiveResult last = before.result.value_or(LiveResult{work.labels});
+        add(Kind::Result, last.labels, result->labels);
+        add(Kind::Doubt, last.doubt.volume(), result->doubt.volume());
+    }
+    add(Kind::PredictionDoubt, before.work.predictionDoubt.volume(), work.predictionDoubt.volume());
+    before = {{.scribbles = work.scribbles, .labels = work.labels, .predictionDoubt = work.predictionDoubt},
+              result ? result : before.result};
 }
 
 WorkHeader readWorkHeader(const std::filesystem::path& file) {
@@ -268,14 +359,14 @@ WorkHeader readWorkHeader(const std::filesystem::path& file) {
 StoredWork readWork(const std::filesystem::path& file, WithVoxels voxels) {
     RecordReader reader(file);
     StoredWork stored{reader.header()};
-    StateReader states(stored.header.origin.geometry.size(), reader.version());
+    StateReader states(stored.header.origin, reader.version());
     std::optional<std::string> payload = reader.next();
     if (!payload) throw reader.damaged();
     for (; payload; payload = reader.next()) {
         reader.parsing([&] { states.apply(*payload, voxels); });
         stored.torn = !reader.atEnd();
     }
-    states.finish(stored);
+    reader.parsing([&] { states.finish(stored, voxels); });
     return stored;
 }
 

@@ -16,15 +16,35 @@ struct StoredWork {
     bool torn = false;
 };
 
-/// The bytes of a whole file.
-std::string encodeWork(const WorkHeader& header, const Work& work,
-                       const std::optional<LiveResult>& result = {});
+/// Gives the bytes of one file, a record at a time.
+class WorkEncoder {
+public:
+    /// What comes before the first record.
+    static std::string start(const WorkHeader& header);
+    /// What to append, for the file to hold this work. It costs what has changed since the last record.
+    std::string record(const Work& work, const std::optional<LiveResult>& result = {});
 
-/// The bytes to append to a file that holds `before`, for it to hold `after`. `lastResult` is the last
-/// one that the file has given, if any.
-std::string encodeChange(const Work& before, const Work& after,
-                         const std::optional<LiveResult>& lastResult = {},
-                         const std::optional<LiveResult>& result = {});
+private:
+    /// What the file holds of a frame.
+    struct Written {
+        Work work;
+        /// The last that it has given, which need not be that of the work.
+        std::optional<LiveResult> result;
+        /// If it was written as a closed frame.
+        std::shared_ptr<const Snapshot> closed;
+    };
+
+    void addFrame(std::string& payload, int frame, const Work& work, const std::optional<LiveResult>& result);
+
+    std::map<int, Written> frames_;
+    std::map<std::string, std::shared_ptr<const Warp>> warps_;
+};
+
+/// The bytes of a whole file.
+inline std::string encodeWork(const WorkHeader& header, const Work& work,
+                              const std::optional<LiveResult>& result = {}) {
+    return WorkEncoder::start(header) + WorkEncoder().record(work, result);
+}
 
 enum class WithVoxels : bool { No, Yes };
 

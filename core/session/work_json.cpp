@@ -61,43 +61,68 @@ LabelSet labelsOf(const Json& list) {
     return labels;
 }
 
+Json jsonOfGrid(const Geometry& grid) {
+    const Geometry::Steps& steps = grid.steps();
+    return {{"size", jsonOf(grid.size())},
+            {"origin", jsonOf(grid.origin())},
+            {"steps", {jsonOf(steps[0]), jsonOf(steps[1]), jsonOf(steps[2])}}};
+}
+
+Geometry gridOf(const Json& json) {
+    const auto step = [&](int axis) { return tripleOf<WorldVector>(json.at("steps").at(axis)); };
+    return {tripleOf<Size3>(json.at("size")),
+            tripleOf<WorldPoint>(json.at("origin")),
+            {step(0), step(1), step(2)}};
+}
+
+Json jsonOfTransform(const Transform& transform) {
+    const auto& [rows, shift] = transform.affine;
+    Json json{{"rows", {jsonOf(rows[0]), jsonOf(rows[1]), jsonOf(rows[2])}}, {"shift", jsonOf(shift)}};
+    if (transform.warp) json["warp"] = jsonOfGrid(transform.warp->grid);
+    return json;
+}
+
+/// Its warp has no steps yet.
+Transform transformOf(const Json& json) {
+    const auto row = [&](int number) { return tripleOf<WorldVector>(json.at("rows").at(number)); };
+    return {{{row(0), row(1), row(2)}, tripleOf<WorldVector>(json.at("shift"))},
+            json.contains("warp") ? std::make_shared<const Warp>(Warp{gridOf(json.at("warp"))}) : nullptr};
+}
+
 }  // namespace
 
 std::string formatHeader(const WorkHeader& header) {
     const WorkOrigin& origin = header.origin;
-    const Geometry::Steps& steps = origin.geometry.steps();
-    return textOf({{"study", origin.study.string()},
-                   {"name", origin.name},
-                   {"image_name", origin.imageName},
-                   {"series", origin.series},
-                   {"frame", origin.frame},
-                   {"size", jsonOf(origin.geometry.size())},
-                   {"origin", jsonOf(origin.geometry.origin())},
-                   {"steps", {jsonOf(steps[0]), jsonOf(steps[1]), jsonOf(steps[2])}},
-                   {"spacing_set", origin.spacingSet},
-                   {"checksum", origin.checksum},
-                   {"folder", origin.ticket.folder.string()},
-                   {"case", origin.ticket.name},
-                   {"saved_checksum", origin.ticket.savedChecksum},
-                   {"editor", origin.ticket.editor}});
+    Json json = jsonOfGrid(origin.geometry);
+    json.update(Json{{"study", origin.study.string()},
+                     {"name", origin.name},
+                     {"image_name", origin.imageName},
+                     {"series", origin.series},
+                     {"frame", origin.frame},
+                     {"time_points", origin.timePoints},
+                     {"spacing_set", origin.spacingSet},
+                     {"checksum", origin.checksum},
+                     {"folder", origin.ticket.folder.string()},
+                     {"case", origin.ticket.name},
+                     {"saved_checksum", origin.ticket.savedChecksum},
+                     {"editor", origin.ticket.editor}});
+    return textOf(json);
 }
 
 WorkHeader parseHeader(std::string_view text) {
     const Json json = parseJson(text);
-    const auto step = [&](int axis) { return tripleOf<WorldVector>(json.at("steps").at(axis)); };
-    const Geometry geometry(tripleOf<Size3>(json.at("size")), tripleOf<WorldPoint>(json.at("origin")),
-                            {step(0), step(1), step(2)});
     const CaseTicket ticket{json.at("folder").get<std::string>(), json.at("case"), json.at("saved_checksum"),
                             json.at("editor")};
     const WorkOrigin origin{json.at("study").get<std::string>(),
                             json.at("name"),
                             json.at("series"),
                             json.at("frame"),
-                            geometry,
+                            gridOf(json),
                             json.at("spacing_set"),
                             json.at("checksum"),
                             ticket,
-                            json.value("image_name", "")};
+                            json.value("image_name", ""),
+                            wholeOf<int>(json.value("time_points", Json(1)))};
     return {origin, json.value("final_checksum", 0U), json.value("final_is_ours", false)};
 }
 
@@ -115,6 +140,7 @@ std::string formatState(const Work& work, const std::optional<LiveResult>& resul
         const ImageSource& source = image.source;
         images.push_back({{"name", source.name}, {"path", source.path.string()}, {"frame", source.frame}});
         if (source.series) images.back()["series"] = *source.series;
+        if (!source.transform.isIdentity()) images.back()["transform"] = jsonOfTransform(source.transform);
     }
     for (const auto& [extents, layer] : result ? result->extents : std::vector<InLayer<Extents>>()) {
         choices.push_back({{"voxel", jsonOf(extents.voxel)},
@@ -142,6 +168,7 @@ std::string formatState(const Work& work, const std::optional<LiveResult>& resul
          {"sizes", sizes},
          {"images", images},
          {"proposed", proposed},
+         {"carried", work.carried},
          {"extents", choices},
          {"has_result", result.has_value()}});
 }
@@ -154,6 +181,7 @@ std::optional<std::vector<InLayer<Extents>>> parseState(std::string_view text, W
         work.settings.region = Box{tripleOf<Index3>(region.at(0)), tripleOf<Index3>(region.at(1))};
     }
     work.labelsAreCoarse = json.at("coarse");
+    work.carried = json.value("carried", false);
     work.hints.clear();
     for (const Json& hint : json.value("sizes", Json::array()))
         work.hints.push_back({{tripleOf<Index3>(hint.at("voxel")), hint.at("voxels")}, layerOf(hint)});
@@ -167,6 +195,8 @@ std::optional<std::vector<InLayer<Extents>>> parseState(std::string_view text, W
     for (const Json& image : json.value("images", Json::array())) {
         work.images.push_back({{image.at("path").get<std::string>(), image.at("name"),
                                 optionalOf<int>(image, "series"), image.at("frame")}});
+        if (image.contains("transform"))
+            work.images.back().source.transform = transformOf(image.at("transform"));
     }
     if (!json.at("has_result").get<bool>()) return std::nullopt;
     std::vector<InLayer<Extents>> choices;

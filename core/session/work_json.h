@@ -27,7 +27,7 @@ WorkHeader parseHeader(std::string_view text);
 
 /// All of the work and of its result but their voxels.
 std::string formatState(const Work& work, const std::optional<LiveResult>& result);
-/// Returns the result's extents, or nothing if no result is stored.
+/// Returns the result's extents, or nothing if no result is stored. The images' warps get no steps.
 std::optional<std::vector<InLayer<Extents>>> parseState(std::string_view text, Work& work);
 
 /// Which labels are hidden or locked belongs to each case, and is left out.

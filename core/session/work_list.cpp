@@ -19,8 +19,18 @@ constexpr std::size_t kEditorsRemembered = 16;
 CaseToSave withFolderIds(CaseToSave toSave, const EditorLabels& editor) {
     Work& work = toSave.work;
     work.labelSet = editor.inFolder(work.labelSet);
-    work.labels = renumbered(work.labels, editor.ids);
-    work.scribbles = renumbered(work.scribbles, editor.ids);
+    const auto renumber = [&](Work& frame) {
+        frame.labels = renumbered(frame.labels, editor.ids);
+        frame.scribbles = renumbered(frame.scribbles, editor.ids);
+    };
+    renumber(work);
+    for (std::shared_ptr<const Snapshot>& closed : work.closed) {
+        if (!closed) continue;
+        Snapshot frame = *closed;
+        renumber(frame.work);
+        frame.result.labels = renumbered(frame.result.labels, editor.ids);
+        closed = std::make_shared<const Snapshot>(std::move(frame));
+    }
     if (toSave.result) toSave.result->labels = renumbered(toSave.result->labels, editor.ids);
     return toSave;
 }
@@ -29,7 +39,7 @@ bool fitsInMemory(const CaseFiles& files, const Progress& progress) {
     std::int64_t largest = 0, images = std::ssize(files.images);
     for (const SeriesSummary& series : listSeries(files.study, Thumbnails::No, progress)) {
         largest = std::max(largest, series.size.count());
-        images += series.frameCount <= kMostFramesAsImages ? series.frameCount : 1;
+        images += series.frameCount;
     }
     return largest * images <= freeHostMemory() / kPreloadBytesPerVoxel;
 }
@@ -99,7 +109,8 @@ LoadedStudy WorkList::load(std::size_t index, const Progress& progress) {
         std::optional<LoadedStudy> loaded = takePreloaded(index, progress);
         const CaseRecord record = store_.records().read(files);
         if (!loaded)
-            loaded = store_.openStudyOf(files, record, LoadedStudy::IfUnfit::Warn, progress.part(0, 0.8));
+            loaded = store_.openStudyOf(files, record, usualFramesAre(), LoadedStudy::IfUnfit::Warn,
+                                        progress.part(0, 0.8));
         store_.addWork(*loaded, files, record, labels, progress.part(0.8, 1));
         loaded->checkEvidence();
         remember(loaded->origin.ticket.editor, EditorLabels::opened(labels, loaded->work.labelSet));
@@ -124,8 +135,10 @@ void WorkList::preload(std::size_t index) {
             try {
                 std::optional<StudyStamp> stamp = store_.stampOf(files, stop);
                 if (!stamp || !fitsInMemory(files, {stop})) return std::nullopt;
-                return ReadAhead{std::move(*stamp), store_.openStudyOf(files, store_.records().read(files),
-                                                                       LoadedStudy::IfUnfit::Warn, {stop})};
+                const std::optional<FramesAre> usual = usualFramesAre();
+                return ReadAhead{std::move(*stamp), usual,
+                                 store_.openStudyOf(files, store_.records().read(files), usual,
+                                                    LoadedStudy::IfUnfit::Warn, {stop})};
             } catch (const std::exception&) {
                 return std::nullopt;  // load() tries again, and reports
             }
@@ -159,10 +172,12 @@ Warnings WorkList::save(const CaseToSave& edited, Finished finished, Overwrite o
     readRecords();
 
     std::ranges::move(folder.change(editor.known, work.labelSet), std::back_inserter(warnings));
-    for (const LabelLayers* volume : {&work.labels, &work.scribbles}) {
-        for (const auto& entry : volume->census())
-            folder.used.insert(work.labelSet.isObject(entry.first) ? work.labelSet.objects()->id
-                                                                   : entry.first);
+    for (const Work* frame : work.frames()) {
+        for (const LabelLayers* volume : {&frame->labels, &frame->scribbles}) {
+            for (const auto& entry : volume->census())
+                folder.used.insert(work.labelSet.isObject(entry.first) ? work.labelSet.objects()->id
+                                                                       : entry.first);
+        }
     }
     folder.used.erase(kBackgroundStroke);
     writeFolderLabels(layout_.folder, folder);
@@ -187,6 +202,13 @@ Notes WorkList::changeNotes(std::size_t index, const std::function<void(Notes&)>
     const CaseFiles& files = layout_.cases.at(index);
     if (!change) return store_.records().read(files).notes;
     return store_.records().change(files, [&](CaseRecord& record) { change(record.notes); }).notes;
+}
+
+std::optional<FramesAre> WorkList::usualFramesAre() const {
+    std::unique_lock lock(mutex_);
+    const Records records = records_;
+    lock.unlock();
+    return store_.usualFramesAre(records);
 }
 
 void WorkList::readRecords() {
@@ -221,7 +243,9 @@ std::optional<LoadedStudy> WorkList::takePreloaded(std::size_t index, const Prog
     if (!taken || taken->index != index) return std::nullopt;
     const std::stop_callback passOn(progress.stop, [&] { taken->thread.request_stop(); });
     std::optional<ReadAhead> read = taken->read.get();
-    if (!read || read->stamp != store_.stampOf(layout_.cases[index], progress.stop)) return std::nullopt;
+    if (!read || read->usual != usualFramesAre() ||
+        read->stamp != store_.stampOf(layout_.cases[index], progress.stop))
+        return std::nullopt;
     return std::move(read->study);
 }
 

@@ -63,6 +63,7 @@ public:
 private:
     struct ReadAhead {
         StudyStamp stamp;
+        std::optional<FramesAre> usual;
         LoadedStudy study;
     };
     struct Preload {
@@ -73,6 +74,7 @@ private:
 
     /// Of all cases, so that those which other instances have done are passed over.
     void readRecords();
+    std::optional<FramesAre> usualFramesAre() const;
     std::optional<EditorLabels> labelsOf(const std::string& editor) const;
     void remember(const std::string& editor, EditorLabels labels);
     std::optional<LoadedStudy> takePreloaded(std::size_t index, const Progress& progress);

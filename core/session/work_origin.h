@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string>
 
-#include "core/volume/image.h"
+#include "core/volume/time_axis.h"
 
 namespace limn {
 
@@ -32,6 +32,10 @@ struct WorkOrigin {
     CaseTicket ticket;
     /// As in Study.
     std::string imageName;
+    /// 1 if the study has none, or its frames share one set of labels.
+    int timePoints = 1;
+
+    FramesAre framesAre() const { return FramesAre{timePoints > 1}; }
 };
 
 }  // namespace limn

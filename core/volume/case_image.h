@@ -6,7 +6,8 @@
 #include <vector>
 
 #include "core/base/error.h"
-#include "core/volume/image.h"
+#include "core/volume/time_axis.h"
+#include "core/volume/transform.h"
 
 namespace limn {
 
@@ -21,6 +22,8 @@ struct ImageSource {
     /// Both count from 1. The series is needed if there are several.
     std::optional<int> series;
     int frame = 1;
+    /// Where a registration has put it.
+    Transform transform;
 
     bool operator==(const ImageSource&) const = default;
 };
@@ -37,7 +40,14 @@ struct CaseImage {
     /// Of a PET that was resampled: its own voxels, placed against the case's grid. Interpolation lowers
     /// peaks.
     std::shared_ptr<const Image> ownVoxels;
+    /// Null unless it changes with the case's time points. `voxels` is then that of the open one.
+    std::shared_ptr<const ImagesInTime> inTime;
 
+    void showTimePoint(int point) {
+        if (inTime) voxels = inTime->at(point);
+    }
+    /// The same at every time point.
+    const Image* firstVoxels() const { return inTime ? inTime->front().get() : voxels.get(); }
     const std::string& name() const { return source.name; }
     bool operator==(const CaseImage& other) const { return source == other.source; }
 };

@@ -74,6 +74,7 @@ public:
 
     WorldPoint toWorld(const GridPoint& at) const;
     WorldPoint centreOf(const Index3& voxel) const { return toWorld(GridPoint::of(voxel)); }
+    WorldPoint centre() const { return origin_ + (centreOf(box().high - Index3{1, 1, 1}) - origin_) * 0.5; }
     GridPoint toGrid(const WorldPoint& at) const;
     /// The voxel that holds the point, if the grid has one.
     std::optional<Index3> voxelAt(const WorldPoint& at) const;

@@ -133,6 +133,11 @@ void noteLayers(LabelSet& names, const LabelLayers& labels) {
     }
 }
 
+bool anyOverlap(const LabelsInTime& frames) {
+    return std::ranges::any_of(
+        frames, [](const FrameLabels& frame) { return Flattened(frame.voxels).overlapping > 0; });
+}
+
 Flattened::Flattened(const LabelLayers& layers) : labels(layers[0]) {
     if (layers.count() == 1) return;
     std::vector<std::int64_t> voxelsOf(kIds);

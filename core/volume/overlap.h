@@ -3,8 +3,8 @@
 #include <span>
 #include <string>
 
-#include "core/volume/label_layers.h"
 #include "core/volume/label_set.h"
+#include "core/volume/time_axis.h"
 
 // From labels that may overlap to layers, and from layers to one label a voxel. Only bricks with labels are
 // read.
@@ -46,6 +46,9 @@ LabelLayers repacked(const LabelLayers& labels, const LabelSet& wishes);
 /// Gives each label that has voxels the layer that they lie in, and lists those that the set lacks, unless
 /// they lie in the objects' layer.
 void noteLayers(LabelSet& names, const LabelLayers& labels);
+
+/// Whether any voxel of any frame has several labels.
+bool anyOverlap(const LabelsInTime& frames);
 
 /// Layers as one label a voxel. Where they overlap, the label with the fewest voxels wins, so that a lesion
 /// survives inside its organ, and a target inside its margin.

@@ -1,7 +1,7 @@
 // Shows that drawing and scrolling cost what the visible slices cost, and how long the GUI thread is
 // otherwise held, on a 512×512×600 CT with 20 labels; and what further images, layers and objects cost. Times
 // are the GUI thread's own CPU time, with the time on the clock in brackets: that includes waiting for
-// OpenGL. Usage: tests/widgets/with_display.sh build/bin/bench_window
+// OpenGL. Usage: tests/widgets/with_display.sh build/bin/bench_window [time, for series in time alone]
 
 #include <QApplication>
 #include <QElapsedTimer>
@@ -11,6 +11,8 @@
 
 #include "core/base/parallel.h"
 #include "core/edit/object_edits.h"
+#include "core/io/export.h"
+#include "core/sample/sample_heart.h"
 #include "core/volume/overlap.h"
 #include "tests/support/heap_use.h"
 #include "tests/widgets/window/window_driver.h"
@@ -200,8 +202,46 @@ void measureObjects(WindowDriver& user, const Size3& lattice) {
                              stored[kSteps / 2], stepping);
 }
 
+/// A cine of 256×256×12 voxels, with labels in every frame.
+void measureFrames(WindowDriver& user, int count) {
+    const SampleHeart heart = SampleHeart::make(30, {256, 256, 12});
+    {
+        const auto images = std::make_shared<ImagesInTime>();
+        LabelsInTime labels;
+        for (int frame = 0; frame < count; ++frame) {
+            images->push_back(heart.images->at(frame % 30));
+            labels.push_back(heart.truth[frame % 30]);
+        }
+        const Study study = Study::of(images, {count}, {});
+        exportImageInTime(user.file("cine.nii"), study);
+        exportLabelsInTime(user.file("labels.nii.gz"), study, labels, {});
+    }
+    user.bench().cases().close();
+    QTest::qWait(500);
+    const std::int64_t before = heapBytesInUse();
+    QElapsedTimer clock;
+    clock.start();
+    user.open({.path = user.file("cine.nii"), .labels = user.file("labels.nii.gz")});
+    const qint64 opening = clock.restart();
+    const std::int64_t held = heapBytesInUse() - before;
+    exportLabelsInTime(user.file("out.nii.gz"), user.scene().study(),
+                       user.document().settled().value().inTime(), {});
+    std::cout << std::format("{} frames: open in {} ms and {} MiB, export in {} ms\n", count, opening,
+                             held / kMiB, clock.elapsed());
+    for (const char* layout : {"    four views:", "    axial alone:"}) {
+        QTest::qWait(1000);
+        const std::string scrolling =
+            medianCost([&](int step) { user.wheel(Axial, step % 2 == 0 ? 1 : -1); });
+        std::cout << std::format("{:34} scroll {} a slice, step {} a frame\n", layout, scrolling,
+                                 medianCost([&](int) { user.trigger("laterFrame"); }));
+        user.press("M");
+    }
+}
+
 void run(TimedApplication& application) {
     WindowDriver user({1366, 768});
+    for (const int frames : {30, 300}) measureFrames(user, frames);
+    if (QApplication::arguments().contains("time")) return;
     for (const std::int64_t slices : {60, 600}) {
         user.bench().cases().start(makeStudy(slices));
         user.waitFor("the surfaces", [&] { return user.find<SurfaceView>().surfaces().size() == kLabels; });

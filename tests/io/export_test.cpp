@@ -52,7 +52,7 @@ TEST_CASE("statistics skip NaN, and a name like a formula stays text") {
     names.put({7, " =SUM(\"A1\",\n2)"});
     names.ensure(1);
     writeCaseLabels(folder / "a.csv", study, {firstImageOf(study)},
-                    LabelVolume({4, 1, 1}, std::vector<Label>{7, 7, 7, 0}), names);
+                    {{LabelVolume({4, 1, 1}, std::vector<Label>{7, 7, 7, 0})}}, names);
     CHECK(readFile(folder / "a.csv") ==
           "id,name,voxels,volume_mm3,volume_ml,mean,sd,min,max,object,diameter_mm,centre_l_mm,centre_p_mm,"
           "centre_s_mm\n"

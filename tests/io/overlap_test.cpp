@@ -58,7 +58,7 @@ TEST_CASE_FIXTURE(Overlapping,
         CHECK(mentions(exportLabels(folder / name, study, labels, names), flat.explanation(names)));
         CHECK(importLabels(folder / name, study).voxels == flat.labels);
     }
-    writeCaseLabels(folder / "a.csv", study, {firstImageOf(study)}, labels, names);
+    writeCaseLabels(folder / "a.csv", study, {firstImageOf(study)}, {{labels}}, names);
     CHECK(mentions(readFile(folder / "a.csv"),
                    "\"Margin\"," + std::to_string(labels.census()[7].voxels) + ","));
 }

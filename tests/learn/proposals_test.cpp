@@ -333,5 +333,24 @@ TEST_CASE("copies for another program are private, and those of a killed one go"
     CHECK((fs::exists(own.path() / "copy.nii") && !fs::exists(left)));
 }
 
+TEST_CASE("each drawn frame of a finished case is a lesson, with its own image") {
+    const ScratchFolder scratch;
+    auto images = std::make_shared<ImagesInTime>();
+    for (std::int64_t frame = 0; frame < 4; ++frame)
+        images->push_back(ballImage(caseStudy().geometry(), {8 * frame, 10, 6}));
+    const Study study = Study::of(images, {4}, {});
+    fs::create_directories(scratch / "labels/final");
+    for (const char* name : {"a.nii", "b.nii"}) exportImageInTime(scratch / name, study);
+    exportLabelsInTime(scratch / "labels/final/a.nii", study,
+                       {{LabelLayers(kCaseSize)}, {cubeOf(1)}, {cubeOf(2), true}, {cubeOf(3)}}, {});
+    ListReader reader(scratch.path());
+    Warnings warnings;
+    const Lesson first = courseOf(reader, {}, warnings).finished.at(0)().value();
+    REQUIRE(first.more.size() == 1);
+    const Lesson second = first.more[0]().value();
+    CHECK((first.labels == cubeOf(1) && first.images.at(0).voxels->valueAt({8, 10, 6}) >= 100));
+    CHECK((second.labels == cubeOf(3) && second.images.at(0).voxels->valueAt({24, 10, 6}) >= 100));
+}
+
 }  // namespace
 }  // namespace limn::test

@@ -155,7 +155,11 @@ TEST_CASE_FIXTURE(Cases, "an image is added in one undo step, and never written 
                Study::of(ballImage(caseStudy().geometry().cropped(cube({90, 0, 0}, 9))), ""));
     open(folder / "ct.nii.gz");
     for (const char* name : {"pet.nii.gz", "pet.nii.gz", "far.nii.gz"}) {
-        cases.addImages(folder / name, {}, [] {});
+        cases.addImages(folder / name, {},
+                        {[] {},
+                         [&](const ImageSource& image, std::optional<double> off) {
+                             if (!off) told += image.path.filename().string() + " does not overlap the case";
+                         }});
         settle();
     }
     CHECK(imageNames() == Names{"ct", "pet"});

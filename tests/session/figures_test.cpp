@@ -36,7 +36,8 @@ struct Bench {
                           OnlyDone::Yes);
     }
     Comparison compare(const fs::path& labels, const fs::path& reference, const ComparisonRule& rule = {}) {
-        return compareLabels(ComparedLabels::of(labels), ComparedLabels::of(reference), {}, rule, warnings);
+        return compareLabels(ComparedLabels::of(labels), ComparedLabels::of(reference), {}, rule, warnings)
+            .at(0);
     }
 
     ScratchFolder scratch;

@@ -228,7 +228,9 @@ TEST_CASE_FIXTURE(Journalled,
     makeNextEdit(document);
     const Work first = document.work();
     makeNextEdit(document);
-    const std::string bytes = encodeWork({editedOrigin()}, first) + encodeChange(first, document.work());
+    WorkEncoder encoder;
+    std::string bytes = WorkEncoder::start({editedOrigin()}) + encoder.record(first);
+    bytes += encoder.record(document.work());
     const fs::path damaged = scratch / "damaged.limn";
     for (std::size_t place = 0; place < bytes.size(); ++place) {
         std::string copy = bytes;

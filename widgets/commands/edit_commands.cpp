@@ -102,8 +102,9 @@ EditActions addEditCommands(const Actions& actions, QMenu& menu) {
         const Document* document = bench.session() ? &bench.document() : nullptr;
         nameStep(made.undo, tr("&Undo"), document ? document->undoName() : std::nullopt);
         nameStep(made.redo, tr("Re&do"), document ? document->redoName() : std::nullopt);
-        made.accept->setEnabled(document && !document->scribbles().allZero());
-        clearStrokes->setEnabled(made.accept->isEnabled());
+        clearStrokes->setEnabled(document && !document->scribbles().allZero());
+        made.accept->setEnabled(clearStrokes->isEnabled() ||
+                                (document && document->work().state() == FrameState::Carried));
         clearRegion->setEnabled(document && document->settings().region);
     });
     return made;

@@ -58,6 +58,7 @@ void ExportCommands::exportLabels(const std::function<void()>& then) const {
     const Study& study = bench_.session()->study();
     std::vector<FileKind> kinds;
     std::ranges::copy_if(labelExportKinds(), std::back_inserter(kinds), [&](const FileKind& kind) {
+        if (kind.extension == ".mha") return !study.inTime;
         return !kind.extension.ends_with(".dcm") || study.isDicom() || study.orientationKnown;
     });
     if (bench_.document().shown().count() > 1)
@@ -84,8 +85,10 @@ void ExportCommands::confirmCoarse(const SettledWork& settled, const std::functi
 
 void ExportCommands::confirmFlattening(const Path& file, const SettledWork& settled,
                                        const std::function<void()>& then) const {
-    const std::string loss =
-        flattensLabels(file) ? Flattened(settled.shown()).explanation(settled.work.labelSet) : "";
+    std::string loss;
+    for (const FrameLabels& frame : flattensLabels(file) ? settled.inTime() : LabelsInTime()) {
+        if (loss.empty()) loss = Flattened(frame.voxels).explanation(settled.work.labelSet);
+    }
     if (loss.empty()) return then();
     ask(actions_.window, tr("This format holds one label a voxel."),
         QString::fromStdString(loss) + "\n\n" +

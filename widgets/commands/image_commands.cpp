@@ -1,20 +1,41 @@
 #include "widgets/commands/image_commands.h"
 
 #include "widgets/commands/menu_text.h"
+#include "widgets/commands/registration_dialog.h"
+#include "widgets/commands/time_commands.h"
+#include "widgets/common/text.h"
 #include "widgets/dialogs/file_dialogs.h"
 #include "widgets/dialogs/form_dialogs.h"
 
 namespace limn {
 namespace {
 
-/// With one image, it steps through the study's frames.
+/// With one image, it steps through the study's channels or else its time points.
 void step(Workbench& bench, int by) {
     Scene& scene = bench.scene();
+    const Study& study = scene.study();
     if (const auto count = static_cast<int>(scene.images().size()); count > 1) {
         scene.showImage((scene.shownImage() + by + count) % count);
-    } else if (const int frame = scene.study().frame + by; frame >= 1 && frame <= scene.study().frameCount) {
-        bench.cases().showFrame(frame);
+    } else if (study.channelCount() == 1) {
+        stepFrame(bench, by);
+    } else if (const int channel = study.time.channelOf(study.frame - 1) + by;
+               channel >= 0 && channel < study.channelCount()) {
+        bench.cases().showChannel(channel);
     }
+}
+
+void offerRegistration(const Actions& actions, const ImageSource& image, std::optional<double> misalignment) {
+    Workbench& bench = actions.bench;
+    const QString text =
+        misalignment ? tr("%1 lies about %2 off the first image.")
+                           .arg(QString::fromStdString(image.name),
+                                QString::fromStdString(formatLength(*misalignment, bench.scene().unit())))
+                     : tr("%1 does not overlap the case, so it has not been added.")
+                           .arg(toText(image.path.filename()));
+    bench.tell(
+        {Notice::Kind::Warning, text, {}, {{tr("Line It Up…"), bench.forSession([&actions, image](Session&) {
+                                                showRegistration(actions, image);
+                                            })}}});
 }
 
 void removeShown(Workbench& bench) {
@@ -31,18 +52,20 @@ void removeShown(Workbench& bench) {
 
 }  // namespace
 
-void addImage(const Actions& actions, const std::filesystem::path& path) {
+void addImage(const Actions& actions, const std::filesystem::path& path, std::optional<int> series) {
     Workbench& bench = actions.bench;
-    bench.cases().addImages(path, {}, [&actions, &bench, path] {
+    const auto askForSeries = [&actions, &bench, path] {
         bench.tasks().run(
             tr("Listing the series"),
             [path](const Progress& progress) { return listSeries(path, Thumbnails::Yes, progress); },
-            bench.forSession([&actions, &bench, path](Session&, const std::vector<SeriesSummary>& series) {
-                chooseSeries(actions.window, series, bench.forSession([&bench, path](Session&, int number) {
-                    bench.cases().addImages(path, number, [] {});
+            bench.forSession([&actions, &bench, path](Session&, const std::vector<SeriesSummary>& all) {
+                chooseSeries(actions.window, all, bench.forSession([&actions, path](Session&, int number) {
+                    addImage(actions, path, number);
                 }));
             }));
-    });
+    };
+    bench.cases().addImages(path, series,
+                            {askForSeries, std::bind_front(offerRegistration, std::cref(actions))});
 }
 
 QAction* addImageCommands(const Actions& actions, QMenu& menu) {
@@ -64,6 +87,17 @@ QAction* addImageCommands(const Actions& actions, QMenu& menu) {
         });
     QAction* remove =
         actions.add(menu, {"removeImage", tr("&Remove the Shown Image")}, [&bench] { removeShown(bench); });
+    QAction* lineUp = actions.add(
+        menu,
+        {"registerImage",
+         tr("&Line Up with the First Image…"),
+         {"Ctrl+Shift+R"},
+         {},
+         tr("Register the shown image, or move it by hand")},
+        [&actions, &bench] {
+            showRegistration(actions,
+                             bench.session()->images().at(std::max(bench.scene().shownImage(), 1)).source);
+        });
     menu.addSeparator();
     QAction* next =
         actions.add(menu, {"nextFrame", tr("&Next Image or Frame"), {"]"}}, [&bench] { step(bench, 1); });
@@ -75,7 +109,8 @@ QAction* addImageCommands(const Actions& actions, QMenu& menu) {
     for (const auto& [command, arrangement] :
          {std::pair(Command{"fuse", tr("&Fuse the Images"), {"Shift+F"}}, Arrangement::Fused),
           std::pair(Command{"sideBySide", tr("Show Them &Side by Side"), {"Shift+S"}},
-                    Arrangement::SideBySide)}) {
+                    Arrangement::SideBySide),
+          std::pair(Command{"checkerboard", tr("Show a &Checkerboard")}, Arrangement::Checkerboard)}) {
         toggles.emplace_back(actions.add(menu, command,
                                          [&scene, arrangement] {
                                              scene.adjust(&Appearance::arrangement,
@@ -88,6 +123,7 @@ QAction* addImageCommands(const Actions& actions, QMenu& menu) {
     }
     const auto follow = [=, &scene] {
         const bool several = !scene.empty() && scene.images().size() > 1;
+        lineUp->setEnabled(several);
         remove->setEnabled(several && scene.shownImage() > 0);
         for (QAction* action : {next, previous})
             action->setEnabled(several || (!scene.empty() && scene.study().frameCount > 1));

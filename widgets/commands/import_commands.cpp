@@ -1,5 +1,6 @@
 #include "widgets/commands/import_commands.h"
 
+#include <variant>
 #include "core/io/import_labels.h"
 #include "core/io/label_table.h"
 #include "widgets/commands/menu_text.h"
@@ -55,11 +56,15 @@ ImportCommands::ImportCommands(const Actions& actions, QMenu& menu)
         &ImportCommands::openLabelTable);
 }
 
-void ImportCommands::replaceLabels(const std::function<void(Document&)>& replace) const {
-    if (bench_.document().scribbles().allZero()) return replace(bench_.document());
-    const auto drop = [replace](Session& session) {
+void ImportCommands::replaceLabels(const std::function<void(Document&)>& replace, Scope scope) const {
+    const Work& work = bench_.document().work();
+    if (std::ranges::all_of(scope == Scope::EveryFrame ? work.frames() : std::vector{&work},
+                            [](const Work* frame) { return frame->scribbles.allZero(); }))
+        return replace(bench_.document());
+    const auto drop = [replace, scope](Session& session) {
         session.document().beginGesture("Open labels");
-        session.document().clearStrokes();
+        scope == Scope::EveryFrame ? session.document().clearStrokesOfEveryFrame()
+                                   : session.document().clearStrokes();
         replace(session.document());
         session.document().endGesture();
     };
@@ -71,9 +76,18 @@ void ImportCommands::replaceLabels(const std::function<void(Document&)>& replace
 }
 
 void ImportCommands::takeLabels(const ImportedLabels& read) const {
-    const auto take = [this, read](Session&) {
-        replaceLabels(
-            [read](Document& document) { document.replaceLabels("Open labels", read.voxels, read.names); });
+    const auto take = [this, read](Session& session) {
+        if (session.study().inTime && !read.inTime.empty()) {
+            replaceLabels(
+                [read](Document& document) {
+                    document.replaceFrames("Open labels", read.inTime, read.names);
+                },
+                Scope::EveryFrame);
+        } else {
+            replaceLabels([read](Document& document) {
+                document.replaceLabels("Open labels", read.voxels, read.names);
+            });
+        }
         bench_.warn(read.warnings);
     };
     if (read.suspicion.empty()) return take(*bench_.session());
@@ -88,7 +102,7 @@ void ImportCommands::openLabels(const std::filesystem::path& file) const {
         [file, study = bench_.session()->study()](const Progress& progress) {
             return importLabels(file, study, progress);
         },
-        bench_.forSession([this](Session&, const ImportedLabels& read) { takeLabels(read); }));
+        bench_.forFrame([this](Session&, const ImportedLabels& read) { takeLabels(read); }));
 }
 
 void ImportCommands::openPrediction(const std::filesystem::path& file) const {
@@ -97,12 +111,13 @@ void ImportCommands::openPrediction(const std::filesystem::path& file) const {
         [file, study = bench_.session()->study()](const Progress& progress) {
             return importPrior(file, study, progress);
         },
-        bench_.forSession([this](Session&, ImportedPrior read) {
+        bench_.forFrame([this](Session&, ImportedPrior read) {
             if (auto* labels = std::get_if<LabelLayers>(&read.content))
                 return takeLabels({.voxels = *labels,
                                    .names = read.names,
                                    .warnings = read.warnings,
-                                   .suspicion = read.suspicion});
+                                   .suspicion = read.suspicion,
+                                   .inTime = read.inTime});
             replaceLabels([this, scores = std::make_shared<const ClassScores>(std::get<ClassScores>(std::move(
                                      read.content)))](Document&) { bench_.openPrediction(scores); });
             bench_.warn(read.warnings);
@@ -114,12 +129,20 @@ void ImportCommands::openProposal(const std::filesystem::path& file) const {
                             bench_.document().labelSet()};
     bench_.tasks().run(
         readingTitle(file),
-        [given, source = FileProposer(file, bench_.document().settings()), &compute = bench_.compute()](
-            const Progress& progress) { return source.propose(given, compute, progress); },
-        bench_.forSession([this](Session& session, const Proposal& proposal) {
+        [given, file, source = FileProposer(file, bench_.document().settings()), &compute = bench_.compute()](
+            const Progress& progress) -> std::variant<Proposal, std::map<int, Proposal>> {
+            if (auto frames = proposalsInTime(file, given, progress); !frames.empty()) return frames;
+            return source.propose(given, compute, progress);
+        },
+        bench_.forFrame([this](Session& session, const auto& read) {
             session.document().endGesture();
-            session.document().adoptProposal(proposal);
-            bench_.showProposal(proposal);
+            if (const auto* proposal = std::get_if<Proposal>(&read)) {
+                session.document().adoptProposal(*proposal);
+                return bench_.showProposal(*proposal);
+            }
+            const auto& frames = std::get<std::map<int, Proposal>>(read);
+            session.document().adoptCarried(frames);
+            bench_.showProposal(frames.begin()->second);
         }));
 }
 
@@ -129,7 +152,7 @@ void ImportCommands::openScribbles(const std::filesystem::path& file) const {
         [file, study = bench_.session()->study()](const Progress& progress) {
             return importScribbles(file, study, {}, progress);
         },
-        bench_.forSession([this](Session& session, const ImportedLabels& read) {
+        bench_.forFrame([this](Session& session, const ImportedLabels& read) {
             adoptScribbles(session.document(), read);
             bench_.warn(read.warnings);
         }));

@@ -19,10 +19,12 @@ public:
     void openLabelTable(const std::filesystem::path& file) const;
 
 private:
+    enum class Scope : bool { OpenFrame, EveryFrame };
+
     /// Asks first if they look like an image.
     void takeLabels(const ImportedLabels& read) const;
     /// First asks what becomes of any strokes, which would otherwise change the new labels.
-    void replaceLabels(const std::function<void(Document&)>& replace) const;
+    void replaceLabels(const std::function<void(Document&)>& replace, Scope scope = Scope::OpenFrame) const;
 
     Workbench& bench_;
     QWidget& window_;

@@ -94,9 +94,9 @@ void learnFromRegion(Workbench& bench, Toolbox& toolbox, const std::shared_ptr<J
             tr("Learning from the box"),
             [region, settings = bench.tutor().roundSettings(), &compute = bench.compute()](
                 const Progress& progress) { return region.findObjects(settings, compute, progress); },
-            [&bench, box = region.box](const LabelVolume& found) {
+            bench.forFrame([&bench, box = region.box](Session&, const LabelVolume& found) {
                 bench.whenSettled([&bench, found, box](const SettledWork&) { adopt(bench, found, box); });
-            });
+            }));
         bench.tell({Notice::Kind::Info, tr("Limn is learning for about a minute. You can work on meanwhile."),
                     kTopic});
     });

@@ -60,6 +60,20 @@ StudyCommands::StudyCommands(const Actions& actions, QMenu& menu) : actions_(act
         menu,
         {"openSample", tr("Try the Sa&mple Study"), {}, "sample", tr("Generated CTs of six abdomens"), false},
         [this] { openSample(); });
+    actions.add(
+        menu,
+        {"openSampleHeart",
+         tr("Try the Sample &Heart"),
+         {},
+         {},
+         tr("A generated cine MR of one heartbeat"),
+         false},
+        [this] {
+            bench_.cases().load(
+                "Making the sample heart",
+                [file = bench_.sampleHeart()](const Progress& progress) { writeSampleHeart(file, progress); },
+                [this] { bench_.cases().open({bench_.sampleHeart()}); });
+        });
     actions.add(menu, {.id = "recover", .text = tr("Recover &Unsaved Work"), .needsStudy = false},
                 [this] { offerRecovery({}, true); });
 }
@@ -122,6 +136,14 @@ void StudyCommands::greet(const Opening& opening) {
                               "outline appear in 3D. Then choose Done, next case.")
                          : tr("Limn is learning from what you have finished. Wait half a minute for its "
                               "proposal, or scribble on."),
+                     Workbench::kHintTopic});
+    }
+    if (const Work& work = bench_.document().work();
+        session.study().inTime && work.state() == FrameState::Empty && work.frames().size() == 1) {
+        bench_.tell({Notice::Kind::Hint,
+                     tr("This study has %1 time points, each with labels of its own. Label one, then choose "
+                        "Carry. If they are channels, say so in the Time menu.")
+                         .arg(work.frameCount()),
                      Workbench::kHintTopic});
     }
     offerRecovery(session.origin());

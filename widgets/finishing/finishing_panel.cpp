@@ -198,7 +198,10 @@ void FinishingPanel::run(Aim aim, const std::function<Tool(Aim&)>& makeTool) {
             started_ = true;
             task_ = tasks_.start(
                 aim.title, [=](const Progress& progress) { return tool(target, progress); },
-                [this, aim, edit = settled->edit](const LabelVolume& labels) { apply(aim, edit, labels); });
+                [this, aim, edit = settled->edit, frame = settled->work.frame](const LabelVolume& labels) {
+                    session_->document().openFrame(frame);
+                    apply(aim, edit, labels);
+                });
         }));
 }
 

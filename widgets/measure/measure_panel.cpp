@@ -12,6 +12,7 @@
 #include "widgets/common/action_button.h"
 #include "widgets/common/figure_table.h"
 #include "widgets/common/text.h"
+#include "widgets/measure/time_plot.h"
 
 namespace limn {
 namespace {
@@ -36,7 +37,8 @@ MeasurePanel::MeasurePanel(const Actions& actions, QWidget* parent)
       view_(new FigureTable(tr("Measurements"))),
       eachPart_(new QCheckBox(tr("A row for each connected part"))),
       summary_(new QLabel),
-      controls_(new QHBoxLayout) {
+      controls_(new QHBoxLayout),
+      plot_(new TimePlot(bench_)) {
     auto* search = new QLineEdit;
     search->setAccessibleName(tr("Search the table"));
     search->setPlaceholderText(tr("Search"));
@@ -56,7 +58,10 @@ MeasurePanel::MeasurePanel(const Actions& actions, QWidget* parent)
     column->setContentsMargins(8, 4, 8, 4);
     column->setSpacing(4);
     column->addLayout(controls_);
-    column->addWidget(view_, 1);
+    auto* both = new QHBoxLayout;
+    both->addWidget(view_, 1);
+    both->addWidget(plot_, 1);
+    column->addLayout(both, 1);
 
     timer_.setSingleShot(true);
     connect(&timer_, &QTimer::timeout, this, &MeasurePanel::measure);
@@ -72,13 +77,17 @@ MeasurePanel::MeasurePanel(const Actions& actions, QWidget* parent)
     connect(&background_, &TaskRunner::failed, summary_, &QLabel::setText);
     connect(&bench_, &Workbench::sessionChanged, this, [this] {
         job_.cancel();
-        table_.reset();
+        rows_.clear();
         view_->display({}, 0, {});
+        plot_->display(tables_ = nullptr);
         summary_->clear();
         measureSoon();
     });
     connect(&bench_, &Workbench::documentChanged, this, [this](const Change& change) {
-        if (!change.shown.empty() || change.labelSet || change.images) measureSoon();
+        const bool edited = !change.shown.empty() || change.labelSet || change.images;
+        if ((edited && !change.frame) || change.closedFrames ||
+            (change.editFinished && bench_.document().frameCount() > 1))
+            measureSoon();
     });
 }
 
@@ -114,22 +123,23 @@ void MeasurePanel::measure() {
     if (bench_.document().inGesture()) return measureSoon();
     job_ = background_.start(
         {},
-        [images = bench_.session()->images(), labels = bench_.document().shown(),
-         names = bench_.document().labelSet(), parts = eachPart()](const Progress& progress) {
-            return std::make_shared<const MeasurementTable>(
-                MeasurementTable::of(images, labels, names, parts, progress));
+        [images = bench_.session()->images(),
+         frames = labelsInTime(bench_.document().work(), bench_.document().shown()),
+         time = bench_.session()->study().time, names = bench_.document().labelSet(),
+         parts = eachPart()](const Progress& progress) {
+            return std::make_shared<const Tables>(
+                MeasurementTable::inTime(images, frames, time, names, parts, progress));
         },
-        [this](const std::shared_ptr<const MeasurementTable>& table) { display(table); });
+        [this](const std::shared_ptr<const Tables>& tables) { display(tables); });
 }
 
-void MeasurePanel::display(const std::shared_ptr<const MeasurementTable>& table) {
+void MeasurePanel::display(const std::shared_ptr<const Tables>& tables) {
+    const MeasurementTable* table = &tables->front();
     const Study& study = bench_.session()->study();
     const LengthUnit unit = bench_.scene().unit();
     const QString symbol = QString::fromUtf8(unit.symbol);
-    const bool inMillilitres = symbol == "mm";
-    const double volumeUnit = inMillilitres ? 1000 : std::pow(unit.millimetres, 3);
-    QStringList headings{tr("Name"), tr("Voxels"), inMillilitres ? tr("mL") : symbol + "³",
-                         tr("Diameter %1").arg(symbol),
+    const auto [volumeSymbol, volumeUnit] = volumeUnitOf(unit);
+    QStringList headings{tr("Name"), tr("Voxels"), volumeSymbol, tr("Diameter %1").arg(symbol),
                          (study.orientationKnown ? tr("Centre, LPS %1") : tr("Centre %1")).arg(symbol)};
     // Each further column shows one figure of one image.
     std::vector<std::pair<std::size_t, Figure>> figures;
@@ -144,9 +154,19 @@ void MeasurePanel::display(const std::shared_ptr<const MeasurementTable>& table)
         headings << name + tr("peak") << own + tr("TLG g");
         figures.insert(figures.end(), {{number, Figure::Peak}, {number, Figure::Glycolysis}});
     }
-    const auto cells = [=](int number, int column) -> QVariant {
-        const Measurement& row = table->rows[number];
+    if (table->moment) headings.insert(1, tr("Frame"));
+    tables_ = tables;
+    rows_.clear();
+    for (const MeasurementTable& frame : *tables) {
+        for (const Measurement& row : frame.rows) rows_.emplace_back(&frame, &row);
+    }
+    std::ranges::stable_sort(rows_, {}, [](const Row& row) { return row.second->id; });
+    const auto cells = [=, rows = rows_, kept = tables](int number, int column) -> QVariant {
+        const MeasurementTable& frame = *rows[number].first;
+        const Measurement& row = *rows[number].second;
         if (column == Name) return nameOf(*table, row);
+        if (frame.moment && --column == Name) return frame.moment->point + 1;
+        if (!frame.hasSizes() && column < FirstValue) return double{NAN};
         if (column == Voxels) return qlonglong{row.voxels};
         if (column == Volume) return static_cast<double>(row.voxels) * table->voxelVolume / volumeUnit;
         if (column == Diameter) return row.diameter / unit.millimetres;
@@ -159,13 +179,14 @@ void MeasurePanel::display(const std::shared_ptr<const MeasurementTable>& table)
         return std::array{values.mean, values.greatest, values.peak,
                           table->glycolysisOf(row, values)}[static_cast<int>(figure)];
     };
-    table_ = table;
+    plot_->display(tables);
     {
         const QScopedValueRollback quietly(following_, true);
-        view_->display(headings, static_cast<int>(table->rows.size()), cells, [table](int row) {
-            const auto [red, green, blue] = table->names.describe(table->rows[row].id).colour;
-            return QColor(red, green, blue);
-        });
+        view_->display(headings, static_cast<int>(rows_.size()), cells,
+                       [table, tables, rows = rows_](int row) {
+                           const auto [red, green, blue] = table->names.describe(rows[row].second->id).colour;
+                           return QColor(red, green, blue);
+                       });
     }
     followPicking();
 
@@ -177,29 +198,37 @@ void MeasurePanel::display(const std::shared_ptr<const MeasurementTable>& table)
     }
     const std::string total =
         counted(objects, "object") + ", " + formatVolume(voxels, study.geometry(), study.spacingKnown);
-    summary_->setText(table->rows.empty()
-                          ? tr("Nothing is labelled yet.")
-                          : (objects > 0 ? tr("%1 in all").arg(QString::fromStdString(total)) : QString()));
+    summary_->setText(table->rows.empty() ? tr("Nothing is labelled yet.")
+                                          : (objects > 0 && !table->moment
+                                                 ? tr("%1 in all").arg(QString::fromStdString(total))
+                                                 : QString()));
 }
 
 void MeasurePanel::goToSelection() {
-    if (following_ || !table_) return;
+    if (following_ || !tables_) return;
     const QScopedValueRollback quietly(following_, true);
     std::vector<Label> ids;
-    for (const int row : view_->selectedRows()) ids.push_back(table_->rows[row].id);
+    for (const int row : view_->selectedRows()) ids.push_back(rows_[row].second->id);
     bench_.scene().pick(std::move(ids));
-    if (const int row = view_->rowOf(view_->currentIndex()); row >= 0)
-        bench_.scene().setCrosshair(table_->rows[row].inside);
+    const int current = view_->rowOf(view_->currentIndex());
+    if (current < 0) return;
+    const auto [table, row] = rows_[current];
+    if (table->moment) bench_.document().openFrame(table->moment->point);
+    plot_->chooseLabel(row->id);
+    bench_.scene().setCrosshair(row->inside);
 }
 
 void MeasurePanel::followPicking() {
-    if (following_ || !table_) return;
+    if (following_ || !tables_) return;
     const QScopedValueRollback quietly(following_, true);
     std::vector<int> rows;
     for (const Label id : bench_.scene().selection()) {
-        const auto found = std::ranges::lower_bound(table_->rows, id, {}, &Measurement::id);
-        if (found != table_->rows.end() && found->id == id)
-            rows.push_back(static_cast<int>(found - table_->rows.begin()));
+        const auto own =
+            std::ranges::equal_range(rows_, id, {}, [](const Row& row) { return row.second->id; });
+        const auto found = std::ranges::find_if(own, [&](const Row& row) {
+            return !row.first->moment || row.first->moment->point == bench_.document().frame();
+        });
+        if (found != own.end()) rows.push_back(static_cast<int>(found - rows_.begin()));
     }
     view_->selectRows(rows);
 }
@@ -207,16 +236,18 @@ void MeasurePanel::followPicking() {
 void MeasurePanel::exportCase() {
     const auto chosen = [this](Session&, const std::filesystem::path& file) {
         bench_.whenSettled([this, file](const SettledWork& settled) {
-            write(file, [settled, images = bench_.session()->images(),
-                         scaled = bench_.session()->study().spacingKnown,
-                         parts = eachPart()](Warnings& warnings, const Progress& progress) {
-                if (!scaled) warnings.emplace_back("The study's spacing is unknown, so sizes assume 1 mm.");
-                if (settled.coarse()) warnings.emplace_back("The table is of a coarse result.");
-                if (settled.shown().allZero())
-                    warnings.emplace_back("Nothing is labelled, so the table has no measurements.");
-                return std::vector{
-                    MeasurementTable::of(images, settled.shown(), settled.work.labelSet, parts, progress)};
-            });
+            write(file,
+                  [settled, images = bench_.session()->images(),
+                   scaled = bench_.session()->study().spacingKnown, time = bench_.session()->study().time,
+                   parts = eachPart()](Warnings& warnings, const Progress& progress) {
+                      if (!scaled)
+                          warnings.emplace_back("The study's spacing is unknown, so sizes assume 1 mm.");
+                      if (settled.coarse()) warnings.emplace_back("The table is of a coarse result.");
+                      if (censusOf(settled.inTime()).empty())
+                          warnings.emplace_back("Nothing is labelled, so the table has no measurements.");
+                      return MeasurementTable::inTime(images, settled.inTime(), time, settled.work.labelSet,
+                                                      parts, progress);
+                  });
         });
     };
     actions_.chooseOutput(tr("Export Measurements"),

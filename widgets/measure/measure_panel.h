@@ -14,8 +14,10 @@ class QLabel;
 namespace limn {
 
 class FigureTable;
+class TimePlot;
 
-/// A row for each label and object, which follows the work while it is on show. Choosing a row goes there.
+/// A row for each label and object in each frame, which follows the work while it is on show. Choosing a row
+/// goes there.
 class MeasurePanel : public QWidget {
     Q_DECLARE_TR_FUNCTIONS(MeasurePanel)
 
@@ -29,10 +31,13 @@ protected:
     void showEvent(QShowEvent* event) override;
 
 private:
+    using Tables = std::vector<MeasurementTable>;
+    using Row = std::pair<const MeasurementTable*, const Measurement*>;
+
     EachPart eachPart() const;
     void measureSoon();
     void measure();
-    void display(const std::shared_ptr<const MeasurementTable>& table);
+    void display(const std::shared_ptr<const Tables>& tables);
     void goToSelection();
     void followPicking();
     void exportCase();
@@ -46,7 +51,9 @@ private:
     QCheckBox* eachPart_;
     QLabel* summary_;
     QBoxLayout* controls_;
-    std::shared_ptr<const MeasurementTable> table_;
+    TimePlot* plot_;
+    std::shared_ptr<const Tables> tables_;
+    std::vector<Row> rows_;
     bool following_ = false;
     QTimer timer_;
     TaskRunner background_;

@@ -18,7 +18,8 @@ void addImageRows(Form& form, Scene& scene, QAction* addImage) {
     auto* arrangement = form.comboBox(
         Form::tr("Arrangement"), Form::tr("How the images share the views (Shift+F, Shift+S)"),
         [&scene](int index) { scene.adjust(&Appearance::arrangement, static_cast<Arrangement>(index)); });
-    arrangement->addItems({Form::tr("One at a time"), Form::tr("Fused"), Form::tr("Side by side")});
+    arrangement->addItems(
+        {Form::tr("One at a time"), Form::tr("Fused"), Form::tr("Side by side"), Form::tr("Checkerboard")});
     auto* colours =
         form.comboBox(Form::tr("Colour map"), Form::tr("The image's colours"),
                       [&scene](int index) { scene.adjust(&ImageLook::map, static_cast<ColourMap>(index)); });
@@ -49,28 +50,29 @@ void addImageRows(Form& form, Scene& scene, QAction* addImage) {
     });
 }
 
-/// For a study whose frames are too many to be images of the case.
-void addFrameRow(Form& form, Workbench& bench) {
-    auto* frame = new QSpinBox;
-    frame->setAccessibleName(Form::tr("Frame"));
-    frame->setToolTip(Form::tr("The time point ([ and ])"));
-    frame->setKeyboardTracking(false);
-    form.rows->addRow(Form::tr("Frame"), frame);
-    QObject::connect(frame, &QSpinBox::valueChanged, &form, [&bench](int number) {
-        if (bench.session()) bench.cases().showFrame(number);
+/// For a study whose channels are too many to be images of the case.
+void addChannelRow(Form& form, Workbench& bench) {
+    auto* channel = new QSpinBox;
+    channel->setAccessibleName(Form::tr("Channel"));
+    channel->setToolTip(Form::tr("All channels share one set of labels ([ and ])"));
+    channel->setKeyboardTracking(false);
+    form.rows->addRow(Form::tr("Channel"), channel);
+    QObject::connect(channel, &QSpinBox::valueChanged, &form, [&bench](int number) {
+        if (bench.session()) bench.cases().showChannel(number - 1);
     });
     Scene& scene = bench.scene();
-    QObject::connect(&scene, &Scene::imagesChanged, &form, [frame, &form, &scene] {
+    QObject::connect(&scene, &Scene::imagesChanged, &form, [channel, &form, &scene] {
         const Study& study = scene.study();
-        const QSignalBlocker blocker(frame);
-        frame->setRange(1, study.frameCount);
-        frame->setValue(study.frame);
-        frame->setSuffix(Form::tr(" of %1").arg(study.frameCount));
-        const auto isFrame = [&](const CaseImage& image) {
+        const QSignalBlocker blocker(channel);
+        channel->setRange(1, study.channelCount());
+        channel->setValue(study.time.channelOf(study.frame - 1) + 1);
+        channel->setSuffix(Form::tr(" of %1").arg(study.channelCount()));
+        const auto isChannel = [&](const CaseImage& image) {
             return image.source.path == study.path && image.source.series.value_or(1) == study.series;
         };
         form.rows->setRowVisible(
-            frame, study.frameCount > 1 && std::ranges::none_of(scene.document().work().images, isFrame));
+            channel,
+            study.channelCount() > 1 && std::ranges::none_of(scene.document().work().images, isChannel));
     });
 }
 
@@ -115,7 +117,7 @@ QWidget* makeDisplayForm(Workbench& bench, const QList<QAction*>& windows, QActi
     Scene& scene = bench.scene();
     auto* form = new Form;
     addImageRows(*form, scene, addImage);
-    addFrameRow(*form, bench);
+    addChannelRow(*form, bench);
     addWindowRows(*form, scene, windows);
     auto* fill = form->slider(Form::tr("Fill opacity"), Form::tr("The opacity of the labels' fill (A and D)"),
                               [&scene](double share) { scene.adjust(&Appearance::fillOpacity, share); });

@@ -26,7 +26,7 @@ public:
         connect(apply_, &QPushButton::clicked, this, [this] { apply(); });
         connect(&toolbox, &Toolbox::changed, this, [this] { preview(); });
         connect(&bench, &Workbench::documentChanged, this, [this](const Change& change) {
-            if (!change.shown.empty() || change.labelSet || change.images) preview();
+            if (!change.shown.empty() || change.labelSet || change.images || change.frame) preview();
         });
         connect(&bench, &Workbench::sessionChanged, this, [this] { stop(); });
     }

@@ -68,7 +68,8 @@ ComparisonSection::ComparisonSection(const Actions& actions, QWidget* parent)
         compare();
     });
     connect(&bench_, &Workbench::documentChanged, this, [this](const Change& change) {
-        if (!second_ || (change.shown.empty() && !change.labelSet)) return;
+        if (!second_ || (change.shown.empty() && !change.labelSet && !change.frame)) return;
+        if (change.frame) second_->showTimePoint(bench_.document().frame());
         job_.cancel();
         standing_.reset();
         timer_.start(kDelayMilliseconds);
@@ -149,6 +150,7 @@ void ComparisonSection::open(const std::filesystem::path& file) {
         bench_.forSession([this, file](Session& session, const std::pair<SecondOpinion, Warnings>& read) {
             source_ = SecondSource::of(file, session.origin().ticket);
             second_ = read.first;
+            second_->showTimePoint(session.document().frame());
             bench_.warn(read.second);
             title_->setText(toText(file.filename()));
             fitTolerance(session.study());

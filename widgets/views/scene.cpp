@@ -7,7 +7,7 @@ namespace limn {
 namespace {
 
 constexpr Rgba kBackgroundStrokeColour{240, 242, 246, 255};
-constexpr int kFlashMilliseconds = 450;
+constexpr int kFlashMilliseconds = 450, kRestMilliseconds = 150;
 
 /// At the work, if there is any: elsewhere it would seem to be lost.
 Index3 firstPlaceToLook(const Document& document) {
@@ -22,6 +22,12 @@ Index3 firstPlaceToLook(const Document& document) {
 }  // namespace
 
 Scene::Scene(QObject* parent) : QObject(parent) {
+    restTimer_.setSingleShot(true);
+    connect(&restTimer_, &QTimer::timeout, this, [this] {
+        Q_EMIT frameRested();
+        Q_EMIT labelsChanged();
+        Q_EMIT appearanceChanged();
+    });
     highlightTimer_.setSingleShot(true);
     connect(&highlightTimer_, &QTimer::timeout, this, [this] {
         highlight_.reset();
@@ -48,7 +54,9 @@ void Scene::show(const Study& study, Document& document) {
 void Scene::clear() {
     subscription_.reset();
     document_ = nullptr;
+    restTimer_.stop();
     study_.image.reset();
+    study_.inTime.reset();
     for (ImageLook& look : images_) look.voxels.reset();
     highlight_.reset();
     outlined_.reset();
@@ -71,13 +79,29 @@ void Scene::showImage(int number) {
     Q_EMIT appearanceChanged();
 }
 
-void Scene::listImages() {
+std::vector<CaseImage> Scene::heldImages() const {
     std::vector<CaseImage> held = document_->work().images;
     std::erase_if(held, [](const CaseImage& image) { return !image.voxels; });
     held.insert(held.begin(), firstImageOf(study_));
+    return held;
+}
+
+void Scene::followFrame() {
+    study_.showTimePoint(document_->frame());
+    for (const CaseImage& image : heldImages()) {
+        if (image.inTime) images_[numberOf(image.name())].follow(image);
+    }
+    highlight_.reset();
+    preview_.reset();
+    secondSet_.reset();
+    restTimer_.start(playing_ ? 3 * kRestMilliseconds : kRestMilliseconds);
+    Q_EMIT frameChanged();
+}
+
+void Scene::listImages() {
     const std::vector<ImageLook> before = std::exchange(images_, {});
     std::string shown = before.empty() ? std::string() : before[shownImage_].name;
-    for (const CaseImage& image : held) {
+    for (const CaseImage& image : heldImages()) {
         ImageLook& look = images_.emplace_back(ImageLook::of(image, static_cast<int>(images_.size())));
         const auto known = std::ranges::find(before, look.name, &ImageLook::name);
         if (known == before.end()) {
@@ -163,15 +187,17 @@ void Scene::follow(const Change& change) {
         Q_EMIT imagesChanged();
         Q_EMIT appearanceChanged();
     }
+    if (change.frame) followFrame();
     if (change.labelSet) {
         pick(selection_);
         repaintPalette();
         Q_EMIT appearanceChanged();
     }
+    const bool waits = change.frame && !change.editFinished && !playing_;
     for (const Box& box : {change.scribbles, change.drawn, appearance_.doubt ? change.doubt : Box{}}) {
-        if (!box.empty()) Q_EMIT overlayChanged(box);
+        if (!box.empty() && !waits) Q_EMIT overlayChanged(box);
     }
-    if (!change.shown.empty()) Q_EMIT labelsChanged();
+    if (!change.shown.empty() && !waits) Q_EMIT labelsChanged();
     const bool wasCoarse = std::exchange(coarse_, document_->isCoarse());
     if (change.settings || wasCoarse != coarse_) Q_EMIT annotationsChanged();
 }

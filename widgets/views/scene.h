@@ -13,7 +13,7 @@
 namespace limn {
 
 /// How a case's images share the views.
-enum class Arrangement : std::uint8_t { One, Fused, SideBySide };
+enum class Arrangement : std::uint8_t { One, Fused, SideBySide, Checkerboard };
 
 /// How the views draw. None of it changes the work.
 struct Appearance {
@@ -115,6 +115,11 @@ public:
     void setPins(std::vector<Index3> voxels);
     const std::vector<Index3>& pins() const { return pins_; }
 
+    /// While the frames play, every view follows each. Otherwise only the active one does, until the user
+    /// rests.
+    void setPlaying(bool playing) { playing_ = playing; }
+    bool isPlaying() const { return playing_; }
+
     /// Briefly lights the voxels that are not zero.
     void flash(const LabelVolume& voxels);
     const std::optional<LabelVolume>& highlight() const { return highlight_; }
@@ -128,6 +133,10 @@ public:
 Q_SIGNALS:
     void studyChanged();
     void crosshairMoved();
+    /// Another time point is open.
+    void frameChanged();
+    /// It has been for a moment, so that what is slow to follow may do so.
+    void frameRested();
     /// Which images there are.
     void imagesChanged();
     /// The appearance, the images' looks, or the labels' colours.
@@ -143,6 +152,8 @@ private:
     void follow(const Change& change);
     void repaintPalette();
     void listImages();
+    void followFrame();
+    std::vector<CaseImage> heldImages() const;
 
     Study study_;
     Document* document_ = nullptr;
@@ -156,14 +167,14 @@ private:
     int shownImage_ = 0;
     std::optional<LabelVolume> highlight_;
     Box highlightBox_;
-    QTimer highlightTimer_;
+    QTimer highlightTimer_, restTimer_;
     std::optional<Corners> outlined_;
     std::vector<Label> selection_;
     std::optional<LabelVolume> preview_;
     std::optional<SecondSet> secondSet_;
     std::vector<Ruler> rulers_;
     std::vector<Index3> pins_;
-    bool coarse_ = false, paintedAlone_ = false;
+    bool coarse_ = false, playing_ = false, paintedAlone_ = false;
 };
 
 }  // namespace limn

@@ -216,6 +216,7 @@ struct SliceCanvas::Parts {
     vtkNew<vtkActor2D> outlines;
     std::optional<SliceWindow> sampled;
     std::vector<ImageLook> sampledImages;
+    bool squares = false;
     /// What the overlay and the outlines were last made for, apart from the voxels.
     std::optional<std::tuple<SliceWindow, Placement, Appearance, LabelSet>> overlaid;
 };
@@ -264,10 +265,16 @@ void SliceCanvas::draw(const Scene& scene, const Viewport& viewport, std::span<c
     } else {
         const Appearance& appearance = scene.appearance();
         const Placement placement(viewport, part, density);
-        if (parts_->sampled != part || !std::ranges::equal(parts_->sampledImages, images)) {
-            parts_->image.setPicture(pictureOf(images, part), part);
+        // The first image shares the squares with the shown one, or else with the second.
+        std::vector<ImageLook> looks(images.begin(), images.end());
+        const bool squares = appearance.arrangement == Arrangement::Checkerboard && scene.images().size() > 1;
+        if (squares) looks = {scene.images()[0], scene.images()[std::max(scene.shownImage(), 1)]};
+        if (parts_->sampled != part || parts_->sampledImages != looks || parts_->squares != squares) {
+            parts_->image.setPicture(
+                squares ? checkerboardOf(looks[0], looks[1], part) : pictureOf(looks, part), part);
+            parts_->squares = squares;
             parts_->sampled = part;
-            parts_->sampledImages.assign(images.begin(), images.end());
+            parts_->sampledImages = std::move(looks);
         }
         parts_->image.place(placement, part, appearance.interpolate);
 

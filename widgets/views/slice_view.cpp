@@ -53,6 +53,10 @@ SliceView::SliceView(Scene& scene, SliceTool& tool, Orientation orientation, QWi
     connect(&scene, &Scene::studyChanged, this, &SliceView::followStudy);
     connect(&scene, &Scene::crosshairMoved, this, &SliceView::followCrosshair);
     connect(&scene, &Scene::appearanceChanged, this, &SliceView::redrawSoon);
+    connect(&scene, &Scene::frameChanged, this, [this] {
+        canvas_.forgetOverlay();
+        if (scene_.isPlaying() || image_ || underMouse()) redrawSoon();
+    });
     connect(&scene, &Scene::annotationsChanged, layer_, qOverload<>(&QWidget::update));
     connect(&scene, &Scene::overlayChanged, this, [this](const Box& box) {
         canvas_.forgetOverlay();

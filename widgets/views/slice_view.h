@@ -32,6 +32,7 @@ public:
     void lookAs(const SliceView& other);
     /// Call when the tool looks different.
     void showTool();
+    void redrawSoon();
 
 Q_SIGNALS:
     /// The voxel under the pointer, if any.
@@ -62,7 +63,6 @@ private:
     void followCrosshair();
     void scroll(std::int64_t slices);
     void nudgeCrosshair(const WorldVector& direction);
-    void redrawSoon();
     void redraw();
     void paintLayer(QPainter& painter) const;
     void hover(const std::optional<QPointF>& pixel);

@@ -35,6 +35,7 @@ ViewGrid::ViewGrid(Scene& scene, SliceTool& tool, QWidget* parent)
     grid->addWidget(surfaces_, 1, 1);
     setMinimumSize(320, 240);
     connect(&scene, &Scene::appearanceChanged, this, &ViewGrid::arrange);
+    connect(&scene, &Scene::frameChanged, this, [this] { activeSlice_->redrawSoon(); });
 }
 
 SliceView* ViewGrid::makeSlice(Orientation orientation, std::optional<int> image) {

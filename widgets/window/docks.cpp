@@ -141,13 +141,25 @@ void Docks::addCrops(Workbench& bench) {
         crops->setFurtherImages({images.begin() + 1, images.end()});
         crops->setLooks(bench.scene().images());
     };
-    QObject::connect(&bench, &Workbench::sessionChanged, crops, [=](const Session* session) {
+    const auto passStudy = [=](const Session* session) {
         crops->setStudy(session ? std::optional(session->study()) : std::nullopt);
         if (!session) return;
         passLabels();
         passImages();
+    };
+    // A frame's labels must never meet another frame's image.
+    const auto lags = std::make_shared<bool>(false);
+    QObject::connect(&bench, &Workbench::sessionChanged, crops, [=](const Session* session) {
+        *lags = false;
+        passStudy(session);
+    });
+    QObject::connect(&scene, &Scene::frameRested, crops, [=, &bench] {
+        *lags = false;
+        passStudy(bench.session());
     });
     QObject::connect(&bench, &Workbench::documentChanged, crops, [=](const Change& change) {
+        *lags = *lags || change.frame;
+        if (*lags) return;
         if (!change.shown.empty() || change.labelSet) passLabels();
         if (change.images) passImages();
     });

@@ -17,6 +17,7 @@
 #include "widgets/commands/import_commands.h"
 #include "widgets/commands/learning_commands.h"
 #include "widgets/commands/object_commands.h"
+#include "widgets/commands/time_commands.h"
 #include "widgets/commands/view_commands.h"
 #include "widgets/common/text.h"
 #include "widgets/dialogs/form_dialogs.h"
@@ -61,6 +62,7 @@ struct MainWindow::Parts {
     LabelActions labels{};
     ObjectActions objects{};
     ViewActions view{};
+    TimeActions time{};
     QAction *cancel = nullptr, *addImage = nullptr;
 
     QStackedWidget* pages = nullptr;
@@ -91,6 +93,7 @@ MainWindow::MainWindow(Workbench& bench, Preferences& preferences, const Compute
 
     addFileMenu();
     addEditingMenus();
+    column->insertWidget(1, new TimeBar(bench, parts.time, *parts.views));
     addHelpMenu();
     fillToolBar();
     fillSidePanel();
@@ -183,6 +186,7 @@ void MainWindow::addEditingMenus() {
     parts.objects = addObjectCommands(actions, objects, parts.toolbox);
     objects.insertActions(parts.objects.next, parts.tools.back());
     parts.addImage = addImageCommands(actions, *menuBar()->addMenu(tr("&Images")));
+    parts.time = addTimeCommands(actions, *menuBar()->addMenu(tr("Ti&me")));
     QMenu& cases = *menuBar()->addMenu(tr("&Cases"));
     cases.addActions(parts.docks.workList().listActions());
     QAction* files = actions.add(cases,

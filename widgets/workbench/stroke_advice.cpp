@@ -17,6 +17,7 @@ StrokeAdvice::StrokeAdvice(Workbench& bench) : bench_(bench) {
         run_.reset();
         offeredImages_.clear();
     });
+    connect(&bench.scene(), &Scene::frameChanged, this, [this] { run_.reset(); });
     // Queued, since an edit first clears the hints away.
     connect(&bench, &Workbench::documentChanged, this, &StrokeAdvice::review, Qt::QueuedConnection);
 }
@@ -75,7 +76,7 @@ void StrokeAdvice::offerLayer(const QString& why) {
     bench_.tell({Notice::Kind::Hint,
                  why + ' ' + tr("In another layer, it can overlap instead."),
                  kLayerTopic,
-                 {{tr("Keep Both"), bench_.forSession(separate)}}});
+                 {{tr("Keep Both"), bench_.forFrame(separate)}}});
 }
 
 void StrokeAdvice::offerShownImage(Label id) {

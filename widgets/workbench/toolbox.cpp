@@ -57,6 +57,7 @@ Toolbox::Toolbox(Workbench& bench) : bench_(bench), advice_(bench) {
     connect(&bench, &Workbench::documentChanged, this, [this](const Change& change) {
         if (change.editFinished) ++editsSinceBegin_;
         if (change.labelSet) followLabels();
+        if (change.frame && rangeImage_) rangeImage_ = bench_.scene().image().voxels;
         mentionExtents();
     });
 }

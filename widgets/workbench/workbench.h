@@ -27,6 +27,9 @@ public:
     CaseController& cases() { return cases_; }
     Tutor& tutor() { return tutor_; }
     std::filesystem::path sampleFolder() const { return journalFolder_.parent_path() / "sample"; }
+    std::filesystem::path sampleHeart() const {
+        return journalFolder_.parent_path() / "sample-heart/Sample heart.nii";
+    }
     const std::filesystem::path& journalFolder() const { return journalFolder_; }
 
     /// Null while no study is open.
@@ -38,6 +41,10 @@ public:
     template <typename Call>
     auto forSession(Call call) {
         return cases_.forSession(std::move(call));
+    }
+    template <typename Call>
+    auto forFrame(Call call) {
+        return cases_.forFrame(std::move(call));
     }
     void whenSettled(std::function<void(const SettledWork&)> then) { cases_.whenSettled(std::move(then)); }
 

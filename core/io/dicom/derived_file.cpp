@@ -12,7 +12,7 @@ std::string newUid() {
 }
 
 bool refersToImages(const DicomReference& source) {
-    return !source.seriesUid.empty() || !source.slices.front().classUid.empty();
+    return !source.seriesUid.empty() || !source.slices().front().classUid.empty();
 }
 
 DataSetWriter referenceTo(const DicomSliceReference& slice, DataSetWriter::Form form) {
@@ -71,8 +71,9 @@ Warnings warningsAbout(const std::string& format, const Study& study, const std:
             "The study is no DICOM series, so the file refers to no patient and no images. Programs that "
             "place it by position can read it.");
     }
-    if (std::ssize(source.slices) != study.image->size().z) {
-        warnings.push_back(format + " holds the series' own " + counted(std::ssize(source.slices), "slice") +
+    if (std::ssize(source.slices()) != study.image->size().z) {
+        warnings.push_back(format + " holds the series' own " +
+                           counted(std::ssize(source.slices()), "slice") +
                            ", not the interpolated ones between them.");
     }
     if (!lost.empty())

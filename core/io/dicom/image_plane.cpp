@@ -76,6 +76,9 @@ struct Gathered {
         // The low half of a little-endian number.
         if (const int index = groups.firstItem(kFrameContent).unsignedShort(kTemporalIndex, 0); index > 0)
             plane.temporalPosition = index;
+        if (const double delay = groups.firstItem(kCardiacSynchronisation).binaryNumber(kCardiacTriggerDelay);
+            std::isnormal(delay))
+            plane.triggerTime = delay;
         const DataSet source = groups.firstItem(kDerivationImages).firstItem(kSourceImages);
         plane.sourceUid = source.text(kReferencedInstanceUid);
         plane.sourceFrame = static_cast<int>(std::clamp(source.number(kReferencedFrame, 0), 0.0, 1e9));
@@ -102,6 +105,7 @@ std::vector<ImagePlane> planesOf(const DicomFile& file, int frames, Reading read
     }
     shared.takeRescale(data);
     shared.plane.temporalPosition = data.number(kTemporalPosition, 0);
+    shared.plane.triggerTime = data.number(kTriggerTime, 0);
     shared.takeGroups(data.firstItem(kSharedGroups));
 
     const std::vector<DataSet> perFrame = data.items(kPerFrameGroups);

@@ -19,6 +19,8 @@ struct ImagePlane {
     Rescale rescale;
     /// Its number in time, or 0.
     double temporalPosition = 0;
+    /// Milliseconds after the heartbeat, or 0.
+    double triggerTime = 0;
     /// Of a segmentation: the segment's number, and the image that the frame was drawn on.
     int segment = 0;
     std::string sourceUid;

@@ -1,4 +1,3 @@
-#include <numeric>
 #include "core/io/dicom/image_plane.h"
 #include "core/io/dicom/segmentation.h"
 #include "core/io/dicom/slabs.h"
@@ -39,31 +38,59 @@ std::map<int, LabelInfo> segmentsOf(const DataSet& data) {
     return segments;
 }
 
-/// A frame may leave its place to the image that it refers to.
-void placeBySource(const DicomFile& file, const Study& study, ImagePlane& plane) {
-    const Geometry& grid = study.geometry();
-    if (plane.width == 0) {
-        plane.width = grid.spacing()[0];
-        plane.height = grid.spacing()[1];
-    }
-    if (plane.placed) return;
-    if (study.source && (study.source->dicom || study.source->unplacedDicom)) {
-        for (const DicomSliceReference& slice :
-             (study.isDicom() ? study.source->dicom : study.source->unplacedDicom)->slices) {
-            if (slice.instanceUid != plane.sourceUid || (slice.frame > 0 && slice.frame != plane.sourceFrame))
-                continue;
-            plane.position = grid.toWorld(study.source->geometry.toGrid(slice.position));
-            plane.across = grid.steps()[0].normalised();
-            plane.down = grid.steps()[1].normalised();
-            if (file.data().unsignedShort(kColumns, 0) == grid.size().x &&
-                file.data().unsignedShort(kRows, 0) == grid.size().y)
-                std::tie(plane.width, plane.height) = std::pair(grid.spacing()[0], grid.spacing()[1]);
-            return;
+/// Finds the study's images that a segmentation's frames refer to.
+class SourceImages {
+public:
+    explicit SourceImages(const Study& study) : study_(study) {
+        if (!study.source) return;
+        const std::optional<DicomReference>& series =
+            study.isDicom() ? study.source->dicom : study.source->unplacedDicom;
+        for (int frame = 0; series && frame < std::ssize(series->frames); ++frame) {
+            for (const DicomSliceReference& slice : series->frames[frame])
+                images_.try_emplace({slice.instanceUid, slice.frame}, &slice, frame);
         }
     }
-    throw InputError(file.path(), "A frame has no position, and refers to no slice of this study",
-                     "Open the series that it was drawn on");
-}
+
+    /// Nothing if the frame does not say.
+    std::optional<int> timePointOf(const ImagePlane& plane) const {
+        if (const Found* found = find(plane)) return study_.time.pointOf(found->second);
+        const bool numbered = plane.temporalPosition >= 1 && plane.temporalPosition <= study_.time.points;
+        return numbered ? std::optional(static_cast<int>(plane.temporalPosition) - 1) : std::nullopt;
+    }
+
+    /// A frame may leave its place to the image that it refers to.
+    void place(const DicomFile& file, ImagePlane& plane) const {
+        const Geometry& grid = study_.geometry();
+        if (plane.width == 0)
+            std::tie(plane.width, plane.height) = std::pair(grid.spacing()[0], grid.spacing()[1]);
+        if (plane.placed) return;
+        const Found* found = find(plane);
+        if (!found)
+            throw InputError(file.path(), "A frame has no position, and refers to no slice of this study",
+                             "Open the series that it was drawn on");
+        plane.position = grid.toWorld(study_.source->geometry.toGrid(found->first->position));
+        plane.across = grid.steps()[0].normalised();
+        plane.down = grid.steps()[1].normalised();
+        if (file.data().unsignedShort(kColumns, 0) == grid.size().x &&
+            file.data().unsignedShort(kRows, 0) == grid.size().y)
+            std::tie(plane.width, plane.height) = std::pair(grid.spacing()[0], grid.spacing()[1]);
+    }
+
+private:
+    /// With the study's frame, from 0.
+    using Found = std::pair<const DicomSliceReference*, int>;
+
+    const Found* find(const ImagePlane& plane) const {
+        for (const int frame : {plane.sourceFrame, 0}) {
+            if (const auto found = images_.find({plane.sourceUid, frame}); found != images_.end())
+                return &found->second;
+        }
+        return nullptr;
+    }
+
+    const Study& study_;
+    std::map<std::pair<std::string_view, int>, Found> images_;
+};
 
 /// A frame's pixels as label ids.
 class FrameDecoder {
@@ -146,7 +173,12 @@ ImportedLabels readSeg(const DicomFile& file, const Study& study, const Progress
     const std::map<int, LabelInfo> segments = segmentsOf(file.data());
     const FrameDecoder decoder(file, pixels, segments);
     std::vector<ImagePlane> planes = planesOf(file, pixels.frames());
-    for (ImagePlane& plane : planes) placeBySource(file, study, plane);
+    const SourceImages images(study);
+    std::map<int, std::vector<int>> byTime;
+    for (int number = 0; ImagePlane& plane : planes) {
+        images.place(file, plane);
+        byTime[images.timePointOf(plane).value_or(study.timePoint())].push_back(number++);
+    }
 
     const WorldVector normal = Slabs::snapped(study, planes[0].normal());
     std::vector<double> depths;
@@ -162,20 +194,13 @@ ImportedLabels readSeg(const DicomFile& file, const Study& study, const Progress
     ImportedLabels imported{.resampled = !slabs.onStudySlices()};
     // A segment at a time, since each takes whole bricks until it is packed.
     const auto segmentOf = [&](int number) { return decoder.isLabelMap() ? 0 : planes[number].segment; };
-    std::vector<int> order(planes.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, {}, segmentOf);
-    SegmentPacker packer(grid.size());
     LabelCanvas canvas(grid.size());
     Reach reach(grid);
     std::vector<Label> ids;
-    for (std::size_t done = 0; done < order.size(); ++done) {
-        progress.report(static_cast<double>(done) / pixels.frames());
-        const int number = order[done];
-        if (done > 0 && segmentOf(number) != segmentOf(order[done - 1])) packer.add(canvas.finish());
+    const auto draw = [&](int number) {
         const ImagePlane& plane = planes[number];
         const Box drawn = decoder.decode(number, plane.segment, ids);
-        if (drawn.empty()) continue;
+        if (drawn.empty()) return;
         const Slab slab = slabs.around(depths[number]);
         const Geometry frame = geometryOfFile(
             file.path(), {pixels.format().columns, pixels.format().rows, 1},
@@ -188,20 +213,32 @@ ImportedLabels readSeg(const DicomFile& file, const Study& study, const Progress
             const std::optional<Index3> pixel = frame.voxelAt(grid.centreOf(at));
             if (pixel) canvas.set(at, ids[frame.size().offsetOf(*pixel)]);
         });
+    };
+    LabelsInTime inTime(study.time.points, {LabelLayers(grid.size())});
+    for (double done = 0; auto& [point, order] : byTime) {
+        std::ranges::stable_sort(order, {}, segmentOf);
+        SegmentPacker packer(grid.size());
+        for (std::size_t i = 0; i < order.size(); ++i) {
+            progress.report(done++ / pixels.frames());
+            draw(order[i]);
+            if (i + 1 == order.size() || segmentOf(order[i + 1]) != segmentOf(order[i]))
+                packer.add(canvas.finish());
+        }
+        inTime[point].voxels = packer.finish();
     }
+    imported.voxels = inTime[byTime.size() == 1 ? byTime.begin()->first : study.timePoint()].voxels;
+    if (inTime.size() > 1) imported.inTime = std::move(inTime);
 
     checkBelonging(study, file.data(), file.data().text(kFrameOfReferenceUid), imported);
     slabs.report(imported.warnings);
     for (const auto& [number, label] : segments) imported.names.put(label);
-    packer.add(canvas.finish());
-    imported.voxels = packer.finish();
     if (decoder.isFractional()) {
         imported.warnings.emplace_back(
             decoder.isPlainMask()
                 ? "The segments are typed as fractional, but hold only 0 and 1. The ones were labelled."
                 : "The segments are fractional. Voxels above a half were labelled.");
         std::vector<std::string> faint;
-        for (const Census census = imported.voxels.census(); const LabelInfo& label : imported.names) {
+        for (const Census census = censusOf(imported.frames()); const LabelInfo& label : imported.names) {
             if (!census.contains(label.id)) faint.push_back(singleLine(label.name));
         }
         if (!faint.empty()) imported.warnings.push_back("That leaves no voxel of " + someOf(faint) + ".");

@@ -18,6 +18,8 @@ constexpr std::string_view kSegmentationClass = "1.2.840.10008.5.1.4.1.1.66.4";
 /// One segment on one of the source's slices.
 struct Frame {
     std::size_t segment, slice;
+    int timePoint;
+    const DicomSliceReference* image;
     /// The part of the labels that holds it.
     Box box;
 };
@@ -55,7 +57,8 @@ void describeSegments(DataSetWriter& data, const std::vector<LabelInfo>& segment
 }
 
 void describeFrames(DataSetWriter& data, const Geometry& grid, const DicomReference& source,
-                    const std::vector<Frame>& frames) {
+                    const std::vector<Frame>& frames, const std::vector<int>& sourceFrames) {
+    const bool inTime = sourceFrames.size() > 1;
     const WorldVector across = grid.steps()[0].normalised(), down = grid.steps()[1].normalised();
     const double step = std::abs(across.cross(down).dot(grid.steps()[2]));
     data.putItem(
@@ -77,22 +80,29 @@ void describeFrames(DataSetWriter& data, const Geometry& grid, const DicomRefere
             .put(kFunctionalGroupPointer, DataSetWriter::bytesOfTag(group.tag));
     };
     data.putItem(kDimensionOrganisations, DataSetWriter().put(kDimensionOrganisationUid, organisation));
-    data.putItems(kDimensionIndices, {dimension(kReferencedSegmentNumber, kSegmentIdentification),
-                                      dimension(kImagePosition, kPlanePosition)});
+    std::vector dimensions{dimension(kReferencedSegmentNumber, kSegmentIdentification),
+                           dimension(kImagePosition, kPlanePosition)};
+    if (inTime) dimensions.push_back(dimension(kTemporalIndex, kFrameContent));
+    data.putItems(kDimensionIndices, dimensions);
 
-    // Index values count the positions that occur, from 1.
-    std::map<std::size_t, std::uint32_t> positionIndex;
-    for (const Frame& frame : frames) positionIndex[frame.slice] = 0;
-    for (std::uint32_t next = 1; auto& entry : positionIndex) entry.second = next++;
+    // Index values count the positions and times that occur, from 1.
+    std::map<std::size_t, std::uint32_t> positionIndex, timeIndex;
+    for (const Frame& frame : frames) positionIndex[frame.slice] = timeIndex[frame.timePoint] = 0;
+    for (auto* index : {&positionIndex, &timeIndex}) {
+        for (std::uint32_t next = 1; auto& entry : *index) entry.second = next++;
+    }
 
     std::vector<DataSetWriter> items;
     for (const Frame& frame : frames) {
-        const DicomSliceReference& slice = source.slices[frame.slice];
+        const DicomSliceReference& slice = *frame.image;
         const auto number = static_cast<std::uint32_t>(frame.segment + 1);
+        DataSetWriter content;
+        content.put(kDimensionIndexValues, bytesOfNumber(std::array{number, positionIndex[frame.slice]}) +
+                                               (inTime ? bytesOfNumber(timeIndex[frame.timePoint]) : ""));
+        if (inTime)
+            content.put(kTemporalIndex, bytesOfNumber(static_cast<std::uint32_t>(frame.timePoint + 1)));
         items.emplace_back()
-            .putItem(kFrameContent,
-                     DataSetWriter().put(kDimensionIndexValues,
-                                         bytesOfNumber(std::array{number, positionIndex[frame.slice]})))
+            .putItem(kFrameContent, content)
             .putItem(kPlanePosition,
                      DataSetWriter().putDecimals(kImagePosition,
                                                  {slice.position.x, slice.position.y, slice.position.z}))
@@ -105,8 +115,10 @@ void describeFrames(DataSetWriter& data, const Geometry& grid, const DicomRefere
     if (!refersToImages(source)) return;
     std::vector<DataSetWriter> instances;
     std::set<std::string_view> listed;
-    for (const DicomSliceReference& slice : source.slices) {
-        if (listed.insert(slice.instanceUid).second) instances.push_back(referenceTo(slice));
+    for (const int frame : sourceFrames) {
+        for (const DicomSliceReference& slice : source.slices(frame)) {
+            if (listed.insert(slice.instanceUid).second) instances.push_back(referenceTo(slice));
+        }
     }
     data.putItem(kReferencedSeries,
                  DataSetWriter().put(kSeriesUid, source.seriesUid).putItems(kReferencedInstances, instances));
@@ -136,14 +148,15 @@ std::string completed(DataSetWriter& data, const Size3& size, bool overlapping) 
 }
 
 /// A bit a pixel, the low bit first, and with no padding between frames.
-void writePixels(AtomicFile& out, const LabelLayers& labels, const std::vector<LabelInfo>& segments,
+void writePixels(AtomicFile& out, const LabelsInTime& inTime, const std::vector<LabelInfo>& segments,
                  const std::vector<Frame>& frames, const Progress& progress) {
-    const std::int64_t pixels = labels.size().x * labels.size().y;
+    const std::int64_t pixels = inTime[0].voxels.size().x * inTime[0].voxels.size().y;
     std::vector<std::byte> bits;
     std::int64_t used = 0, written = 0;
     for (std::size_t i = 0; i < frames.size(); ++i) {
         progress.report(static_cast<double>(i) / static_cast<double>(frames.size()));
         const Box& box = frames[i].box;
+        const LabelLayers& labels = inTime[frames[i].timePoint].voxels;
         const std::vector<Label> voxels = labels[segments[frames[i].segment].layer].read(box);
         bits.resize(divideRoundingUp(used + pixels, 8));
         forEachVoxel(box, [&](const Index3& at) {
@@ -163,21 +176,28 @@ void writePixels(AtomicFile& out, const LabelLayers& labels, const std::vector<L
 
 }  // namespace
 
-Warnings writeSeg(const std::filesystem::path& file, const Study& study, const LabelLayers& labels,
+Warnings writeSeg(const std::filesystem::path& file, const Study& study, const LabelsInTime& labels,
                   const LabelSet& names, MadeBy maker, const Progress& progress) {
     const Geometry& grid = study.source->geometry;
     const DicomReference& source = *study.source->dicom;
     std::vector<LabelInfo> segments;
     std::vector<Frame> frames;
     std::vector<std::string> mapping, lost;
-    for (const auto& [id, extent] : labels.census()) {
-        throwIfStopped(progress.stop);
+    std::vector sourceFrames(labels.size(), study.frame);
+    for (int point = 0; labels.size() > 1 && point < std::ssize(labels); ++point)
+        sourceFrames[point] = study.time.frameOf(point, study.time.channelOf(study.frame - 1)) + 1;
+    for (const auto& [id, extent] : censusOf(labels)) {
         const std::size_t before = frames.size();
-        for (std::size_t slice = 0; slice < source.slices.size(); ++slice) {
-            const std::int64_t z = std::llround(grid.toGrid(source.slices[slice].position).z);
-            const Box box = extent.box.intersected({{0, 0, z}, {grid.size().x, grid.size().y, z + 1}});
-            if (!box.empty() && std::ranges::count(labels[names.describe(id).layer].read(box), id) > 0)
-                frames.push_back({segments.size(), slice, box});
+        for (int point = 0; point < std::ssize(labels); ++point) {
+            throwIfStopped(progress.stop);
+            const LabelVolume& layer = labels[point].voxels[names.describe(id).layer];
+            for (std::size_t slice = 0; slice < source.slices().size(); ++slice) {
+                const DicomSliceReference& image = source.slices(sourceFrames[point])[slice];
+                const std::int64_t z = std::llround(grid.toGrid(image.position).z);
+                const Box box = extent.box.intersected({{0, 0, z}, {grid.size().x, grid.size().y, z + 1}});
+                if (!box.empty() && std::ranges::count(layer.read(box), id) > 0)
+                    frames.push_back({segments.size(), slice, point, &image, box});
+            }
         }
         if (frames.size() == before) {
             lost.push_back(singleLine(names.describe(id).name));
@@ -201,9 +221,9 @@ Warnings writeSeg(const std::filesystem::path& file, const Study& study, const L
         if (found != source.attributes.end() && !found->second.empty()) data.put(attribute, found->second);
     }
     describeSegments(data, segments, maker);
-    describeFrames(data, grid, source, frames);
+    describeFrames(data, grid, source, frames, sourceFrames);
     AtomicFile out(file);
-    out.write(completed(data, grid.size(), Flattened(labels).overlapping > 0) +
+    out.write(completed(data, grid.size(), anyOverlap(labels)) +
               DataSetWriter::headOf(kPixelData, static_cast<std::uint32_t>(length)));
     writePixels(out, labels, segments, frames, progress);
     out.commit();

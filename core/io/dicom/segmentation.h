@@ -14,12 +14,12 @@ ImportedLabels readSeg(const DicomFile& file, const Study& study, const Progress
 /// Fills the closed, planar contours.
 ImportedLabels readStructureSet(const DicomFile& file, const Study& study, const Progress& progress);
 
-/// Binary DICOM SEG on the source's own slices. The study must be DICOM, and `names` must give each label's
-/// layer. Throws OutputError too.
-Warnings writeSeg(const std::filesystem::path& file, const Study& study, const LabelLayers& labels,
+/// Binary DICOM SEG on the source's own slices, of the study's frame or of each time point. The study must be
+/// DICOM, and `names` must give each label's layer. Throws OutputError too.
+Warnings writeSeg(const std::filesystem::path& file, const Study& study, const LabelsInTime& labels,
                   const LabelSet& names, MadeBy maker, const Progress& progress);
 
-/// The same as an RTSTRUCT.
+/// The same as an RTSTRUCT, of the study's frame.
 Warnings writeStructureSet(const std::filesystem::path& file, const Study& study, const LabelLayers& labels,
                            const LabelSet& names, MadeBy maker, const Progress& progress);
 

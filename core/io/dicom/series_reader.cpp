@@ -1,6 +1,7 @@
 #include "core/io/dicom/series_reader.h"
 
 #include "core/base/parallel.h"
+#include "core/io/dicom/frame_times.h"
 #include "core/io/dicom/modality_lut.h"
 #include "core/io/dicom/slice_grid.h"
 #include "core/io/text.h"
@@ -151,7 +152,7 @@ Thumbnail thumbnailOf(const Slice& slice, const Stack& stack) {
 
 }  // namespace
 
-std::unique_ptr<VolumeReader> openStack(Stacks stacks, std::size_t number, int frame) {
+std::unique_ptr<VolumeReader> openStack(Stacks stacks, std::size_t number) {
     Stack& stack = stacks.all.at(number);
     if (stack.fault) throw InputError(*stack.fault);
     SliceGrid grid = arrangeSlices(stack);
@@ -167,6 +168,7 @@ std::unique_ptr<VolumeReader> openStack(Stacks stacks, std::size_t number, int f
         .type = rescalesEach ? ScalarType::Float32 : stack.format.type(),
         .rescale = rescalesEach ? Rescale{} : first.plane.rescale,
         .frames = checkedFrames(first.file, std::array<std::int64_t, 2>{grid.frames, stack.format.samples}),
+        .time = timeOfFrames(stack, std::span(grid.positions[0]).first(grid.frames)),
         .orientationKnown = first.plane.placed,
         .spacingKnown = grid.spacingKnown,
         .inverted = stack.inverted,
@@ -183,13 +185,14 @@ std::unique_ptr<VolumeReader> openStack(Stacks stacks, std::size_t number, int f
     DicomReference& reference =
         (first.plane.placed ? header.source.dicom : header.source.unplacedDicom).emplace();
     reference = {stack.seriesUid, stack.inherited, {}, first.tile.has_value()};
-    for (const std::vector<std::size_t>& slices : grid.positions) {
-        const Slice& slice =
-            stack.slices[slices[std::clamp(frame / stack.format.samples, 0, grid.frames - 1)]];
-        reference.slices.push_back(
-            {slice.classUid, slice.instanceUid, slice.isMultiFrame ? slice.frame + 1 : 0,
-             first.plane.placed ? slice.plane.position
-                                : grid.geometry.centreOf({0, 0, std::ssize(reference.slices)})});
+    for (int frame = 0; frame < header.frames; ++frame) {
+        std::vector<DicomSliceReference>& own = reference.frames.emplace_back();
+        for (const std::vector<std::size_t>& slices : grid.positions) {
+            const Slice& slice = stack.slices[slices[frame / stack.format.samples]];
+            own.push_back({slice.classUid, slice.instanceUid, slice.isMultiFrame ? slice.frame + 1 : 0,
+                           first.plane.placed ? slice.plane.position
+                                              : grid.geometry.centreOf({0, 0, std::ssize(own)})});
+        }
     }
     return std::make_unique<StackReader>(std::move(header), std::move(stack), std::move(grid), rescalesEach);
 }

@@ -6,8 +6,8 @@
 
 namespace limn::dicom {
 
-/// Reads stack `number`, from 0. The header refers to the slices of `frame`. Throws InputError.
-std::unique_ptr<VolumeReader> openStack(Stacks stacks, std::size_t number, int frame);
+/// Reads stack `number`, from 0. Throws InputError.
+std::unique_ptr<VolumeReader> openStack(Stacks stacks, std::size_t number);
 
 /// Also describes a stack that cannot be opened.
 SeriesSummary summaryOf(const Stack& stack, Thumbnails thumbnails);

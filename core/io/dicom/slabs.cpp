@@ -35,7 +35,7 @@ std::vector<double> depthsOfSlices(const Study& study, const WorldVector& normal
     std::vector<double> depths;
     const double step = normal.dot(grid.steps()[*axis]);
     if (*axis == 2 && study.isDicom()) {
-        for (const auto& slice : study.source->dicom->slices)
+        for (const auto& slice : study.source->dicom->slices())
             depths.push_back(normal.dot(slice.position - WorldPoint{}));
     } else {
         for (std::int64_t i = 0; i < grid.size()[*axis]; ++i) {

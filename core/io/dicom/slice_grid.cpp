@@ -4,6 +4,7 @@
 #include <numeric>
 #include <tuple>
 
+#include "core/io/dicom/frame_times.h"
 #include "core/io/text.h"
 #include "core/io/volumes/volume_reader.h"
 
@@ -108,7 +109,8 @@ SliceGrid arrangeSlices(const Stack& stack) {
     const double pixel = std::min(steps[0].length(), steps[1].length());
 
     Positions positions = groupByPosition(stack, pixel);
-    if (positions.size() == 1 && stack.slices.size() > 1) {
+    if (positions.size() == 1 && stack.slices.size() > 1 &&
+        timeOfFrames(stack, positions[0]).value_or(TimeAxis()).points == 1) {
         throw InputError(file,
                          "All " + counted(std::ssize(stack.slices), "image") +
                              " of the series lie at one position, so they form no volume",

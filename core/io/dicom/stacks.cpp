@@ -20,13 +20,12 @@ bool areAlike(const ImagePlane& a, const ImagePlane& b) {
            (a.down - b.down).length() < kTolerance && close(a.width, b.width) && close(a.height, b.height);
 }
 
-std::array<double, 7> timeOf(const DataSet& data) {
-    std::array<double, 7> time{};
-    std::ranges::transform(std::array{kTemporalPosition, kFrameReferenceTime, kTriggerTime,
-                                      kAcquisitionNumber, kAcquisitionDate, kAcquisitionTime, kEchoNumbers},
-                           time.begin(),
-                           [&](const Attribute& attribute) { return data.number(attribute, 0); });
-    return time;
+SliceTime timeOf(const DataSet& data) {
+    return {.reference = data.number(kFrameReferenceTime, 0),
+            .acquisition = data.number(kAcquisitionNumber, 0),
+            .acquisitionDate = data.number(kAcquisitionDate, 0),
+            .acquisitionTime = data.number(kAcquisitionTime, 0),
+            .echo = data.number(kEchoNumbers, 0)};
 }
 
 /// So that the file's fault goes to the stack that it belongs to.
@@ -93,7 +92,8 @@ public:
             plane.rescale = {gain * plane.rescale.slope, gain * plane.rescale.intercept};
             slice.frame = tiles ? 0 : number;
             if (tiles) slice.tile = tiles->boxOf(number);
-            slice.time[0] = plane.temporalPosition;
+            slice.time.position = plane.temporalPosition;
+            slice.time.trigger = plane.triggerTime;
             slice.plane = std::move(plane);
             stack.slices.push_back(slice);
             ++number;

@@ -6,14 +6,26 @@
 
 namespace limn::dicom {
 
+/// What orders the images at one position, the weightiest first. Each is 0 if it is not given.
+struct SliceTime {
+    /// Those that only a series in time has.
+    std::array<double, 3> point() const { return {position, reference, trigger}; }
+
+    double position = 0;
+    /// In milliseconds.
+    double reference = 0, trigger = 0;
+    double acquisition = 0, acquisitionDate = 0, acquisitionTime = 0, echo = 0;
+
+    auto operator<=>(const SliceTime&) const = default;
+};
+
 struct Slice {
     std::filesystem::path file;
     /// From 0.
     int frame = 0;
     bool isMultiFrame = false;
     double instanceNumber = 0;
-    /// What orders the images at one position, the weightiest first.
-    std::array<double, 7> time{};
+    SliceTime time;
     /// The part of the file's image that it takes up, if that has several.
     std::optional<Box> tile;
     std::string classUid, instanceUid;

@@ -23,12 +23,12 @@ DataSetWriter imageOf(const DicomSliceReference& slice) {
     return image;
 }
 
-DataSetWriter frameOfReference(const DicomReference& source) {
+DataSetWriter frameOfReference(const DicomReference& source, std::span<const DicomSliceReference> slices) {
     DataSetWriter frame = item().put(kFrameOfReferenceUid, source.attributes.at(kFrameOfReferenceUid.tag));
     if (!refersToImages(source)) return frame;
     std::vector<DataSetWriter> images;
     std::set<std::string_view> listed;
-    for (const DicomSliceReference& slice : source.slices) {
+    for (const DicomSliceReference& slice : slices) {
         if (listed.insert(slice.instanceUid).second)
             images.push_back(referenceTo(slice, DataSetWriter::Form::Implicit));
     }
@@ -42,10 +42,11 @@ DataSetWriter frameOfReference(const DicomReference& source) {
 }
 
 std::vector<DataSetWriter> contourItems(const Geometry& grid, const DicomReference& source,
+                                        std::span<const DicomSliceReference> slices,
                                         const LabelVolume& labels, Label id, const Box& extent) {
     const auto& [across, down, up] = grid.steps();
     std::vector<DataSetWriter> items;
-    for (const DicomSliceReference& slice : source.slices) {
+    for (const DicomSliceReference& slice : slices) {
         const std::int64_t z = std::llround(grid.toGrid(slice.position).z);
         const Box box = extent.intersected({{0, 0, z}, {grid.size().x, grid.size().y, z + 1}});
         if (box.empty()) continue;
@@ -83,8 +84,8 @@ Warnings writeStructureSet(const std::filesystem::path& file, const Study& study
     for (const auto& [id, extent] : census) {
         progress.report(static_cast<double>(rois.size()) / static_cast<double>(census.size()));
         const LabelInfo label = names.describe(id);
-        const std::vector<DataSetWriter> contours =
-            contourItems(study.source->geometry, source, labels[label.layer], id, extent.box);
+        const std::vector<DataSetWriter> contours = contourItems(
+            study.source->geometry, source, source.slices(study.frame), labels[label.layer], id, extent.box);
         if (contours.empty()) {
             lost.push_back(singleLine(label.name));
             continue;
@@ -117,7 +118,7 @@ Warnings writeStructureSet(const std::filesystem::path& file, const Study& study
         .put(kStructureSetLabel, "Limn")
         .put(kStructureSetDate, "")
         .put(kStructureSetTime, "");
-    data.putItem(kReferencedFramesOfReference, frameOfReference(source));
+    data.putItem(kReferencedFramesOfReference, frameOfReference(source, source.slices(study.frame)));
     data.putItems(kStructureSetRois, rois)
         .putItems(kRoiContours, drawings)
         .putItems(kRoiObservations, observations);

@@ -22,7 +22,7 @@ void matchByName(ImportedLabels& read, const LabelSet& known, OtherName other) {
         if (const std::string key = keyOf(label); !key.empty()) byName.emplace(key, label.id);
     }
     LabelSet own = read.names, all = known;
-    const Census census = read.voxels.census();
+    const Census census = censusOf(read.frames());
     for (const auto& [id, extent] : census) own.ensure(id);
     std::map<Label, Label> ids;
     std::set<Label> taken;
@@ -59,7 +59,7 @@ void matchByName(ImportedLabels& read, const LabelSet& known, OtherName other) {
     std::erase_if(ids, [](const auto& entry) { return entry.first == entry.second; });
     read.changedIds = ids;
     if (changes.empty()) return;
-    read.voxels = renumbered(read.voxels, ids);
+    read.rewrite([&](const LabelLayers& voxels) { return renumbered(voxels, ids); });
     read.warnings.push_back(
         "Labels were matched by name, as their ids differ between files: " + someOf(changes) + ".");
 }

@@ -144,7 +144,7 @@ void Reach::add(const Box& drawn) {
 }
 
 void Reach::report(const std::filesystem::path& file, ImportedLabels& imported) const {
-    if (anyOutside_ && imported.voxels.allZero()) throwOutside(file);
+    if (anyOutside_ && censusOf(imported.frames()).empty()) throwOutside(file);
     if (imported.resampled) {
         imported.warnings.emplace_back(
             "The labels lie on another grid than the study, and were resampled by nearest neighbour.");
@@ -158,15 +158,17 @@ void placeOnStudy(const std::filesystem::path& file, const Geometry& from, const
     const Geometry& grid = study.geometry();
     if (grid.matches(from)) return;
     reportTurn(from, grid, imported.warnings);
-    const Census before = imported.voxels.census();
-    LabelLayers placed(grid.size());
-    for (int layer = 0; layer < imported.voxels.count(); ++layer)
-        placed.set(layer, resampled(imported.voxels[layer], from, grid, stop));
-    imported.voxels = std::move(placed);
+    const Census before = censusOf(imported.frames());
+    imported.rewrite([&](const LabelLayers& own) {
+        LabelLayers placed(grid.size());
+        for (int layer = 0; layer < own.count(); ++layer)
+            placed.set(layer, resampled(own[layer], from, grid, stop));
+        return placed;
+    });
     imported.resampled = !isWholeMapping(from, grid);
 
     Reach reach(grid);
-    const Census after = imported.voxels.census();
+    const Census after = censusOf(imported.frames());
     std::vector<std::string> vanished;
     for (const auto& [id, extent] : before) {
         reach.add(from, extent.box);

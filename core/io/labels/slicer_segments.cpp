@@ -91,14 +91,14 @@ ImportedLabels mergeSegments(const HeaderFields& fields, std::vector<LabelVolume
     return imported;
 }
 
-HeaderFields segmentFields(const LabelLayers& labels, const LabelSet& names) {
+HeaderFields segmentFields(const Census& labels, const LabelSet& names) {
     HeaderFields fields{{"Segmentation_ContainedRepresentationNames", "Binary labelmap|"},
                         {"Segmentation_MasterRepresentation", "Binary labelmap"},
                         {"Segmentation_SourceRepresentation", "Binary labelmap"},
                         {"Segmentation_ReferenceImageExtentOffset", "0 0 0"}};
     // Up to version 5.6, Slicer crops a layer to its first segment's extent.
     std::map<int, Box> extents;
-    for (const auto& [id, extent] : labels.census()) {
+    for (const auto& [id, extent] : labels) {
         Box& box = extents[names.describe(id).layer];
         box = box.united(extent.box);
     }

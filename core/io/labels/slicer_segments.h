@@ -13,6 +13,6 @@ bool describesSegments(const HeaderFields& fields);
 ImportedLabels mergeSegments(const HeaderFields& fields, std::vector<LabelVolume> layers);
 
 /// `names` must list every id that the labels hold, with its layer.
-HeaderFields segmentFields(const LabelLayers& labels, const LabelSet& names);
+HeaderFields segmentFields(const Census& labels, const LabelSet& names);
 
 }  // namespace limn

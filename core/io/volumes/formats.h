@@ -12,7 +12,6 @@ namespace limn {
 bool startsLikeNifti(std::string_view start);
 /// Takes a single file, or either file of a .hdr/.img pair.
 std::unique_ptr<VolumeReader> openNifti(const std::filesystem::path& file, const std::stop_token& stop);
-/// Holds at most one short field.
 void writeNifti(AtomicFile& out, const OutgoingVolume& volume, Compression compression,
                 const Progress& progress);
 
@@ -25,6 +24,8 @@ void writeMetaImage(AtomicFile& out, const OutgoingVolume& volume, const Progres
 /// One stack, or several files of a slice each.
 std::unique_ptr<VolumeReader> openTiff(const std::vector<std::filesystem::path>& files, Reading reading,
                                        const std::stop_token& stop);
+/// OME-TIFF, which has a spacing and no place in the patient.
+void writeOmeTiff(AtomicFile& out, const OutgoingVolume& volume, const Progress& progress);
 /// False also for a file that cannot be read.
 bool isSingleSliceTiff(const std::filesystem::path& file);
 

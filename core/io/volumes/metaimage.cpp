@@ -97,6 +97,8 @@ std::unique_ptr<VolumeReader> openMetaImage(const fs::path& file, const std::sto
     for (std::size_t axis = 3; axis < sizes.size(); ++axis) counts.push_back(sizes[axis]);
     volume.frames = checkedFrames(file, counts);
 
+    if (volume.frames == layout.interleaved) volume.time.emplace();
+
     const bool local = lowered(header.text("ElementDataFile")) == "local";
     const std::int64_t headerSize = header.whole("HeaderSize", 0);
     layout.offset = headerSize > 0 ? headerSize : (local ? lines.offset() : 0);

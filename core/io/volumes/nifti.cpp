@@ -1,3 +1,4 @@
+#include <format>
 #include "core/base/byte_size.h"
 #include "core/io/study_folder.h"
 #include "core/io/text.h"
@@ -35,7 +36,9 @@ constexpr Version kNifti2{540, {"n+2\0\r\n\x1A\n", 8}, 4, 240,
     {344, Int}, {352, Double}, {400, Double}};
 // clang-format on
 constexpr std::size_t kDescriptionLength = 80;
-constexpr std::int32_t kCaretExtension = 30;
+constexpr std::int32_t kCommentExtension = 6, kCaretExtension = 30;
+/// The temporal part of xyzt_units. Higher values are frequencies.
+constexpr std::int64_t kTimeBits = 0x38, kSeconds = 8, kMicroseconds = 24;
 constexpr int kLabelIntent = 1002, kFirstCiftiIntent = 3000, kLastCiftiIntent = 3099;
 
 struct Datatype {
@@ -133,19 +136,44 @@ void writePlacement(Header& header, const Version& version, const NiftiPlacement
     for (std::size_t i = 0; i < 12; ++i) header.set(version.sform, i, placement.sform[i / 4][i % 4]);
 }
 
-/// Of the extensions that follow the header, up to `end`. Writers give the table all kinds of codes.
-std::string labelTableOf(const fs::path& file, const Header& header, std::int64_t start, std::int64_t end) {
-    if (end <= start + 4) return {};
+void readField(std::string_view text, VolumeHeader& volume) {
+    if (const auto field = split(trimmed(text), "="); field.size() == 2)
+        volume.fields.emplace(field[0], field[1]);
+}
+
+/// Those that follow the header, up to `end`. Writers give the label table all kinds of codes.
+void readExtensions(const fs::path& file, const Header& header, std::int64_t start, std::int64_t end,
+                    VolumeHeader& volume) {
+    if (end <= start + 4) return;
     const std::string bytes = ByteStream(file, 0, compressionOf(file)).readUpTo(std::min(end, 16 * kMiB));
-    if (std::ssize(bytes) <= start || bytes[start] == 0) return {};
+    if (std::ssize(bytes) <= start || bytes[start] == 0) return;
     for (std::size_t at = start + 4; at + 8 <= bytes.size();) {
         const std::size_t size = numberAt<std::uint32_t>(bytes, at, header.bigEndian);
         if (size < 8) break;
         const std::string_view content = trimmed(std::string_view(bytes).substr(at + 8, size - 8));
-        if (content.find("<LabelTable") != content.npos) return std::string(content);
+        if (content.find("<LabelTable") != content.npos && volume.labelTable.empty())
+            volume.labelTable = content;
+        if (content.starts_with("Limn_")) readField(content, volume);
         at += size;
     }
-    return {};
+}
+
+void addExtension(Header& header, const Version& version, std::int32_t code, const std::string& content) {
+    const std::size_t start = header.bytes.size(), length = (content.size() + 8) / 16 * 16 + 16;
+    header.bytes[version.size] = 1;
+    header.bytes += bytesOfNumber(std::array{static_cast<std::int32_t>(length), code}) + content;
+    header.bytes.resize(start + length);
+}
+
+/// The fourth axis is time if it has a unit of that.
+std::optional<TimeAxis> timeOfNifti(const Header& header, const Version& version, std::int64_t count,
+                                    int colours) {
+    const std::int64_t unit = header.whole(version.units) & kTimeBits;
+    if (count == 1 || unit > kMicroseconds) return TimeAxis();
+    if (unit == 0) return std::nullopt;
+    TimeAxis time{static_cast<int>(count), colours};
+    time.setStep(header.get(version.pixdim, 4) / std::pow(1000, unit / kSeconds - 1));
+    return time;
 }
 
 }  // namespace
@@ -193,15 +221,13 @@ std::unique_ptr<VolumeReader> openNifti(const fs::path& given, const std::stop_t
     const double slope = header.get(version.scale, 0), intercept = header.get(version.scale, 1);
     if (std::isfinite(slope) && slope != 0)
         volume.rescale = {slope, std::isfinite(intercept) ? intercept : 0};
-    const std::string description = header.bytes.substr(version.descriptionOffset, kDescriptionLength);
-    if (const auto field = split(trimmed(description), "="); field.size() == 2) {
-        volume.fields.emplace(field[0], field[1]);
-    }
+    readField(header.bytes.substr(version.descriptionOffset, kDescriptionLength), volume);
+    if (!isAnalyze) volume.time = timeOfNifti(header, version, counts[3], datatype->channels);
 
     const fs::path data = isSingle ? file : partnerOf(file, ".img");
     const std::int64_t skip =
         std::max<std::int64_t>(header.whole(version.voxOffset), isSingle ? version.size + 4 : 0);
-    if (!isAnalyze) volume.labelTable = labelTableOf(file, header, version.size, isSingle ? skip : INT64_MAX);
+    if (!isAnalyze) readExtensions(file, header, version.size, isSingle ? skip : INT64_MAX, volume);
     volume.holdsColours = datatype->channels > 1;
     return makeRawReader(std::move(volume),
                          {.files = {data},
@@ -229,18 +255,21 @@ void writeNifti(AtomicFile& out, const OutgoingVolume& volume, Compression compr
     header.set(version.datatype, 0, std::ranges::find(kDatatypes, volume.type, typeOf)->code);
     header.set(version.bitpix, 0, 8 * bytesOf(volume.type));
     header.set(version.intent, 0, volume.isLabels ? kLabelIntent : 0);
-    if (!volume.labelTable.empty()) {
-        const auto length = static_cast<std::int32_t>((volume.labelTable.size() + 8) / 16 * 16 + 16);
-        header.bytes[version.size] = 1;
-        header.bytes += bytesOfNumber(std::array{length, kCaretExtension}) + volume.labelTable;
-        header.bytes.resize(version.size + 4 + length);
+    if (!volume.labelTable.empty()) addExtension(header, version, kCaretExtension, volume.labelTable);
+    for (const auto& [key, value] : volume.fields) {
+        const std::string field = std::format("{}={}", key, value);
+        if (key == volume.fields.rbegin()->first && field.size() < kDescriptionLength) {
+            field.copy(&header.bytes[version.descriptionOffset], field.size());
+        } else {
+            addExtension(header, version, kCommentExtension, field);
+        }
     }
     header.set(version.voxOffset, 0, header.bytes.size());
     header.set(version.scale, 0, 1);
     writePlacement(header, version, niftiPlacementOf(volume.study));
-    if (!volume.fields.empty()) {
-        const auto& [key, value] = *volume.fields.begin();
-        (key + '=' + value).copy(&header.bytes[version.descriptionOffset], kDescriptionLength - 1);
+    if (volume.inTime) {
+        header.set(version.units, 0, header.whole(version.units) | kSeconds);
+        header.set(version.pixdim, 4, volume.secondsPerFrame().value_or(1));
     }
     encodeVoxels(header.bytes, volume, compression, [&](auto bytes) { out.write(bytes); }, progress);
 }

@@ -1,6 +1,7 @@
 #include <format>
 #include <limits>
 
+#include "core/io/labels/slicer_segments.h"
 #include "core/io/text.h"
 #include "core/io/volumes/formats.h"
 #include "core/io/volumes/text_header.h"
@@ -8,6 +9,8 @@
 namespace limn {
 namespace fs = std::filesystem;
 namespace {
+
+constexpr auto kTimeUnitField = "Limn_TimeUnit";
 
 struct TypeNames {
     StoredType stored;
@@ -162,6 +165,38 @@ VolumeHeader placeNrrd(const fs::path& file, const TextHeader& header, const std
     return volume;
 }
 
+/// An axis outside space is time if its kind says so, or if it is the index of one of Slicer's sequences.
+std::optional<TimeAxis> timeOfNrrd(const TextHeader& header, const HeaderFields& fields,
+                                   const std::vector<std::int64_t>& sizes, const SpatialAxes& space) {
+    const std::vector<std::string_view> kinds = split(header.text("kinds"));
+    bool saysChannels = true;
+    std::int64_t stride = 1;
+    for (std::size_t axis = 0; axis < sizes.size(); ++axis) {
+        if ((axis >= space.first && axis < space.first + space.count) || sizes[axis] == 1) continue;
+        const std::string_view kind = axis < kinds.size() ? kinds[axis] : "none";
+        if (isOneOf(kind, "time") || fields.contains(std::format("axis {} index type", axis))) {
+            TimeAxis time{static_cast<int>(sizes[axis]), static_cast<int>(stride)};
+            const auto unit = fields.find(kTimeUnitField),
+                       values = fields.find(std::format("axis {} index values", axis));
+            if (unit != fields.end() && values != fields.end()) time.seconds = parseNumbers(values->second);
+            if (std::ssize(time.seconds) != time.points) time.seconds.clear();
+            return time;
+        }
+        saysChannels = saysChannels && !isOneOf(kind, "domain,space,list,???,none");
+        stride *= sizes[axis];
+    }
+    return saysChannels || describesSegments(fields) ? std::optional(TimeAxis()) : std::nullopt;
+}
+
+/// As Slicer describes a sequence. ITK refuses an axis whose kind is time.
+std::string sequenceFields(const OutgoingVolume& volume, int axis) {
+    const std::vector<double>& seconds = volume.study.time.seconds;
+    std::string text = std::format("axis {0} index type:=numeric\naxis {0} index values:=", axis);
+    for (int point = 0; point < volume.frames; ++point)
+        text += std::format("{}{:.9g}", point == 0 ? "" : " ", seconds.empty() ? point : seconds[point]);
+    return text + (seconds.empty() ? "\n" : std::format("\n{}:=s\n", kTimeUnitField));
+}
+
 RawLayout encodingOf(const TextHeader& header) {
     RawLayout layout;
     const auto* type = std::ranges::find_if(
@@ -210,6 +245,7 @@ std::unique_ptr<VolumeReader> openNrrd(const fs::path& file, const std::stop_tok
     layout.interleaved = checkedFrames(file, std::span(sizes).first(axes.first));
     const int volumes = checkedFrames(file, std::span(sizes).subspan(axes.first + axes.count));
     volume.frames = checkedFrames(file, std::array<std::int64_t, 2>{layout.interleaved, volumes});
+    volume.time = timeOfNrrd(header, volume.fields, sizes, axes);
     layout.files = dataFiles.empty() ? std::vector{file} : dataFiles;
     const std::int64_t skippedLines = header.whole("line skip", 0);
     if (skippedLines != 0 && dataFiles.size() > 1) header.reject("line skip");
@@ -225,21 +261,24 @@ void writeNrrd(AtomicFile& out, const OutgoingVolume& volume, const Progress& pr
     const Geometry& geometry = volume.study.geometry();
     const auto typeOf = [](const TypeNames& type) { return type.stored.type; };
     const bool layered = volume.layers > 1;
+    const int rank = 3 + (layered ? 1 : 0) + (volume.inTime ? 1 : 0);
     // ITK ignores units, so labels lie on their study there only if they have its numbers.
     const std::string unit = volume.study.source ? volume.study.source->nrrdUnit : "";
     const auto vectorText = [length = millimetresPer(unit).value_or(1)](const WorldVector& v) {
         return std::format("({},{},{})", v.x / length + 0.0, v.y / length + 0.0, v.z / length + 0.0);
     };
     std::string header = std::format(
-        "NRRD0004\ntype: {}\ndimension: {}\n{}\nsizes: {}{} {} {}\nspace directions: {}{} {} {}\n"
-        "kinds: {}domain domain domain\nendian: little\nencoding: gzip\nspace origin: {}\n",
-        split(std::ranges::find(kNrrdTypes, volume.type, typeOf)->names, ",")[0], layered ? 4 : 3,
+        "NRRD0004\ntype: {}\ndimension: {}\n{}\nsizes: {}{} {} {}{}\nspace directions: {}{} {} {}{}\n"
+        "kinds: {}domain domain domain{}\nendian: little\nencoding: gzip\nspace origin: {}\n",
+        split(std::ranges::find(kNrrdTypes, volume.type, typeOf)->names, ",")[0], rank,
         volume.study.orientationKnown ? "space: left-posterior-superior" : "space dimension: 3",
         layered ? std::format("{} ", volume.layers) : "", geometry.size().x, geometry.size().y,
-        geometry.size().z, layered ? "none " : "", vectorText(geometry.steps()[0]),
-        vectorText(geometry.steps()[1]), vectorText(geometry.steps()[2]), layered ? "list " : "",
+        geometry.size().z, volume.inTime ? std::format(" {}", volume.frames) : "", layered ? "none " : "",
+        vectorText(geometry.steps()[0]), vectorText(geometry.steps()[1]), vectorText(geometry.steps()[2]),
+        volume.inTime ? " none" : "", layered ? "list " : "", volume.inTime ? " list" : "",
         vectorText(geometry.origin() - WorldPoint{}));
     if (!unit.empty()) header += std::format("space units: \"{0}\" \"{0}\" \"{0}\"\n", unit);
+    if (volume.inTime) header += sequenceFields(volume, rank - 1);
     for (const auto& [key, value] : volume.fields) header += std::format("{}:={}\n", key, escaped(value));
     out.write(header + '\n');
     encodeVoxels({}, volume, Compression::Gzip, [&](auto bytes) { out.write(bytes); }, progress);

@@ -32,6 +32,7 @@ void addImageJDescription(TiffDescription& stack, const TiffFile& first, std::st
     stack.spacing = {
         width * unit, height * millimetresPer(values["yunit"]).value_or(unit),
         parseNumber(values["spacing"]).value_or(1) * millimetresPer(values["zunit"]).value_or(unit)};
+    stack.seconds = parseNumber(values["finterval"]).value_or(0) * secondsPer(values["tunit"]);
     stack.isImageJ = true;
 
     // A straight line is how it stores signed values, too.
@@ -134,7 +135,8 @@ void TiffDescription::findSlices() {
     TiffAxis& longest = *std::ranges::max_element(axes, {}, [](const TiffAxis& axis) {
         return std::tuple(axis.letter == 'Q', axis.letter != 'S', axis.size);
     });
-    // Writers that are not told the axes call the slices channels or time points.
+    // Writers that are not told the axes call the slices channels or time points, but give no interval.
+    if (longest.letter == 'T' && (seconds > 0 || !fields.empty())) return;
     if (longest.letter != 'Q' && (paged > 1 || (longest.letter == 'C' && longest.size <= kMostColours)))
         return;
     if (longest.letter != 'Q') {
@@ -147,6 +149,18 @@ void TiffDescription::findSlices() {
                         longest.size));
     }
     longest.letter = 'Z';
+}
+
+std::optional<TimeAxis> TiffDescription::time() const {
+    TimeAxis found;
+    bool unnamed = false;
+    for (const TiffAxis& axis : axes) {
+        if (axis.letter == 'S' || axis.letter == 'C') found.stride *= static_cast<int>(axis.size);
+        if (axis.letter == 'T' || axis.letter == 'Q') found.points *= static_cast<int>(axis.size);
+        unnamed = unnamed || (axis.letter == 'Q' && axis.size > 1);
+    }
+    found.setStep(seconds);
+    return unnamed ? std::nullopt : std::optional(found);
 }
 
 std::int64_t TiffDescription::planeOf(std::int64_t z, std::int64_t frame) const {

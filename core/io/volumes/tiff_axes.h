@@ -34,6 +34,9 @@ struct TiffDescription {
     /// the rest.
     std::int64_t planeOf(std::int64_t z, std::int64_t frame) const;
 
+    /// Once the slices are found. Nothing if an axis has no name.
+    std::optional<TimeAxis> time() const;
+
     /// The slowest first, without Y and X. The last is that of the samples.
     std::vector<TiffAxis> axes;
     /// Empty if the planes lie on the pages in their order.
@@ -41,9 +44,17 @@ struct TiffDescription {
     /// In millimetres; 0 where unknown.
     Spacing spacing{};
     Rescale rescale;
+    /// Between time points; 0 if that is not given.
+    double seconds = 0;
+    /// Limn's own, and its label table.
+    HeaderFields fields;
+    std::string labelTable;
     bool isImageJ = false;
     Warnings warnings;
 };
+
+/// The key of a label table among the annotations of an OME-TIFF.
+inline constexpr auto kLabelTableKey = "Limn_LabelTable";
 
 /// Adds what the file's OME-XML says, or that of the file which it points to, if it has any.
 void addOmeDescription(TiffDescription& stack, const TiffFile& file);

@@ -94,7 +94,15 @@ void addOmeDescription(TiffDescription& stack, const TiffFile& file) {
                               millimetresPer(pixels.attribute(key + "Unit").as_string("um")).value_or(0);
     }
 
+    stack.seconds = parseNumber(pixels.attribute("TimeIncrement").value()).value_or(0) *
+                    secondsPer(pixels.attribute("TimeIncrementUnit").value());
+
     const pugi::xml_node root = document.document_element();
+    for (const pugi::xml_node& entry : firstCalled(firstCalled(root, "MapAnnotation"), "Value")) {
+        const std::string key = entry.attribute("K").value();
+        if (key.starts_with("Limn_"))
+            (key == kLabelTableKey ? stack.labelTable : stack.fields[key]) = entry.child_value();
+    }
     for (const pugi::xml_node& data : pixels) {
         if (isCalled(data, "TiffData"))
             stack.blocks.push_back(blockOf(data, std::span(stack.axes).first(3), ownUuid));

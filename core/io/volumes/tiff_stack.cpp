@@ -180,6 +180,9 @@ std::unique_ptr<VolumeReader> openTiff(const std::vector<fs::path>& files, Readi
     counts.reserve(stack.axes.size());
     for (const TiffAxis& axis : stack.axes) counts.push_back(axis.letter == 'Z' ? 1 : axis.size);
     volume.frames = checkedFrames(files[0], counts);
+    volume.time = stack.time();
+    volume.fields = stack.fields;
+    volume.labelTable = stack.labelTable;
     volume.type = first.storedType().type;
     volume.rescale = stack.rescale;
     volume.orientationKnown = false;

@@ -117,4 +117,17 @@ Image readImage(VolumeReader& reader, int frame, const Progress& progress) {
     return image;
 }
 
+ImagesInTime readImages(VolumeReader& reader, const TimeAxis& time, int channel, const Progress& progress) {
+    const VolumeHeader& header = reader.header();
+    std::vector<std::shared_ptr<Image>> images(time.points);
+    const auto store = [&](int frame, std::int64_t z, std::span<const std::byte> slice) {
+        if (time.channelOf(frame) != channel) return;
+        std::shared_ptr<Image>& image = images[time.pointOf(frame)];
+        if (!image) image = std::make_shared<Image>(header.geometry(), header.type, header.rescale);
+        std::ranges::copy(slice, image->bytes().begin() + z * header.sliceBytes());
+    };
+    reader.read(std::nullopt, store, progress);
+    return {images.begin(), images.end()};
+}
+
 }  // namespace limn

@@ -6,7 +6,7 @@
 
 #include "core/base/progress.h"
 #include "core/io/study_source.h"
-#include "core/volume/image.h"
+#include "core/volume/time_axis.h"
 
 // What the readers of all formats have in common. Calls throw InputError and Cancelled.
 
@@ -20,6 +20,8 @@ struct VolumeHeader {
     ScalarType type = ScalarType::UInt8;
     Rescale rescale;
     int frames = 1;
+    /// Nothing if the file does not say what its frames are.
+    std::optional<TimeAxis> time;
     bool orientationKnown = true, spacingKnown = true, inverted = false;
     /// The frames are red, green and blue.
     bool holdsColours = false;
@@ -83,6 +85,8 @@ void wideIntegersToDoubles(std::span<std::byte> values, bool isSigned);
 void requireMemory(const VolumeHeader& header);
 
 Image readImage(VolumeReader& reader, int frame, const Progress& progress);
+/// One channel at each time point.
+ImagesInTime readImages(VolumeReader& reader, const TimeAxis& time, int channel, const Progress& progress);
 
 /// The values that bytes hold.
 template <typename T, typename Byte>

@@ -13,7 +13,7 @@ struct OutgoingVolume {
     ScalarType type = ScalarType::UInt8;
     /// Fills a slice; those of later frames follow the first frame's. Several threads call it at once.
     std::function<void(std::int64_t slice, std::span<std::byte> out)> fill;
-    /// Only NIfTI is written with more than one.
+    /// Unless they are time points, only NIfTI is written with more than one.
     int frames = 1;
     bool isLabels = false;
     /// Single lines of text.
@@ -22,8 +22,17 @@ struct OutgoingVolume {
     std::vector<bool> zeroSlices;
     /// Values for each voxel, side by side. Only NRRD is written with more than one.
     int layers = 1;
-    /// XML, which only NIfTI holds. May be empty.
+    /// XML, which only NIfTI and TIFF hold. May be empty.
     std::string labelTable;
+    /// The frames are the study's time points.
+    bool inTime = false;
+
+    /// Their mean distance, if that is known.
+    std::optional<double> secondsPerFrame() const {
+        return study.time.seconds.size() < 2
+                   ? std::nullopt
+                   : std::optional(study.time.seconds.back() / (study.time.points - 1));
+    }
 };
 
 using ByteSink = std::function<void(std::span<const std::byte>)>;

@@ -58,6 +58,7 @@ Curriculum::Curriculum(Course course, std::int64_t mostBytes, const std::functio
         throwIfStopped(stop);
         std::optional<Lesson> lesson = course_.finished[nextFinished_++]();
         if (!lesson) continue;
+        std::ranges::move(std::exchange(lesson->more, {}), std::back_inserter(course_.finished));
         if (const Label id = lesson->names.ignored(); id != kNoLabel) {
             lesson->ignored =
                 lesson->labels.mapped([&](const LabelVolume& layer, int) { return only(layer, {id}); });

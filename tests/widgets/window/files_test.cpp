@@ -215,7 +215,7 @@ private Q_SLOTS:
         const Size3& size = phantom_.geometry().size();
         std::vector frames(kMostFramesAsImages + 1, ballValues(50, 20));
         frames[0] = ballValues(1, 0);
-        user.open({writeFrames(user.file("frames.nrrd"), size, frames)});
+        user.open({writeFrames(user.file("frames.nrrd"), size, frames), {.framesAre = FramesAre::Channels}});
         QVERIFY(!user.scene().study().orientationKnown && user.told().contains("size is unknown"));
         user.press("P");
         user.dragPixels(Axial, {{150, 150}, {170, 160}});

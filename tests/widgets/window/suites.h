@@ -12,5 +12,6 @@ std::unique_ptr<QObject> makeFilesTest();
 std::unique_ptr<QObject> makeImagesTest();
 std::unique_ptr<QObject> makeObjectsTest();
 std::unique_ptr<QObject> makeReviewTest();
+std::unique_ptr<QObject> makeTimeTest();
 
 }  // namespace limn::test

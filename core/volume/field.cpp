@@ -1,4 +1,4 @@
-#include "core/learn/field.h"
+#include "core/volume/field.h"
 
 #include <algorithm>
 #include <cmath>
