@@ -1,6 +1,7 @@
 #include <CLI/CLI.hpp>
-
+#include <format>
 #include <utility>
+
 #include "app/cli/commands.h"
 #include "app/cli/options.h"
 #include "core/cases/label_output.h"
@@ -38,13 +39,23 @@ void checkOutput(const CarryOptions& options, const Study& onto, const Study& fr
 void carryToFrames(CarryOptions options, Compute& compute) {
     options.study.choice.inTime = true;
     if (!options.study.choice.framesAre) options.study.choice.framesAre = FramesAre::TimePoints;
-    const Study study = options.study.open();
+    // The channels share their labels, so --frame counts time points.
+    const int given = std::exchange(options.study.choice.frame, 1).value_or(1);
+    LoadedStudy loaded = LoadedStudy::of(options.study.open());
+    Study& study = loaded.study;
     if (!study.inTime)
         throw InputError(study.path, "The study has no time points to carry the labels to",
                          "Give another study with --to");
+    if (given < 1 || given > study.timePoints())
+        throw InputError(study.path, std::format("There is no time point {}", given),
+                         std::format("Give --frame a number from 1 to {}", study.timePoints()));
     checkOutput(options, study, study);
+    loaded.warnings.clear();
+    if (study.channelCount() > 1) loaded.addCompanions(companionsWithin(study));
+    printWarnings(loaded.warnings);
+    study.showTimePoint(given - 1);
     const ImportedLabels read = readLabels(options, study);
-    CarryRequest request{{firstImageOf(study)}, read.inTime, read.names};
+    CarryRequest request{imagesOf(study, loaded.work), read.inTime, read.names};
     if (request.frames.empty()) {
         request.frames.assign(study.timePoints(), {LabelLayers(study.image->size())});
         request.frames[study.timePoint()].voxels = read.voxels;

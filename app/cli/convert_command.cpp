@@ -53,8 +53,9 @@ void convert(ConvertOptions options) {
     if (!options.as.empty() && (!name.ends_with(".dcm") || (!contours && name.ends_with(".rtstruct.dcm"))))
         throw InputError(options.out, "--as is for DICOM, and must suit the name", "End the name with .dcm");
     StudyChoice& choice = options.image.choice;
-    if (!choice.frame && !contours &&
-        framesAreBy(std::array{LabelFile{options.input}}) != FramesAre::Channels)
+    const bool wantsCurve = measures && choice.framesAre == FramesAre::TimePoints;
+    if (wantsCurve || (!choice.frame && !contours &&
+                       framesAreBy(std::array{LabelFile{options.input}}) != FramesAre::Channels))
         choice = inTimeWith(choice, options.input);
     const LoadedStudy loaded = options.image.openCase(Companions::No);
     const Study& study = loaded.study;
@@ -64,6 +65,10 @@ void convert(ConvertOptions options) {
     ImportedLabels labels = importLabels(options.input, study);
     printWarnings(labels.warnings);
     if (!study.inTime) labels.inTime.clear();
+    if (wantsCurve && study.inTime && labels.inTime.empty()) {
+        labels.inTime.assign(study.timePoints(), {LabelLayers(study.image->size())});
+        labels.inTime[study.timePoint()].voxels = labels.voxels;
+    }
     labels.names = withLabelTable(labels.names, options.labelTable);
     if ((measures || options.objects) && censusOf(labels.frames()).empty())
         printWarnings({options.input.string() + ": It has no labelled voxel."});

@@ -74,6 +74,10 @@ Json predictOne(const Model& model, const LoadedStudy& loaded, const fs::path& o
     if (const std::string doubtful = doubtfulNames(prediction.proposal().trust, model.labelSet());
         !doubtful.empty() && prediction.doubt() <= kGreatDoubt)
         warnings.push_back("In " + study.name + ", the model doubts " + doubtful + ". Check with care.");
+    if (study.inTime)
+        warnings.push_back(std::format(
+            "{} has {} time points, and the labels are of the first. limn-cli carry gives the rest.",
+            study.name, study.timePoints()));
     printWarnings(warnings);
     const LabelLayers labels =
         isProposal ? prediction.labels() : withStrokes(prediction.proposal(), loaded, strokes, compute);

@@ -104,9 +104,16 @@ void CaseController::start(LoadedStudy loaded, bool restarted) {
     close();
     if (loaded.work.labelSet.empty()) loaded.work.labelSet.ensure(1);
     loaded.past = undoShelf_.take(loaded.origin);
-    const Opening opening{restarted ? Warnings() : loaded.warnings, loaded.prediction != nullptr,
-                          !loaded.result && !loaded.work.scribbles.allZero(), !loaded.recoveredFrom.empty(),
-                          restarted};
+    const Opening opening{restarted ? Warnings() : loaded.warnings,
+                          loaded.prediction != nullptr,
+                          !loaded.result && !loaded.work.scribbles.allZero(),
+                          !loaded.recoveredFrom.empty(),
+                          restarted,
+                          loaded.asked};
+    imageWarnings_ = opening.warnings;
+    std::erase_if(imageWarnings_, [&](const std::string& text) {
+        return loaded.asked.empty() || !text.starts_with(loaded.asked.back().name() + ':');
+    });
     session_ = std::make_unique<Session>(std::move(loaded), services_, listeners_.session);
     sessionJob_ = Job(tasks_.post());
     walker_.setSession(session_.get());
@@ -193,8 +200,21 @@ void CaseController::addImages(const fs::path& path, std::optional<int> series,
                 return listeners_.noted(path.filename().string() + " is in the case already.");
             session.document().endGesture();
             session.document().addImages(added.images);
-            warn(added.warnings);
+            warn(imageWarnings_ = added.warnings);
             if (added.misalignment) listeners.misaligned(added.images[0].source, added.misalignment);
+        }));
+}
+
+void CaseController::checkAlignment(
+    const CaseImage& image, std::function<void(const ImageSource&, std::optional<double>)> misaligned) {
+    tasks_.run(
+        "Checking that " + image.name() + " lines up",
+        [image, study = session_->study()](const Progress& progress) {
+            return misalignmentIn(study, image, progress);
+        },
+        forSession([source = image.source, misaligned = std::move(misaligned)](
+                       Session&, std::optional<double> distance) {
+            if (distance) misaligned(source, distance);
         }));
 }
 
@@ -206,16 +226,23 @@ void CaseController::placeImage(const std::string& title, const ImageSource& ima
         [held = caseOf(*session_), image, place = std::move(place)](const Progress& progress) {
             return readPlaced(held, image, place(held.study, progress.part(0, 0.8)), progress.part(0.8, 1));
         },
-        forSession([title, then = std::move(then)](Session& session, const std::vector<CaseImage>& placed) {
+        forSession([this, title, then = std::move(then)](Session& session, const Addition& placed) {
             Document& document = session.document();
             document.beginGesture(title);
-            for (const CaseImage& one : placed) {
+            for (const CaseImage& one : placed.images) {
                 const bool isHeld =
                     std::ranges::count(document.work().images, one.name(), &CaseImage::name) > 0;
                 isHeld ? document.moveImage(title, one) : document.addImages({one});
             }
             document.endGesture();
-            then(placed.at(0).name());
+            const Warnings before = std::exchange(imageWarnings_, placed.warnings);
+            for (const std::string& text : before) {
+                if (std::ranges::count(placed.warnings, text) == 0) listeners_.withdrawn(text);
+            }
+            for (const std::string& text : placed.warnings) {
+                if (std::ranges::count(before, text) == 0) warn({text});
+            }
+            then(placed.images.at(0).name());
         }));
 }
 

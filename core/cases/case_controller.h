@@ -17,6 +17,8 @@ struct Opening {
     bool recovered = false;
     /// It is the same work as before, on another frame or spacing.
     bool restarted = false;
+    /// As in LoadedStudy.
+    std::vector<CaseImage> asked;
 };
 
 /// What adding images may lead to. All must be given.
@@ -103,6 +105,9 @@ public:
     /// Adds a file's images to the case, as one undo step.
     void addImages(const std::filesystem::path& path, std::optional<int> series,
                    const AddingImages& listeners);
+    /// Calls `misaligned` if that image of the case lies off the first.
+    void checkAlignment(const CaseImage& image,
+                        std::function<void(const ImageSource&, std::optional<double>)> misaligned);
     /// Reads an image with the transform that `place` gives for it, and puts it into the case as one undo
     /// step, in the place of the image of its name if there is one. Calls back with its name. The newest
     /// request wins.
@@ -128,6 +133,8 @@ private:
     Listeners listeners_;
     UndoShelf undoShelf_;
     std::unique_ptr<Session> session_;
+    /// Of the image that was last added or moved. Some depend on its place.
+    Warnings imageWarnings_;
     Job lifetime_, sessionJob_, loading_, placing_;
     ListWalker walker_;
 };

@@ -14,6 +14,15 @@ bool isSameFile(ImageSource a, const ImageSource& b) {
 
 }  // namespace
 
+std::optional<double> misalignmentIn(const Study& study, const CaseImage& image, const Progress& progress) {
+    const ImageSource& source = image.source;
+    if (!source.transform.isIdentity() || isSameFile(source, firstImageOf(study).source)) return std::nullopt;
+    const Study own = openStudy(source.path, {source.series, source.frame}, progress.part(0, 0.25));
+    // With no position, it was matched voxel by voxel.
+    return misalignmentOf(own.orientationKnown && study.orientationKnown ? *own.image : *image.voxels,
+                          *study.image, progress.part(0.25, 1));
+}
+
 Addition readAddition(LoadedStudy held, const std::filesystem::path& path, std::optional<int> series,
                       const Progress& progress) {
     const auto before = std::ssize(held.work.images);
@@ -27,21 +36,16 @@ Addition readAddition(LoadedStudy held, const std::filesystem::path& path, std::
         return {.apart = *error.source};
     }
     Addition added{{held.work.images.begin() + before, held.work.images.end()}, held.warnings};
-    if (added.images.empty() || isSameFile(added.images[0].source, firstImageOf(held.study).source))
-        return added;
-    const ImageSource& source = added.images[0].source;
-    const Study own = openStudy(source.path, {source.series, source.frame}, progress.part(0.6, 0.7));
-    // With no position, it was matched voxel by voxel.
-    added.misalignment = misalignmentOf(
-        own.orientationKnown && held.study.orientationKnown ? *own.image : *added.images[0].voxels,
-        *held.study.image, progress.part(0.7, 1));
+    if (!added.images.empty())
+        added.misalignment = misalignmentIn(held.study, added.images[0], progress.part(0.6, 1));
     return added;
 }
 
-std::vector<CaseImage> readPlaced(const LoadedStudy& held, const ImageSource& image,
-                                  const Transform& transform, const Progress& progress) {
+Addition readPlaced(const LoadedStudy& held, const ImageSource& image, const Transform& transform,
+                    const Progress& progress) {
     std::vector<ImageSource> sources{image};
-    std::vector<CaseImage> others, placed;
+    std::vector<CaseImage> others;
+    Addition placed;
     for (const CaseImage& other : held.work.images) {
         const bool movesToo =
             isSameFile(other.source, image) && !isSameFile(image, firstImageOf(held.study).source);
@@ -51,11 +55,10 @@ std::vector<CaseImage> readPlaced(const LoadedStudy& held, const ImageSource& im
     if (!held.has(image))
         sources = imagesIn(image.path, image.series, held.study.timePoints(), {progress.stop});
     for (ImageSource& source : sources) {
-        progress.report(static_cast<double>(placed.size()) / static_cast<double>(sources.size()));
+        progress.report(static_cast<double>(placed.images.size()) / static_cast<double>(sources.size()));
         source.transform = transform;
-        Warnings known;
-        others.push_back(
-            placed.emplace_back(readCaseImage(source, held.study, others, known, {progress.stop})));
+        others.push_back(placed.images.emplace_back(
+            readCaseImage(source, held.study, others, placed.warnings, {progress.stop})));
     }
     return placed;
 }

@@ -18,12 +18,15 @@ struct Addition {
     std::optional<ImageSource> apart;
 };
 
+/// As misalignmentOf() gives it for a further image that has not been moved.
+std::optional<double> misalignmentIn(const Study& study, const CaseImage& image, const Progress& progress);
+
 Addition readAddition(LoadedStudy held, const std::filesystem::path& path, std::optional<int> series,
                       const Progress& progress);
 
 /// The image with that transform, and then the other channels of its file, which move with it.
-std::vector<CaseImage> readPlaced(const LoadedStudy& held, const ImageSource& image,
-                                  const Transform& transform, const Progress& progress);
+Addition readPlaced(const LoadedStudy& held, const ImageSource& image, const Transform& transform,
+                    const Progress& progress);
 
 /// The same study at another frame, with no work. If `further` is given, its frames are grouped afresh: it
 /// gets its own channels, and those images that come from elsewhere.

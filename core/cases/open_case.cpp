@@ -39,6 +39,10 @@ LoadedStudy openImages(const OpenRequest& request, Companions companions, const 
         }
     }
     loaded.addImages(sources, LoadedStudy::IfUnfit::Throw, progress.part(0.9 * share, 0.9));
+    for (const CaseImage& image : loaded.work.images) {
+        if (loaded.asked.empty() || loaded.asked.back().source.path != image.source.path)
+            loaded.asked.push_back(image);
+    }
     if (companions == Companions::Yes)
         loaded.addCompanions(companionsOf(loaded.study, {progress.stop}), progress.part(0.9, 1));
     return loaded;

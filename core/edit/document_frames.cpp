@@ -1,5 +1,5 @@
-
 #include <algorithm>
+
 #include "core/edit/document.h"
 #include "core/edit/label_algebra.h"
 #include "core/edit/layering.h"
@@ -47,7 +47,11 @@ int Document::adoptCarried(const std::map<int, Proposal>& frames) {
             now_.open(number);
             now_.work.labels = keepLocked(now_.work.labels, LabelLayers(image_->size()),
                                           lockedIn(now_.work.labels, labelSet()));
+            std::map<Label, LabelTrust> locked = now_.work.proposed;
+            std::erase_if(locked,
+                          [&](const auto& entry) { return !labelSet().describe(entry.first).locked; });
             takeProposal(now_.work, proposal);
+            now_.work.proposed.merge(locked);
             now_.work.carried = true;
             outdateResult();
             ++taken;

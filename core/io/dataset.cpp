@@ -134,6 +134,21 @@ std::vector<int> pointsOf(const Study& study, const LabelsInTime& frames) {
     return points;
 }
 
+/// The labels that some of those time points have, and others lack. Objects come and go.
+std::string missingLabels(const LabelsInTime& frames, std::span<const int> points, const LabelSet& names) {
+    if (frames.size() <= 1) return {};
+    std::map<Label, std::size_t> counts;
+    for (const int point : points) {
+        for (const auto& entry : frames[point].voxels.census()) ++counts[entry.first];
+    }
+    std::vector<std::string> missing;
+    for (const auto& [id, count] : counts) {
+        if (count < points.size() && !names.isObject(id))
+            missing.push_back(singleLine(names.describe(id).name));
+    }
+    return missing.empty() ? "" : someOf(missing);
+}
+
 void requireFinite(Study channel, std::span<const int> points) {
     for (const int point : points) {
         channel.showTimePoint(point);
@@ -186,6 +201,10 @@ void check(const DatasetCase& one, const DatasetRequest& request, Survey& survey
         survey.warnings.push_back(
             std::format("{}: {} of its {} frames are drawn or accepted, and only those are exported.",
                         one.name, points.size(), frames.size()));
+    if (const std::string gaps = missingLabels(frames, points, labels.names); !gaps.empty())
+        survey.warnings.push_back(
+            one.name + ": These are missing from a frame that is exported, and count as background there: " +
+            gaps + ".");
     std::vector<std::string> undeclared;
     for (const auto& [id, extent] : censusOf(frames)) {
         if (!request.labels.empty() && !request.labels.contains(id))

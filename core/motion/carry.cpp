@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <format>
-
 #include <list>
+
 #include "core/base/parallel.h"
 #include "core/edit/label_algebra.h"
+#include "core/motion/clearest_image.h"
 #include "core/motion/vote.h"
 #include "core/volume/overlap.h"
 
@@ -167,21 +168,31 @@ std::map<Convoy, std::set<Label>> convoysOf(const CarryRequest& request, Warning
     // All objects go together, as one that a frame lacks has gone from there.
     const auto kindOf = [&](Label id) { return names.isObject(id) ? names.objects()->id : id; };
     std::map<Label, Convoy> kinds;
+    // In the first frame that has them.
+    std::map<Label, Box> boxes;
     std::set<Label> ids;
     std::size_t drawn = 0;
     for (int point = 0; point < std::ssize(request.frames); ++point) {
         if (!request.frames[point].isDrawn()) continue;
         ++drawn;
+        const Census census = request.frames[point].voxels.census();
         for (const auto& [id, layer] : request.frames[point].voxels.layerOfEach()) {
             ids.insert(id);
-            kinds[kindOf(id)].layer = layer;
-            kinds[kindOf(id)].sources.insert(point);
+            Convoy& convoy = kinds[kindOf(id)];
+            convoy.sources.insert(point);
+            if (convoy.sources.size() > 1) continue;
+            convoy.layer = layer;
+            boxes[kindOf(id)] = boxes[kindOf(id)].united(census.at(id).box);
         }
     }
     for (auto& [id, convoy] : kinds) {
         const LabelInfo label = names.describe(id);
         const auto image = std::ranges::find(request.images, label.evidence, &CaseImage::name);
-        if (image != request.images.end() && image->inTime) convoy.image = image - request.images.begin();
+        const int first = *convoy.sources.begin();
+        convoy.image = !label.evidence.empty() && image != request.images.end() && image->inTime
+                           ? image - request.images.begin()
+                           : clearestImage(request.images, first, request.frames[first].voxels[convoy.layer],
+                                           boxes[id], [&](Label other) { return kindOf(other) == id; });
         if (label.locked) {
             warnings.push_back(label.name + " is locked, so it was not carried.");
         } else if (convoy.sources.size() < drawn) {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-
 #include <numeric>
+
 #include "core/volume/running_values.h"
 
 namespace limn {
@@ -74,14 +74,26 @@ RunningValues valuesNear(const Field& near, std::initializer_list<const Field*> 
     return values;
 }
 
+RunningValues valuesIn(const Field& picture) {
+    RunningValues all;
+    for (const float value : picture.values) all.add(value);
+    return all;
+}
+
+/// Gives the source the target's mean and spread.
+void scaleLike(const Field& target, Field& source) {
+    const RunningValues own = valuesIn(source), wanted = valuesIn(target);
+    const double gain = own.deviation() > 0 ? wanted.deviation() / own.deviation() : 0;
+    for (float& value : source.values) value = static_cast<float>(wanted.mean + gain * (value - own.mean));
+}
+
 /// The source in the target's greys, as far as its own greys and labels foretell them with nothing moved: by
 /// a straight line for each label, and by one for each band of greys elsewhere.
 Field inGreysOf(const Field& target, Field source, std::span<const Label> labels) {
     struct Line {
         double count = 0, x = 0, y = 0, xx = 0, xy = 0;
     };
-    RunningValues all;
-    for (const float value : source.values) all.add(value);
+    const RunningValues all = valuesIn(source);
     const double spread = all.deviation() > 0 ? all.deviation() : 1;
     const auto greyOf = [&](std::size_t i) { return (source.values[i] - all.mean) / spread; };
     std::map<std::pair<Label, long>, Line> lines;
@@ -103,13 +115,11 @@ Field inGreysOf(const Field& target, Field source, std::span<const Label> labels
     return source;
 }
 
-/// Motion alone leaves at least about half of the difference, whatever the greys are mapped to.
-bool isChangeOfGreys(const Field& source, const Field& mapped, const Field& target, const Cells& cells) {
-    constexpr double kMostLeft = 0.35;
-    const auto differenceFrom = [&, calm = smoothed(target, cells.widths(1))](const Field& picture) {
-        return squaredDifference(smoothed(picture, cells.widths(1)), calm).sum();
-    };
-    return differenceFrom(mapped) < kMostLeft * differenceFrom(source);
+/// The share of the difference that mapping the greys must get below, to be worth a match of its own.
+constexpr double kMostLeftByGreys = 0.35;
+
+double differenceOf(const Field& a, const Field& b, const Cells& cells) {
+    return squaredDifference(smoothed(a, cells.widths(1)), smoothed(b, cells.widths(1))).sum();
 }
 
 /// Fades what lies within a label, such as the muscles in a ventricle, wherever the two pictures differ. The
@@ -122,6 +132,35 @@ void evenOutLabels(Field& source, const Field& target, std::span<const Label> la
         const float share = kMostFaded * difference.values[i] / (difference.values[i] + kSlightDifference);
         source.values[i] += share * (even.values[i] - source.values[i]);
     }
+}
+
+Match matchOf(Field from, Field to, std::span<const Label> labels, const Site& site, Detail detail,
+              const std::stop_token& stop) {
+    const Cells& cells = site.cells;
+    const Field mask = maskOf(labels, from.box);
+    const RunningValues greys = valuesNear(smoothed(mask, cells.widths(3)), {&from, &to});
+    const bool isBlank = !(greys.deviation() > 1e-6 * std::abs(greys.mean));
+    for (Field* picture : {&from, &to}) {
+        for (float& value : picture->values)
+            value =
+                isBlank
+                    ? 0
+                    : static_cast<float>(std::clamp((value - greys.mean) / greys.deviation(), -20.0, 20.0));
+    }
+    Field even = from;
+    evenOutLabels(even, to, labels, cells);
+
+    Match match{{}, findFlow(even, to, cells, detail, stop)};
+    match.misfit = smoothed(squaredDifference(pulled(from, match.flow), to), cells.widths(5));
+    if (isBlank) std::ranges::fill(match.misfit.values, 1.0F);
+    const Field found = pulled(mask, match.flow);
+    const double total = std::max(found.sum(), 1.0);
+    for (int axis = 0; axis < 3; ++axis) {
+        const std::vector<float>& steps = match.flow[axis].values;
+        match.drift[axis] = -std::inner_product(steps.begin(), steps.end(), found.values.begin(), 0.0) *
+                            site.scale(axis) / total;
+    }
+    return match;
 }
 
 }  // namespace
@@ -156,36 +195,21 @@ std::optional<int> Site::thickAxis() const {
 
 Match Match::find(const Template& source, const Image& target, const Site& site, const Index3& shift,
                   Detail detail, const std::stop_token& stop) {
-    const Cells& cells = site.cells;
-    Field from = pictureIn(*source.image, site, shift), to = pictureIn(target, site, {});
+    Field from = pictureIn(*source.image, site, shift);
+    const Field to = pictureIn(target, site, {});
+    if (source.otherGreys) scaleLike(to, from);
     const std::vector<Label> labels = labelsIn(source.labels, site, shift);
-    if (Field mapped = inGreysOf(to, from, labels);
-        source.otherGreys || isChangeOfGreys(from, mapped, to, cells))
-        from = std::move(mapped);
-
-    const Field mask = maskOf(labels, from.box);
-    const RunningValues greys = valuesNear(smoothed(mask, cells.widths(3)), {&from, &to});
-    const bool isBlank = !(greys.deviation() > 1e-6 * std::abs(greys.mean));
-    for (Field* picture : {&from, &to}) {
-        for (float& value : picture->values)
-            value =
-                isBlank
-                    ? 0
-                    : static_cast<float>(std::clamp((value - greys.mean) / greys.deviation(), -20.0, 20.0));
+    Match match = matchOf(from, to, labels, site, detail, stop);
+    // A structure that shrinks much looks like one that fades, until both have been tried.
+    if (const Field mapped = inGreysOf(to, from, labels);
+        source.otherGreys ||
+        differenceOf(mapped, to, site.cells) < kMostLeftByGreys * differenceOf(from, to, site.cells)) {
+        Match other = matchOf(mapped, to, labels, site, detail, stop);
+        if (differenceOf(pulled(mapped, other.flow), to, site.cells) <
+            differenceOf(pulled(from, match.flow), to, site.cells))
+            match = std::move(other);
     }
-    Field even = from;
-    evenOutLabels(even, to, labels, cells);
-
-    Match match{shift, findFlow(even, to, cells, detail, stop)};
-    match.misfit = smoothed(squaredDifference(pulled(from, match.flow), to), cells.widths(5));
-    if (isBlank) std::ranges::fill(match.misfit.values, 1.0F);
-    const Field found = pulled(mask, match.flow);
-    const double total = std::max(found.sum(), 1.0);
-    for (int axis = 0; axis < 3; ++axis) {
-        const std::vector<float>& steps = match.flow[axis].values;
-        match.drift[axis] = -std::inner_product(steps.begin(), steps.end(), found.values.begin(), 0.0) *
-                            site.scale(axis) / total;
-    }
+    match.shift = shift;
     return match;
 }
 

@@ -34,7 +34,7 @@ struct Site {
 /// One way in which a template fits a site.
 struct Match {
     /// About the most memory that finding one takes.
-    static constexpr std::int64_t kBytesPerCell = 112;
+    static constexpr std::int64_t kBytesPerCell = 140;
 
     /// Starts with the template moved by `shift` voxels. Throws Cancelled.
     static Match find(const Template& source, const Image& target, const Site& site, const Index3& shift,

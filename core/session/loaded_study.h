@@ -61,6 +61,8 @@ struct LoadedStudy {
     std::filesystem::path recoveredFrom;
     /// The study's own warnings, and those about the work.
     Warnings warnings;
+    /// The first image of each further file that the user named with it.
+    std::vector<CaseImage> asked;
 };
 
 /// The study's own first. Those that could not be read are left out.

@@ -61,7 +61,6 @@ TEST_CASE("labels in time come back from each format that has time, for one slic
             LabelsInTime frames = movingLabels(study.image->size(), name == "a.seg.nrrd");
             exportLabelsInTime(folder / name, study, frames, names);
             CHECK(keepsLabelsWhole(name, frames));
-            frames[1].carried = name != "a.dcm";
             const ImportedLabels read = importLabels(folder / name, study);
             CHECK((read.inTime == frames && read.voxels == frames[3].voxels));
             CHECK((name == "a.nrrd" || read.names.describe(300).name == "Left ventricle"));

@@ -20,16 +20,22 @@ CarryRequest requestOf(const std::shared_ptr<const ImagesInTime>& images, const 
     return request;
 }
 
-/// A ball in noise, with each frame's centre and grey.
-CarryRequest ballsOf(const std::vector<std::pair<Index3, float>>& balls, LabelsInTime& truth) {
+struct Ball {
+    Index3 centre;
+    float grey = 0;
+    double radius = 7;
+};
+
+/// A ball in noise in each frame.
+CarryRequest ballsOf(const std::vector<Ball>& balls, LabelsInTime& truth) {
     const Geometry grid = Geometry::aligned({96, 32, 28});
     const auto images = std::make_shared<ImagesInTime>();
     std::mt19937 random(3);
-    for (const auto& [centre, grey] : balls) {
+    for (const auto& [centre, grey, radius] : balls) {
         std::vector<float> values;
         std::vector<Label> labels;
         forEachVoxel(grid.box(), [&](const Index3& at) {
-            labels.push_back((grid.centreOf(at) - grid.centreOf(centre)).length() < 7 ? 1 : 0);
+            labels.push_back((grid.centreOf(at) - grid.centreOf(centre)).length() < radius ? 1 : 0);
             values.push_back((labels.back() == 1 ? grey : 100) + static_cast<float>(random() % 11));
         });
         images->push_back(std::make_shared<const Image>(Image::copyOf<float>(grid, values)));
@@ -81,7 +87,7 @@ TEST_CASE("where nothing moves, even single voxels come back as they are") {
 }
 
 TEST_CASE("a label follows a structure that drifts far, and stays on one that only changes its grey") {
-    std::vector<std::pair<Index3, float>> drifting, fading;
+    std::vector<Ball> drifting, fading;
     for (std::int64_t frame = 0; frame < 10; ++frame) drifting.push_back({{12 + 7 * frame, 16, 14}, 200});
     for (const float grey : {300.F, 180.F, 100.F, 40.F}) fading.push_back({{40, 16, 14}, grey});
     Compute compute;
@@ -91,6 +97,33 @@ TEST_CASE("a label follows a structure that drifts far, and stays on one that on
              const auto& [frame, proposal] : carried.frames)
             CHECK(diceOf(proposal.labels, truth[frame].voxels, 1) > 0.88);
     }
+}
+
+TEST_CASE("a structure that shrinks to a third is not taken for one that fades, and its parts shrink too") {
+    LabelsInTime truth;
+    CarryRequest request = ballsOf({{{40, 16, 14}, 400, 10}, {{42, 16, 14}, 400, 6.5}}, truth);
+    request.frames[0].voxels = withBox(truth[0].voxels[0], cube({40, 14, 12}, 6), 2);
+    Compute compute;
+    const LabelLayers carried = carryInTime(request, compute).frames.at(1).labels;
+    CHECK(diceOf(renumbered(carried, {{2, 1}}), truth[1].voxels, 1) > 0.88);
+    CHECK((voxelsOf(carried, 2) > 20 && voxelsOf(carried, 2) < 180));
+}
+
+TEST_CASE("a tumour that has shrunk is found again in a scan with other greys") {
+    LabelsInTime truth;
+    const auto scans = ballsOf({{{40, 16, 14}, 900, 10}, {{41, 16, 14}, 200, 6.5}}, truth).images[0].inTime;
+    Compute compute;
+    CHECK(diceOf(carryBetween(scans->at(0), truth[0].voxels, {}, *scans->at(1), compute).labels,
+                 truth[1].voxels, 1) > 0.88);
+}
+
+TEST_CASE("labels are followed in the channel that shows them") {
+    LabelsInTime truth, unused;
+    const CarryRequest shown = ballsOf({{{40, 16, 14}, 200}, {{45, 16, 14}, 200}}, truth);
+    CarryRequest request = ballsOf({{{40, 16, 14}, 100}, {{40, 16, 14}, 100}}, unused);
+    request.images.push_back(shown.images[0]);
+    Compute compute;
+    CHECK(diceOf(carryInTime(request, compute).frames.at(1).labels, truth[1].voxels, 1) > 0.9);
 }
 
 TEST_CASE("a frame that shows something else is doubted") {

@@ -13,9 +13,9 @@ ROOT = Path(__file__).parents[2]
 def cli():
     program = Path(os.environ.get("LIMN_CLI", ROOT / "build/bin/limn-cli")).resolve()
 
-    def run(*words, status=0):
+    def run(*words, status=0, warns=""):
         done = subprocess.run([program, *map(str, words)], capture_output=True, text=True)
-        assert done.returncode == status, done.stderr
+        assert done.returncode == status and warns in done.stderr, done.stderr
         return done.stdout
 
     return run

@@ -1,5 +1,6 @@
 """Other programs' readers find labels in time in their place, and Limn's transforms mean the same to ITK."""
 
+import csv
 import json
 
 import highdicom
@@ -69,9 +70,50 @@ def test_each_format_holds_every_frame_in_its_place(cine, cli, tmp_path):
     seg = highdicom.seg.segread(tmp_path / "a.dcm")
     for slices, labels in zip(cine.images, cine.truth, strict=True):
         uids = [data.SOPInstanceUID for data in slices]
-        found = seg.get_pixels_by_source_instance(uids, combine_segments=True, assert_missing_frames_are_empty=True)
+        found = seg.get_pixels_by_source_instance(
+            uids, combine_segments=True, assert_missing_frames_are_empty=True
+        )
         assert np.array_equal(found.T, labels)
     assert len(pydicom.dcmread(tmp_path / "a.dcm").DimensionIndexSequence) == 3
+
+
+def test_carry_counts_time_points_and_finds_the_channel(cine, cli, tmp_path):
+    balls, metadata = Balls(), {"axes": "TCZYX", "TimeIncrement": 1.0}
+    stack = [[np.zeros_like(balls.image).T, np.roll(balls.image, 2 * frame, 0).T] for frame in range(FRAMES)]
+    tifffile.imwrite(
+        study := tmp_path / "two.ome.tif", np.float32(stack), metadata=metadata, photometric="minisblack"
+    )
+    tifffile.imwrite(
+        given := tmp_path / "second.ome.tif", np.uint8(cine.truth[1].T), metadata={"axes": "ZYX"}
+    )
+    cli("carry", given, "--image", study, "--frame", 2, "--out", out := tmp_path / "out.ome.tif")
+    assert (
+        min(dice(frame.T, truth) for frame, truth in zip(tifffile.imread(out), cine.truth, strict=True)) > 0.9
+    )
+    cli("carry", given, "--image", study, "--frame", 4, "--out", tmp_path / "no.ome.tif", status=2)
+
+
+def test_one_drawn_frame_gives_a_curve(cine, cli, tmp_path):
+    given = save(tmp_path / "first.nii", cine.truth[0], LPS_FROM_RAS @ cine.grid)
+    cli("convert", given, "--image", cine.folder, "--frames", "time", "--out", out := tmp_path / "curve.csv")
+    with out.open(encoding="utf-8-sig") as file:
+        assert {row["frame"] for row in csv.DictReader(file)} == {"1", "2", "3"}
+
+
+def test_a_data_set_warns_of_a_frame_that_lacks_a_label(cine, cli, tmp_path):
+    affine, folder = LPS_FROM_RAS @ cine.grid, tmp_path / "list"
+    (folder / "labels/final").mkdir(parents=True)
+    in_time(folder / "a.nii", [Balls().image] * 2, affine)
+    in_time(folder / "labels/final/a.nii", [cine.truth[0], cine.truth[0] * (cine.truth[0] == 1)], affine)
+    cli(
+        "dataset",
+        folder,
+        "--format",
+        "nnunet",
+        "--out",
+        tmp_path / "Dataset001_A",
+        warns="missing from a frame",
+    )
 
 
 def test_carry_fills_the_empty_frames_and_compare_scores_each(cine, cli, tmp_path):
@@ -87,7 +129,9 @@ def test_carry_fills_the_empty_frames_and_compare_scores_each(cine, cli, tmp_pat
     for labels, expected in ((out, [2, 2]), (cine.labels, [1, 1, 2, 2, 3, 3])):
         flags = ("--labels", labels, "--size", "8,8,8", "--count", 2, "--report", tmp_path / "crops.json")
         cli("crops", cine.folder, *flags)
-        assert [crop["frame"] for crop in json.loads((tmp_path / "crops.json").read_text())["crops"]] == expected
+        assert [
+            crop["frame"] for crop in json.loads((tmp_path / "crops.json").read_text())["crops"]
+        ] == expected
 
 
 @pytest.mark.parametrize(("kind", "name"), [("rigid", "a.tfm"), ("affine", "a.mat"), ("deformable", "a.h5")])
@@ -96,7 +140,18 @@ def test_itk_resamples_with_the_transform_as_limn_does(cli, tmp_path, kind, name
     fixed = save(tmp_path / "fixed.nii", tissue)
     turn = nib.affines.from_matvec(nib.eulerangles.euler2mat(z=0.08), [2, -1, 1.5])
     moving = save(tmp_path / "moving.nii", -tissue, turn @ nib.load(fixed).affine)
-    cli("register", moving, "--to", fixed, "--kind", kind, "--transform", tmp_path / name, "--out", out := tmp_path / "out.nii")
+    cli(
+        "register",
+        moving,
+        "--to",
+        fixed,
+        "--kind",
+        kind,
+        "--transform",
+        tmp_path / name,
+        "--out",
+        out := tmp_path / "out.nii",
+    )
 
     theirs = sitk.Resample(sitk.ReadImage(moving), sitk.ReadImage(fixed), sitk.ReadTransform(tmp_path / name))
     inner = np.s_[3:-3, 3:-3, 3:-3]

@@ -110,6 +110,15 @@ TEST_CASE_FIXTURE(Film, "carried labels replace only carried ones, and any edit 
     CHECK(labels()[3].voxels == cubeAt({5, 5, 5}).labels);
 }
 
+TEST_CASE_FIXTURE(Film, "a carried label that is locked keeps its doubt when the rest is carried again") {
+    Proposal doubted = cubeAt({5, 5, 5});
+    doubted.trust[1].doubt = 0.9;
+    document.adoptCarried({{1, doubted}});
+    setLocked(document, 1, true);
+    document.adoptCarried({{1, cubeAt({12, 5, 5}, 2)}});
+    CHECK((document.isDoubtful(1) && voxelsOf(labels()[1].voxels, 1) == 27));
+}
+
 TEST_CASE_FIXTURE(Film, "strokes of a frame that is left at once are refined on its own image") {
     EventQueue events;
     Compute compute;

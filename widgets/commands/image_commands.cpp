@@ -85,6 +85,11 @@ QAction* addImageCommands(const Actions& actions, QMenu& menu) {
                 actions.bench.forSession(
                     [&actions](Session&, const std::filesystem::path& path) { addImage(actions, path); }));
         });
+    QObject::connect(&bench, &Workbench::opened, add, [&actions](const Opening& opening) {
+        for (const CaseImage& image : opening.asked)
+            actions.bench.cases().checkAlignment(image,
+                                                 std::bind_front(offerRegistration, std::cref(actions)));
+    });
     QAction* remove =
         actions.add(menu, {"removeImage", tr("&Remove the Shown Image")}, [&bench] { removeShown(bench); });
     QAction* lineUp = actions.add(

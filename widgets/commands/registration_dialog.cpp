@@ -39,6 +39,8 @@ public:
         status_->setWordWrap(true);
         status_->setTextFormat(Qt::PlainText);
         status_->setProperty("quiet", true);
+        status_->setAlignment(Qt::AlignTop);
+        status_->setMinimumHeight(4 * fontMetrics().lineSpacing());
         auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
         auto* column = new QVBoxLayout(this);
         for (QWidget* part : std::initializer_list<QWidget*>{form, status_, buttons}) column->addWidget(part);
@@ -217,6 +219,7 @@ void showRegistration(const Actions& actions, const ImageSource& image) {
     dialog->move(actions.window.mapToGlobal(actions.window.rect().bottomRight()) -
                  QPoint(dialog->width() + 20, dialog->height() + 90));
     dialog->show();
+    dialog->activateWindow();
 }
 
 }  // namespace limn

@@ -1,6 +1,7 @@
 #include "core/io/dicom/image_plane.h"
 #include "core/io/dicom/segmentation.h"
 #include "core/io/dicom/slabs.h"
+#include "core/io/labels/carried_field.h"
 #include "core/io/labels/label_canvas.h"
 #include "core/io/labels/placement.h"
 #include "core/io/labels/segment_packer.h"
@@ -227,6 +228,7 @@ ImportedLabels readSeg(const DicomFile& file, const Study& study, const Progress
         inTime[point].voxels = packer.finish();
     }
     imported.voxels = inTime[byTime.size() == 1 ? byTime.begin()->first : study.timePoint()].voxels;
+    markCarried(file.data().text(kImageComments), inTime);
     if (inTime.size() > 1) imported.inTime = std::move(inTime);
 
     checkBelonging(study, file.data(), file.data().text(kFrameOfReferenceUid), imported);

@@ -6,6 +6,7 @@
 #include "core/io/byte_stream.h"
 #include "core/io/dicom/derived_file.h"
 #include "core/io/dicom/segmentation.h"
+#include "core/io/labels/carried_field.h"
 #include "core/io/study_source.h"
 #include "core/io/text.h"
 #include "core/volume/overlap.h"
@@ -220,6 +221,8 @@ Warnings writeSeg(const std::filesystem::path& file, const Study& study, const L
         const auto found = source.attributes.find(attribute.tag);
         if (found != source.attributes.end() && !found->second.empty()) data.put(attribute, found->second);
     }
+    if (const std::string comment = carriedComment(labels); !comment.empty())
+        data.put(kImageComments, comment);
     describeSegments(data, segments, maker);
     describeFrames(data, grid, source, frames, sourceFrames);
     AtomicFile out(file);

@@ -90,6 +90,7 @@ inline constexpr Attribute kImageOrientation{0x00200037, "DS"};
 inline constexpr Attribute kFrameOfReferenceUid{0x00200052, "UI"};
 inline constexpr Attribute kTemporalPosition{0x00200100, "IS"};
 inline constexpr Attribute kPositionReference{0x00201040, "LO"};
+inline constexpr Attribute kImageComments{0x00204000, "LT"};
 inline constexpr Attribute kFrameContent{0x00209111, "SQ"};
 inline constexpr Attribute kPlanePosition{0x00209113, "SQ"};
 inline constexpr Attribute kPlaneOrientation{0x00209116, "SQ"};

@@ -9,4 +9,8 @@ namespace limn {
 void noteCarried(const LabelsInTime& frames, HeaderFields& fields);
 void markCarried(const HeaderFields& fields, LabelsInTime& frames);
 
+/// The same as a line of text, for a format with no fields. Empty if no frame is carried.
+std::string carriedComment(const LabelsInTime& frames);
+void markCarried(std::string_view comment, LabelsInTime& frames);
+
 }  // namespace limn

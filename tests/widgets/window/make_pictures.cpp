@@ -2,11 +2,14 @@
 // make_pictures.sh runs it. Usage: make_pictures PICTURES FRAMES
 
 #include <QApplication>
+#include <QDialog>
 #include <QLineEdit>
+#include <QPainter>
 #include <QTreeView>
 #include <iostream>
 
 #include "core/io/export.h"
+#include "core/sample/sample_heart.h"
 #include "tests/widgets/window/window_driver.h"
 #include "widgets/common/theme.h"
 
@@ -55,6 +58,42 @@ public:
             user_.settle();
         }
         shoot("work-list");
+    }
+
+    void showTime() {
+        user_.press("F6");
+        user_.trigger("openSampleHeart");
+        user_.settle();
+        exportLabels(user_.file("first.nii"), user_.scene().study(), SampleHeart::make().truth[0].voxels, {});
+        user_.withFile("openLabels", user_.file("first.nii"));
+        user_.settle();
+        for (const char* name : {"Right ventricle", "Muscle", "Left ventricle"}) {
+            rename(name);
+            user_.press("W");
+        }
+        user_.trigger("carry");
+        user_.settle();
+        user_.press("F9, W, W, ]");
+        shoot("time", 3000);
+    }
+
+    void showRegistration() {
+        WindowDriver user({1280, 800});
+        user.trigger("openSample");
+        user.settle();
+        const Image& image = *user.scene().study().image;
+        const Geometry turned = Affine::turn(2, 9, {60, -60, 0})(image.geometry());
+        exportImage(user.file("follow-up.nii"),
+                    Study::of(std::make_shared<const Image>(image.withGeometry(turned)), {}));
+        user.withFile("addImage", user.file("follow-up.nii"));
+        user.settle();
+        user.click("Line It Up…");
+        QTest::qWait(1000);
+        QPixmap picture = user.window().grab();
+        const QPixmap dialog = user.window().findChild<QDialog*>("registration")->grab();
+        QPainter(&picture).drawPixmap(picture.width() - dialog.width() - 20,
+                                      picture.height() - dialog.height() - 70, dialog);
+        save(picture, pictures_ + "/registration.png");
     }
 
 private:
@@ -137,6 +176,8 @@ int main(int argc, char** argv) try {
     limn::test::Studio studio(argv[1], argv[2]);
     studio.film();
     studio.showWorkList();
+    studio.showTime();
+    studio.showRegistration();
     return 0;
 } catch (const std::exception& error) {
     std::cerr << "error: " << error.what() << '\n';

@@ -39,6 +39,7 @@ private Q_SLOTS:
         QCOMPARE(stateOf(user), "Frame 3 of 5 · 0.360 s · carried");
         QVERIFY(diceOf(user.document().shown(), heart_.truth[2].voxels, 3) > 0.85);
 
+        user.press("W, W");
         user.drag(Axial, {{14, -14, 5}, {22, -14, 5}});
         user.press("[");
         user.settle();
@@ -48,13 +49,12 @@ private Q_SLOTS:
         QVERIFY(labelsOf(user)[2].isDrawn() && labelsOf(user)[3].carried);
         QVERIFY(labelsOf(user)[2].voxels == mended);
 
-        user.trigger("measurements");
+        user.trigger("measure");
         user.waitFor("the plot", [&] {
             return user.window().findChild<QLabel*>("timeFigures")->text().contains("Ejection fraction");
         });
-        QVERIFY(user.find<QLabel>("timeFigures")
-                    .text()
-                    .contains(QRegularExpression("in frame 1\n.*in frame 3\n")));
+        const QString figures = user.find<QLabel>("timeFigures").text();
+        QVERIFY2(figures.contains(QRegularExpression("in frame 1\n.*in frame 3\n")), qPrintable(figures));
 
         user.withFile("exportLabels", user.file("all.nii.gz"));
         user.settle();
@@ -144,6 +144,11 @@ private Q_SLOTS:
         while (place() != found) user.trigger("undo");
         user.trigger("undo");
         QVERIFY(place().isIdentity());
+
+        WindowDriver other;
+        other.open({.path = user.file("cine.nii"), .with = {user.file("moved.nii")}});
+        other.settle();
+        QVERIFY(other.told().contains("off the first image"));
     }
 };
 
