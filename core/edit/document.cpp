@@ -392,6 +392,10 @@ void Document::undo() {
     travel(&History::undo);
 }
 
+void Document::retract() {
+    travel(&History::retract);
+}
+
 void Document::redo() {
     travel(&History::redo);
 }

@@ -173,6 +173,8 @@ public:
     std::optional<std::string> redoName() const { return history_.redoName(); }
     void undo();
     void redo();
+    /// As History::retract().
+    void retract();
     std::int64_t historyBytes() const { return history_.bytes(); }
     void setHistoryBudget(std::int64_t bytes) { history_.setBudget(bytes); }
 

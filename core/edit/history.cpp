@@ -44,7 +44,14 @@ std::int64_t closedBytesBeyond(const Work& then, const Work& now) {
 
 void History::record(std::string name, Snapshot before, const Snapshot& now) {
     past_.push_back({std::move(name), std::move(before)});
-    future_.clear();
+    ended_ = std::exchange(future_, {});
+    recount(now);
+}
+
+void History::retract(Snapshot& now) {
+    Steps future = std::exchange(ended_, {});
+    undo(now);
+    future_ = std::move(future);
     recount(now);
 }
 
@@ -65,6 +72,7 @@ void History::recount(const Snapshot& present) {
 }
 
 void History::followLabels(const LabelSet& then, const LabelSet& now) {
+    ended_.clear();
     for (const LabelInfo& label : now) {
         if (then.contains(label.id) && *then.find(label.id) == label) continue;
         for (Steps* steps : {&past_, &future_}) {
@@ -79,6 +87,7 @@ void History::followLabels(const LabelSet& then, const LabelSet& now) {
 }
 
 void History::replaceImages(const std::vector<CaseImage>& images) {
+    ended_.clear();
     for (Steps* steps : {&past_, &future_}) {
         for (Step& step : *steps) {
             Work& work = step.snapshot.work;
@@ -110,6 +119,7 @@ std::optional<std::string> History::nextName(const Steps& steps) {
 
 void History::move(Steps& from, Steps& to, Snapshot& now) {
     if (from.empty()) return;
+    ended_.clear();
     Snapshot& target = from.back().snapshot;
     if (!from.back().holdsResult) target.forgetResult();
     now.open(target.work.frame);

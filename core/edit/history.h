@@ -21,6 +21,9 @@ public:
     /// Do nothing if there is no such step. They open the frame that the step was made in.
     void undo(Snapshot& now) { move(past_, future_, now); }
     void redo(Snapshot& now) { move(future_, past_, now); }
+    /// Undoes the step that was just recorded, as if it had never been: what could be redone before it can be
+    /// again.
+    void retract(Snapshot& now);
 
     /// Gives every step the labels that `now` has and `then` had not, or had under another name or colour.
     void followLabels(const LabelSet& then, const LabelSet& now);
@@ -48,6 +51,8 @@ private:
     void trim();
 
     Steps past_, future_;
+    /// The future that the newest step ended, until anything else happens.
+    Steps ended_;
     std::int64_t budget_ = kDefaultBudget;
 };
 

@@ -254,7 +254,7 @@ void Toolbox::takeAway(const ViewPlane& plane, const Pointer& at) {
 }
 
 void Toolbox::takeBackClick() {
-    if (bench_.session() && editsSinceBegin_ == 1) bench_.document().undo();
+    if (bench_.session() && editsSinceBegin_ == 1) bench_.document().retract();
 }
 
 SliceTool::Look Toolbox::look() const {

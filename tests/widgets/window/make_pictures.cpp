@@ -85,6 +85,7 @@ public:
         const Geometry turned = Affine::turn(2, 9, {60, -60, 0})(image.geometry());
         exportImage(user.file("follow-up.nii"),
                     Study::of(std::make_shared<const Image>(image.withGeometry(turned)), {}));
+        user.press("F6");
         user.withFile("addImage", user.file("follow-up.nii"));
         user.settle();
         user.click("Line It Up…");

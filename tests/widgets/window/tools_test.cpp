@@ -213,6 +213,9 @@ private Q_SLOTS:
     }
 
     void aDoubleClickMaximisesAndLeavesNoDot() {
+        user_->dragPixels(Coronal, {{120, 120}, {130, 125}});
+        const LabelLayers undone = user_->document().scribbles();
+        user_->trigger("undo");
         for (const bool othersShow : {false, true}) {
             user_->dragPixels(Coronal, {{150, 150}});
             user_->mouse(Coronal, QEvent::MouseButtonDblClick, {150, 150});
@@ -220,6 +223,9 @@ private Q_SLOTS:
             QCOMPARE(user_->view(Axial).isVisible(), othersShow);
             QVERIFY(user_->view(Coronal).isVisible() && user_->document().scribbles().allZero());
         }
+        user_->trigger("redo");
+        QVERIFY(!undone.allZero() && user_->document().scribbles() == undone &&
+                !user_->document().redoName());
     }
 
     void rendersTheVolumeOnRequest() {
