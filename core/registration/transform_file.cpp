@@ -9,6 +9,7 @@
 #include <itkTransformFileWriter.h>
 #include <itkTxtTransformIO.h>
 
+#include <fstream>
 #include <mutex>
 
 #include "core/io/atomic_file.h"
@@ -37,6 +38,21 @@ itk::TransformIOBase::Pointer formatOf(const fs::path& file) {
     if (extension == ".tfm" || extension == ".txt") return itk::TxtTransformIO::New().GetPointer();
     throw InputError(file, "The extension names no format of transforms",
                      "End the name with .tfm, .txt, .h5 or .mat");
+}
+
+/// ITK takes a text that lacks some of its numbers for another transform.
+bool isWholeText(const fs::path& file, const ItkTransform& read) {
+    std::ifstream text(file);
+    std::size_t numbers = 0;
+    bool counting = false;
+    for (std::string word; text >> word;) {
+        if (word == "Parameters:" || word == "FixedParameters:") {
+            counting = word == "Parameters:";
+        } else if (counting) {
+            ++numbers;
+        }
+    }
+    return !counting && numbers == read.GetNumberOfParameters();
 }
 
 ItkTransform::Pointer itkTransformOf(const Transform& transform, const Geometry& grid) {
@@ -102,7 +118,8 @@ Transform readTransform(const fs::path& file, const Geometry& grid) {
     const auto& list = *reader->GetTransformList();
     const auto* read =
         list.size() == 1 ? dynamic_cast<const ItkTransform*>(list.front().GetPointer()) : nullptr;
-    if (read == nullptr) throw unreadable();
+    const bool isText = dynamic_cast<const itk::TxtTransformIO*>(reader->GetTransformIO()) != nullptr;
+    if (read == nullptr || (isText && !isWholeText(file, *read))) throw unreadable();
     if (read->IsLinear()) {
         const Affine affine = affineOf(*read);
         if (!std::isnormal(affine.determinant()) || !std::isfinite(affine.shift.length())) throw unreadable();

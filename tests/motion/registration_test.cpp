@@ -112,6 +112,13 @@ TEST_CASE("transforms come back from each of ITK's formats, and other files are 
         std::ofstream(file) << "Transform: nothing\n";
         CHECK_THROWS_AS(readTransform(file, grid), InputError);
     }
+    for (const char* rest :
+         {"", "Parameters: 0 0 1 2 3 4\n", "Parameters: 0 0 1 2 3\nFixedParameters: 5 6 7 0\n"}) {
+        std::ofstream(scratch / "cut.tfm")
+            << "#Insight Transform File V1.0\nTransform: Euler3DTransform_double_3_3\n"
+            << rest;
+        CHECK_THROWS_AS(readTransform(scratch / "cut.tfm", grid), InputError);
+    }
     CHECK_THROWS_AS(writeTransform(scratch / "a.nii", turned, grid), InputError);
 }
 
