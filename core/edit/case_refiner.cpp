@@ -40,8 +40,8 @@ RefineRequest requestFor(const CaseRequest& request, int layer, const std::set<L
         if (hint.layer == layer) part.hints.push_back(hint.value);
     }
     for (const auto& [id, trust] : work.proposed) {
-        if (work.labelSet.describe(id).layer == layer && (alone || own.contains(id)))
-            part.proposed[id] = trust;
+        const LabelInfo label = work.labelSet.describe(id);
+        if (label.layer == layer && !label.locked && (alone || own.contains(id))) part.proposed[id] = trust;
     }
     if (!part.proposed.empty()) part.proposalDoubt = work.predictionDoubt.volume();
     return part;

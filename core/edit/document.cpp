@@ -239,6 +239,7 @@ void Document::replaceScribbles(const LabelLayers& scribbles) {
 
 void Document::setLabelSet(const std::string& editName, const LabelSet& labelSet) {
     editEveryFrame(editName, [&] {
+        const bool unchecked = now_.work.state() == FrameState::Carried;
         const LabelSet old = now_.work.labelSet;
         LabelSet next = labelSet;
         std::map<Label, Label> gone;
@@ -267,7 +268,8 @@ void Document::setLabelSet(const std::string& editName, const LabelSet& labelSet
             outdateResult();
         }
         std::erase_if(now_.work.proposed, [&](const auto& entry) {
-            return !next.contains(entry.first) || next.find(entry.first)->locked;
+            // A lock holds in every frame, but vouches for none that is carried.
+            return !next.contains(entry.first) || (next.find(entry.first)->locked && !unchecked);
         });
         if (!std::ranges::equal(next, old, {}, &LabelInfo::layer, &LabelInfo::layer)) {
             noteLayers(next, shown());

@@ -52,7 +52,9 @@ bool isWholeText(const fs::path& file, const ItkTransform& read) {
             ++numbers;
         }
     }
-    return !counting && numbers == read.GetNumberOfParameters();
+    const itk::LightObject::Pointer fresh = read.CreateAnother();
+    return !counting && numbers == read.GetNumberOfParameters() &&
+           numbers >= dynamic_cast<const ItkTransform&>(*fresh).GetNumberOfParameters();
 }
 
 ItkTransform::Pointer itkTransformOf(const Transform& transform, const Geometry& grid) {
