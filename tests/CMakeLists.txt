@@ -22,6 +22,9 @@ if(LIMN_SANITIZE MATCHES address)
     set(LIMN_TEST_GPU limn_gpu_on_host)
 endif()
 
+# For the tests that skip their slowest cases under a sanitizer.
+string(COMPARE NOTEQUAL "${LIMN_SANITIZE}" "" sanitized)
+
 add_subdirectory(base)
 add_subdirectory(volume)
 add_subdirectory(refine)

@@ -9,7 +9,6 @@ if(TARGET limn_training)
     find_package(nlohmann_json REQUIRED)
     limn_test(training SOURCES training_test.cpp LIBRARIES limn_training nlohmann_json::nlohmann_json)
     target_compile_definitions(test_training PRIVATE "LIMN_GRADIENTS=\"${CMAKE_CURRENT_SOURCE_DIR}/gradients.json\"")
-    string(COMPARE NOTEQUAL "${LIMN_SANITIZE}" "" sanitized)
     target_compile_definitions(test_training PRIVATE LIMN_SANITIZED=${sanitized})
 endif()
 

@@ -44,7 +44,8 @@ CarryRequest ballsOf(const std::vector<Ball>& balls, LabelsInTime& truth) {
     return requestOf(images, truth, {0});
 }
 
-TEST_CASE("labels are carried through a whole heartbeat, and give its ejection fraction") {
+TEST_CASE("labels are carried through a whole heartbeat, and give its ejection fraction" *
+          doctest::skip(LIMN_SANITIZED)) {
     const SampleHeart heart = SampleHeart::make(10, {112, 100, 8});
     Compute compute;
     const Carried carried = carryInTime(requestOf(heart.images, heart.truth, {0}), compute);
@@ -63,7 +64,8 @@ TEST_CASE("labels are carried through a whole heartbeat, and give its ejection f
     CHECK(std::abs(fractionLeft(carried.frames.at(4).labels) - fractionLeft(heart.truth[4].voxels)) < 0.04);
 }
 
-TEST_CASE("a drawn frame is a source for its neighbours, and the threads make no difference") {
+TEST_CASE("a drawn frame is a source for its neighbours, and the threads make no difference" *
+          doctest::skip(LIMN_SANITIZED)) {
     const SampleHeart heart = SampleHeart::make(6, {64, 56, 6});
     CarryRequest request = requestOf(heart.images, heart.truth, {0, 3});
     // The user of frame 3 takes the muscle for part of the cavity.
@@ -86,7 +88,8 @@ TEST_CASE("where nothing moves, even single voxels come back as they are") {
     CHECK(carryInTime(requestOf(twice, {{thin}, {thin}}, {1}), compute).frames.at(0).labels == thin);
 }
 
-TEST_CASE("a label follows a structure that drifts far, and stays on one that only changes its grey") {
+TEST_CASE("a label follows a structure that drifts far, and stays on one that only changes its grey" *
+          doctest::skip(LIMN_SANITIZED)) {
     std::vector<Ball> drifting, fading;
     for (std::int64_t frame = 0; frame < 10; ++frame) drifting.push_back({{12 + 7 * frame, 16, 14}, 200});
     for (const float grey : {300.F, 180.F, 100.F, 40.F}) fading.push_back({{40, 16, 14}, grey});

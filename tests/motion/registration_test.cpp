@@ -58,7 +58,8 @@ TEST_CASE("another modality is found again from far away, in a body and under a 
     }
 }
 
-TEST_CASE("an affine registration finds a stretch, and a deformable one a bend") {
+TEST_CASE("an affine registration finds a stretch, and a deformable one a bend" *
+          doctest::skip(LIMN_SANITIZED)) {
     const Image fixed = coarseAbdomen();
     const Geometry& grid = fixed.geometry();
     const Affine stretch{{{{1.1, 0.04, 0}, {0, 0.93, 0}, {0, 0, 1}}}, {4, 5, -6}};
@@ -74,7 +75,8 @@ TEST_CASE("an affine registration finds a stretch, and a deformable one a bend")
     CHECK(left < distanceBetween({}, bend, body) / 3);
 }
 
-TEST_CASE("noise, a blank and another body are refused, and only a real offset is reported") {
+TEST_CASE("noise, a blank and another body are refused, and only a real offset is reported" *
+          doctest::skip(LIMN_SANITIZED)) {
     const Image fixed = coarseAbdomen();
     std::mt19937 random(1);
     std::vector<float> values(fixed.size().count());
@@ -122,7 +124,8 @@ TEST_CASE("transforms come back from each of ITK's formats, and other files are 
     CHECK_THROWS_AS(writeTransform(scratch / "a.nii", turned, grid), InputError);
 }
 
-TEST_CASE("labels are carried to a later scan that lies elsewhere, is bent, and has other greys") {
+TEST_CASE("labels are carried to a later scan that lies elsewhere, is bent, and has other greys" *
+          doctest::skip(LIMN_SANITIZED)) {
     const Study before = Study::of(std::make_shared<const Image>(coarseAbdomen()), "before");
     ImportedLabels labels{abdomen().truth};
     placeOnStudy({}, abdomen().image->geometry(), before, labels, {});

@@ -1,5 +1,6 @@
 #include "widgets/commands/registration_dialog.h"
 
+#include <QCoreApplication>
 #include <QDialog>
 #include <QDialogButtonBox>
 #include <QLabel>

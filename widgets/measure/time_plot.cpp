@@ -57,7 +57,8 @@ protected:
         QPainter painter(this);
         painter.setRenderHint(QPainter::Antialiasing);
         painter.fillRect(rect(), colours::kBase);
-        double low = fromZero ? 0 : INFINITY, high = -INFINITY;
+        double low = fromZero ? 0 : std::numeric_limits<double>::infinity(),
+               high = -std::numeric_limits<double>::infinity();
         for (const Line& line : lines) {
             for (const double value : line.values)
                 std::tie(low, high) = std::pair(std::fmin(low, value), std::fmax(high, value));
@@ -199,8 +200,9 @@ void TimePlot::follow() {
 QString TimePlot::figuresOf(const TimeCurve& curve) const {
     if (const int image = quantity_->currentIndex() - 1; image >= 0) {
         const std::vector<double>& means = curve.means[image];
-        const auto peak = std::ranges::max_element(
-            means, {}, [](double mean) { return std::isnan(mean) ? -INFINITY : mean; });
+        const auto peak = std::ranges::max_element(means, {}, [](double mean) {
+            return std::isnan(mean) ? -std::numeric_limits<double>::infinity() : mean;
+        });
         return std::isnan(*peak) ? QString()
                                  : tr("Peak %1, in frame %2\nEmpty frames use the\nnearest labels.")
                                        .arg(figure(*peak))
