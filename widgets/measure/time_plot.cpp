@@ -5,6 +5,8 @@
 #include <QLabel>
 #include <QMouseEvent>
 #include <QPainter>
+#include <cmath>
+#include <limits>
 
 #include "widgets/common/theme.h"
 #include "widgets/panels/form_parts.h"
