@@ -55,11 +55,7 @@ void carryToFrames(CarryOptions options, Compute& compute) {
     printWarnings(loaded.warnings);
     study.showTimePoint(given - 1);
     const ImportedLabels read = readLabels(options, study);
-    CarryRequest request{imagesOf(study, loaded.work), read.inTime, read.names};
-    if (request.frames.empty()) {
-        request.frames.assign(study.timePoints(), {LabelLayers(study.image->size())});
-        request.frames[study.timePoint()].voxels = read.voxels;
-    }
+    CarryRequest request{imagesOf(study, loaded.work), framesOn(study, read), read.names};
     if (censusOf(request.frames).empty())
         throw InputError(options.labels, "It has no labelled voxel, so there is nothing to carry",
                          "Label one frame first");

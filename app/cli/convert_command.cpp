@@ -65,10 +65,7 @@ void convert(ConvertOptions options) {
     ImportedLabels labels = importLabels(options.input, study);
     printWarnings(labels.warnings);
     if (!study.inTime) labels.inTime.clear();
-    if (wantsCurve && study.inTime && labels.inTime.empty()) {
-        labels.inTime.assign(study.timePoints(), {LabelLayers(study.image->size())});
-        labels.inTime[study.timePoint()].voxels = labels.voxels;
-    }
+    if (wantsCurve && study.inTime) labels.inTime = framesOn(study, labels);
     labels.names = withLabelTable(labels.names, options.labelTable);
     if ((measures || options.objects) && censusOf(labels.frames()).empty())
         printWarnings({options.input.string() + ": It has no labelled voxel."});

@@ -4,6 +4,13 @@
 
 namespace limn {
 
+LabelsInTime framesOn(const Study& study, const ImportedLabels& labels) {
+    if (!labels.inTime.empty()) return labels.inTime;
+    LabelsInTime frames(study.timePoints(), {LabelLayers(study.image->size())});
+    frames[study.timePoint()].voxels = labels.voxels;
+    return frames;
+}
+
 Warnings writeCaseLabels(const std::filesystem::path& file, const Study& study,
                          const std::vector<CaseImage>& images, const LabelsInTime& frames,
                          const LabelSet& names, MadeBy maker, EachPart eachPart, const Progress& progress) {

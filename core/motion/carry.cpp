@@ -187,15 +187,17 @@ std::map<Convoy, std::set<Label>> convoysOf(const CarryRequest& request, Warning
     }
     for (auto& [id, convoy] : kinds) {
         const LabelInfo label = names.describe(id);
+        if (label.locked) {
+            warnings.push_back(label.name + " is locked, so it was not carried.");
+            continue;
+        }
         const auto image = std::ranges::find(request.images, label.evidence, &CaseImage::name);
         const int first = *convoy.sources.begin();
         convoy.image = !label.evidence.empty() && image != request.images.end() && image->inTime
                            ? image - request.images.begin()
                            : clearestImage(request.images, first, request.frames[first].voxels[convoy.layer],
                                            boxes[id], [&](Label other) { return kindOf(other) == id; });
-        if (label.locked) {
-            warnings.push_back(label.name + " is locked, so it was not carried.");
-        } else if (convoy.sources.size() < drawn) {
+        if (convoy.sources.size() < drawn) {
             warnings.push_back(
                 std::format("{} is missing from {} of the {} drawn frames, which stay as they are.",
                             label.name, drawn - convoy.sources.size(), drawn));

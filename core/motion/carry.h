@@ -10,8 +10,7 @@ namespace limn {
 /// A case in time, as it stands.
 struct CarryRequest {
     /// The first is the study's, and must change with time. A label is followed in the one that it is found
-    /// in, or else
-    /// in its clearestImage().
+    /// in, or else in its clearestImage().
     std::vector<CaseImage> images;
     LabelsInTime frames;
     LabelSet names;

@@ -4,31 +4,42 @@ namespace limn {
 namespace {
 
 constexpr auto kCarriedField = "Limn_Carried";
-constexpr std::string_view kCommentStart = "Limn_Carried=";
+
+std::string commentStart() {
+    return std::string(kCarriedField) + '=';
+}
+
+/// Empty if there is nothing to tell.
+std::string marksOf(const LabelsInTime& frames) {
+    if (frames.size() == 1 || std::ranges::none_of(frames, &FrameLabels::carried)) return {};
+    std::string marks;
+    for (const FrameLabels& frame : frames) marks += frame.carried ? '1' : '0';
+    return marks;
+}
+
+void takeMarks(std::string_view marks, LabelsInTime& frames) {
+    if (marks.size() != frames.size()) return;
+    for (std::size_t point = 0; point < frames.size(); ++point) frames[point].carried = marks[point] == '1';
+}
 
 }  // namespace
 
 void noteCarried(const LabelsInTime& frames, HeaderFields& fields) {
-    if (frames.size() == 1 || std::ranges::none_of(frames, &FrameLabels::carried)) return;
-    for (const FrameLabels& frame : frames) fields[kCarriedField] += frame.carried ? '1' : '0';
+    if (const std::string marks = marksOf(frames); !marks.empty()) fields[kCarriedField] = marks;
 }
 
 void markCarried(const HeaderFields& fields, LabelsInTime& frames) {
-    const auto field = fields.find(kCarriedField);
-    if (field == fields.end() || field->second.size() != frames.size()) return;
-    for (std::size_t point = 0; point < frames.size(); ++point)
-        frames[point].carried = field->second[point] == '1';
+    if (const auto field = fields.find(kCarriedField); field != fields.end())
+        takeMarks(field->second, frames);
 }
 
 std::string carriedComment(const LabelsInTime& frames) {
-    HeaderFields fields;
-    noteCarried(frames, fields);
-    return fields.empty() ? "" : std::string(kCommentStart) + fields.begin()->second;
+    const std::string marks = marksOf(frames);
+    return marks.empty() ? "" : commentStart() + marks;
 }
 
 void markCarried(std::string_view comment, LabelsInTime& frames) {
-    if (comment.starts_with(kCommentStart))
-        markCarried(HeaderFields{{kCarriedField, std::string(comment.substr(kCommentStart.size()))}}, frames);
+    if (comment.starts_with(commentStart())) takeMarks(comment.substr(commentStart().size()), frames);
 }
 
 }  // namespace limn
