@@ -15,6 +15,8 @@ add_subdirectory(session)
 
 if(NOT LIMN_COMPUTE_ONLY)
     add_subdirectory(registration)
+    add_subdirectory(consensus)
+    add_subdirectory(figure)
     add_subdirectory(cases)
     add_subdirectory(proposals)
     add_subdirectory(display)

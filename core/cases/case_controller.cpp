@@ -16,14 +16,25 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// A study, or a work list, or neither if a series must be chosen first.
+/// A study, or a work list, or neither if a series or a reader must be chosen first.
 struct Opened {
     std::shared_ptr<LoadedStudy> study;
     std::shared_ptr<WorkList> list;
+    std::optional<std::vector<Reader>> readers;
 };
 
 Opened readRequest(OpenRequest request, const Progress& progress) {
-    if (auto list = openList(request, progress.part(0, 0.05))) return {.list = std::move(list)};
+    if (std::optional<FolderLayout> layout = listIn(request, progress.part(0, 0.05))) {
+        // Nothing is shown until it is known who looks, as they may be blind.
+        const std::vector<Reader> readers = readersOf(layout->folder);
+        const std::optional<Reader> reader = findReader(layout->folder, request.reader.value_or(""));
+        if (!reader || (!request.reader && !readers.empty())) return {.readers = readers};
+        layout->reader = *reader;
+        return {.list = std::make_shared<WorkList>(std::move(*layout))};
+    }
+    if (!request.reader.value_or("").empty())
+        throw InputError(request.path, "Only a work list has readers",
+                         "Open the folder that holds the cases");
     request.choice = inTimeWith(request.choice, request.labels);
     try {
         auto loaded =
@@ -63,10 +74,29 @@ void CaseController::open(const OpenRequest& request, const std::function<void()
         "Opening " + request.path.filename().string(),
         [request](const Progress& progress) { return readRequest(request, progress); },
         [this, request, read](const Opened& result) {
-            result.study || result.list ? switchTo(result.study, result.list)
-                                        : listeners_.seriesNeeded(request);
+            if (result.readers) {
+                listeners_.readerNeeded(request, *result.readers);
+            } else {
+                result.study || result.list ? switchTo(result.study, result.list)
+                                            : listeners_.seriesNeeded(request);
+            }
             if (read) read();
         });
+}
+
+void CaseController::openAs(const fs::path& list, const Reader& reader) {
+    const OpenRequest request{.path = list, .reader = reader.name};
+    if (reader.name.empty()) return open(request);
+    load(
+        "Noting the reader", [list, reader](const Progress&) { storeReader(list, reader); },
+        [this, request] { open(request); });
+}
+
+void CaseController::requireSight() const {
+    if (isBlind())
+        throw InputError(singleLine(walker_.list()->layout().reader.name) +
+                             " works blind to other labels and to proposals",
+                         "Choose who is labelling under Cases > Readers");
 }
 
 void CaseController::correctList(const ListedFiles& chosen) {
@@ -78,7 +108,8 @@ void CaseController::correctList(const ListedFiles& chosen) {
                 storeCorrections(list->layout().folder, list->layout().files, chosen);
             },
             lifetime_.guard([this, chosen, list] {
-                if (chosen != list->layout().files) open({list->layout().folder});
+                if (chosen != list->layout().files)
+                    open({.path = list->layout().folder, .reader = list->layout().reader.name});
             }));
     });
 }
@@ -257,7 +288,7 @@ void CaseController::exportLabels(const fs::path& file, const SettledWork& settl
         return std::pair(std::move(warnings), keepsLabelsWhole(file, settled.inTime()));
     };
     auto finish = forSession([edit = settled.edit, then](Session& session, bool whole) {
-        if (whole && session.origin().ticket.folder.empty()) session.document().markSaved(edit);
+        if (whole && edit != 0 && session.origin().ticket.folder.empty()) session.document().markSaved(edit);
         if (then) then();
     });
     tasks_.run("Writing " + file.filename().string(), write,
@@ -293,7 +324,9 @@ void CaseController::exportOpenCase(DatasetRequest request) {
     });
 }
 
-void CaseController::exportDataset(const DatasetRequest& request, OnlyDone onlyDone) {
+void CaseController::exportDataset(DatasetRequest request, OnlyDone onlyDone) {
+    if (const auto& list = walker_.list(); list && isSamePlace(list->layout().folder, request.folder))
+        request.reader = list->layout().reader.name;
     // Otherwise a done case that has been edited since would go to training as it was.
     walker_.saveThen([=, this] {
         writeDataset(request.out,

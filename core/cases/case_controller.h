@@ -49,6 +49,8 @@ public:
         Session::Listeners session;
         /// As the walker's.
         std::function<void(const std::string&)> withdrawn;
+        /// The work list has these readers, and the request names none of them. Open it again with a choice.
+        std::function<void(const OpenRequest&, const std::vector<Reader>&)> readerNeeded;
     };
 
     /// The services and the tasks must outlive this.
@@ -61,6 +63,12 @@ public:
     /// Opens a study or a work list. The open case stays until the next is ready. `read` is called once it
     /// is.
     void open(const OpenRequest& request, const std::function<void()>& read = {});
+    /// Adds a reader to a work list, or stores whether they are blind, and opens the list as theirs.
+    void openAs(const std::filesystem::path& list, const Reader& reader);
+    /// Whether the open list is that of a blind reader.
+    bool isBlind() const { return walker_.list() && walker_.list()->layout().reader.blind; }
+    /// Throws InputError if it is. Call it before showing anybody else's labels, or a proposal.
+    void requireSight() const;
     /// Stores what the user says the files of the open list are, and opens it again if that is news.
     void correctList(const ListedFiles& chosen);
     /// Makes something to open in the background, as Tasks::start() does. The newest request wins.
@@ -120,7 +128,8 @@ public:
     /// Writes the open case alone as a data set, from what is on screen.
     void exportOpenCase(DatasetRequest request);
 
-    void exportDataset(const DatasetRequest& request, OnlyDone onlyDone);
+    /// Of the open list, it takes the labels of the reader who has it open.
+    void exportDataset(DatasetRequest request, OnlyDone onlyDone);
 
 private:
     void reopen(int frame, FramesAre framesAre);

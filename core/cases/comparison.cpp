@@ -214,7 +214,8 @@ std::string formatComparisons(const std::vector<Comparison>& cases) {
     const bool timed =
         std::ranges::any_of(cases, [](const Comparison& one) { return one.frame.has_value(); });
     std::string text = std::string("case,id,name,dice,surface_dice,hd95_mm,volume_ml,reference_ml") +
-                       (microscopic ? ",hd95_um,volume_um3,reference_um3" : "") + (timed ? ",frame\n" : "\n");
+                       (microscopic ? ",hd95_um,volume_um3,reference_um3" : "") + (timed ? ",frame" : "") +
+                       (!cases.empty() && !cases[0].readers.empty() ? ",reader,reference_reader\n" : "\n");
     for (const Comparison& one : cases) {
         for (const Agreement& label : one.labels) {
             const auto sizesIn = [&](double length, double volume) {
@@ -227,7 +228,9 @@ std::string formatComparisons(const std::vector<Comparison>& cases) {
                             rounded(label.surfaceDice)},
                            ",") +
                     sizesIn(1, 1) + (microscopic ? sizesIn(1e-3, 1e-12) : "") + (timed ? "," : "") +
-                    (one.frame ? std::to_string(*one.frame) : "") + '\n';
+                    (one.frame ? std::to_string(*one.frame) : "");
+            for (const std::string& reader : one.readers) text += ',' + textCell(reader);
+            text += '\n';
         }
     }
     return forSpreadsheets(text);

@@ -29,6 +29,8 @@ struct Comparison {
     std::string error;
     /// From 1, if both files have time points.
     std::optional<int> frame;
+    /// The two readers of a work list whose labels these are; otherwise empty.
+    std::vector<std::string> readers;
 };
 
 struct ComparisonRule {

@@ -87,14 +87,8 @@ LabelsByCase labelsIn(const std::filesystem::path& folder, Warnings& passedOver,
     return cases;
 }
 
-}  // namespace
-
-FolderComparison compareFolders(const std::filesystem::path& labels, const std::filesystem::path& reference,
-                                const ComparisonRule& rule, Warnings& warnings, const Progress& progress) {
-    FolderComparison result;
-    LabelsByCase ours = labelsIn(labels, result.passedOver, progress.stop);
-    const LabelsByCase theirs = labelsIn(reference, result.passedOver, progress.stop);
-    adoptNames(ours, theirs);
+void compareCases(const LabelsByCase& ours, const LabelsByCase& theirs, const ComparisonRule& rule,
+                  FolderComparison& result, Warnings& warnings, const Progress& progress) {
     for (const auto& entry : theirs) {
         if (!ours.contains(entry.first)) result.withoutLabels.push_back(entry.first);
     }
@@ -116,6 +110,17 @@ FolderComparison compareFolders(const std::filesystem::path& labels, const std::
             result.passedOver.push_back(name + " is not compared. " + frames[0].error);
         for (Comparison& one : frames) result.cases.emplace_back(std::move(one)).name = name;
     }
+}
+
+}  // namespace
+
+FolderComparison compareFolders(const std::filesystem::path& labels, const std::filesystem::path& reference,
+                                const ComparisonRule& rule, Warnings& warnings, const Progress& progress) {
+    FolderComparison result;
+    LabelsByCase ours = labelsIn(labels, result.passedOver, progress.stop);
+    const LabelsByCase theirs = labelsIn(reference, result.passedOver, progress.stop);
+    adoptNames(ours, theirs);
+    compareCases(ours, theirs, rule, result, warnings, progress);
     if (result.cases.empty()) {
         throw InputError(labels,
                          "None of its files (" + someOf(result.withoutReference) +
@@ -129,6 +134,50 @@ FolderComparison compareFolders(const std::filesystem::path& labels, const std::
     if (!result.withoutLabels.empty())
         result.passedOver.push_back(
             "Not compared, as only the reference has them: " + someOf(result.withoutLabels) + ".");
+    return result;
+}
+
+FolderComparison compareReaders(const std::filesystem::path& list, const ComparisonRule& rule,
+                                Warnings& warnings, const Progress& progress) {
+    FolderLayout layout = FolderLayout::read(list, {progress.stop});
+    const std::vector<Reader> readers = readersOf(layout.folder);
+    if (readers.size() < 2)
+        throw InputError(list, "This is no work list with two readers or more",
+                         "Give a reference to compare it with");
+    FolderComparison result;
+    std::vector<LabelsByCase> labels;
+    for (const Reader& reader : readers) {
+        layout.reader = reader;
+        ListReader own(layout, {progress.stop});
+        Warnings passedOver;
+        labels.push_back(labelsOfList(own, passedOver));
+        for (const std::string& sentence : passedOver) {
+            if (std::ranges::count(layout.passedOver(), sentence) == 0)
+                result.passedOver.push_back(singleLine(reader.name) + ": " + sentence);
+        }
+        std::vector<std::string> open;
+        for (const CaseFiles& files : layout.cases) {
+            if (!labels.back().contains(files.name)) open.push_back(files.name);
+        }
+        if (!open.empty())
+            warnings.push_back(singleLine(reader.name) + " has not finished " + someOf(open) + ".");
+    }
+    const double share = 2 / static_cast<double>(readers.size() * (readers.size() - 1));
+    double done = 0;
+    for (std::size_t first = 0; first < readers.size(); ++first) {
+        for (std::size_t second = first + 1; second < readers.size(); ++second, done += share) {
+            FolderComparison pair;
+            compareCases(labels[first], labels[second], rule, pair, warnings,
+                         progress.part(done, done + share));
+            for (Comparison& one : pair.cases)
+                result.cases.emplace_back(std::move(one)).readers = {readers[first].name,
+                                                                     readers[second].name};
+            std::ranges::move(pair.passedOver, std::back_inserter(result.passedOver));
+        }
+    }
+    if (result.cases.empty())
+        throw InputError(list, "No case has been finished by two readers",
+                         "Have each choose Done, next case");
     return result;
 }
 

@@ -18,4 +18,8 @@ FolderComparison compareFolders(const std::filesystem::path& labels, const std::
                                 const ComparisonRule& rule, Warnings& warnings,
                                 const Progress& progress = {});
 
+/// Each pair of a work list's readers, on the cases that both have finished. Throws InputError and Cancelled.
+FolderComparison compareReaders(const std::filesystem::path& list, const ComparisonRule& rule,
+                                Warnings& warnings, const Progress& progress = {});
+
 }  // namespace limn

@@ -42,7 +42,7 @@ DatasetCase caseOf(const ListReader& list, std::size_t index) {
 }  // namespace
 
 DatasetSummary exportList(DatasetRequest request, OnlyDone onlyDone, const Progress& progress) {
-    ListReader list(request.folder, {progress.stop});
+    ListReader list(FolderLayout::readAs(request.folder, request.reader, {progress.stop}), {progress.stop});
     const FolderLayout& layout = list.layout();
     std::vector<std::string> flagged, unfinished;
     for (std::size_t index = 0; index < list.size(); ++index) {

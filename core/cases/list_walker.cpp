@@ -164,7 +164,9 @@ void ListWalker::write(const std::optional<SettledWork>& settled, Finished finis
         } else if (finished == Finished::Approved) {
             listeners_.noted(name + " is approved.");
         } else {
-            listeners_.noted("Saved " + name + (empty ? " as done, with no labels." : " to labels/final."));
+            listeners_.noted("Saved " + name +
+                             (empty ? " as done, with no labels."
+                                    : " to " + list_->layout().reader.finalFolder().string() + "."));
         }
         for (const std::string& warning : outcome.warnings) listeners_.warned(warning);
         if (then) then();

@@ -19,10 +19,10 @@ std::string cellsOf(std::initializer_list<double> numbers) {
 }
 
 /// What an image's columns are named after. Unless some case has several, an image has none of its own, but
-/// for SUV.
+/// for SUV and a dose.
 std::string headingOf(const MeasurementTable& table, std::size_t image, bool anySeveral) {
     const MeasurementTable::Column& column = table.images[image];
-    if (!anySeveral) return column.suvFactor ? "suv" : "";
+    if (!anySeveral) return column.suvFactor ? "suv" : (column.isDose ? "dose" : "");
     return column.image + (column.suvFactor ? "_suv" : "");
 }
 
@@ -40,6 +40,7 @@ struct Columns {
                 if (heading.empty() || std::ranges::count(images, heading) > 0) continue;
                 images.push_back(heading);
                 if (table.images[image].suvFactor) pets.push_back(heading);
+                if (table.images[image].isDose) doses.push_back(heading);
             }
         }
     }
@@ -53,12 +54,14 @@ struct Columns {
             text += ',' + textCell(image + "_mean") + ',' + textCell(image + "_max");
         for (const std::string& pet : pets)
             text += ',' + textCell(pet + "_peak") + ',' + textCell(pet.substr(0, pet.size() - 3) + "tlg_g");
+        for (const std::string& dose : doses)
+            text += ',' + textCell(dose + "_d95") + ',' + textCell(dose + "_covered");
         if (microscopic) text += ",volume_um3,diameter_um,centre_x_um,centre_y_um,centre_z_um";
         if (timed) text += ",frame,time_s,frame_state,largest_ml,smallest_ml,difference_ml,ejection_fraction";
         return text + (listed ? ",state\n" : "\n");
     }
 
-    std::vector<std::string> images, pets;
+    std::vector<std::string> images, pets, doses;
     bool listed, anySeveral, microscopic = false, timed = false;
 };
 
@@ -129,6 +132,10 @@ std::string rowOf(const MeasurementTable& table, const Measurement& row, const C
         const ValueSummary values = valuesUnder(pet, table, row, columns);
         line += cellsOf({values.peak, table.hasSizes() ? table.glycolysisOf(row, values) : NAN});
     }
+    for (const std::string& dose : columns.doses) {
+        const ValueSummary values = valuesUnder(dose, table, row, columns);
+        line += cellsOf({values.d95, values.covered});
+    }
     if (columns.microscopic) line += cellsOf({volume * 1e9}) + placeIn(1e-3);
     if (columns.timed) line += timeCellsOf(table, row);
     return line + (columns.listed ? ',' + std::string(table.state) : "") + '\n';
@@ -188,7 +195,8 @@ MeasurementTable MeasurementTable::of(const std::vector<CaseImage>& images, cons
     MeasurementTable table{.names = std::move(names),
                            .voxelVolume = grid.voxelVolume(),
                            .isMicroscopic = unitFor(grid, true).millimetres < 1};
-    for (const CaseImage& image : images) table.images.push_back({image.name(), image.suvFactor});
+    for (const CaseImage& image : images)
+        table.images.push_back({image.name(), image.suvFactor, image.isDose});
     const Label ignored = table.names.ignored();
     table.rows = measure(
         ignored == kNoLabel ? labels : renumbered(labels, {{ignored, kNoLabel}}), images,
@@ -199,8 +207,9 @@ MeasurementTable MeasurementTable::of(const std::vector<CaseImage>& images, cons
 
 ValueSummary MeasurementTable::valuesOf(const Measurement& row, std::size_t image) const {
     const double factor = images.at(image).suvFactor.value_or(1);
-    const auto& [mean, deviation, least, greatest, peak] = row.values.at(image);
-    return {factor * mean, factor * deviation, factor * least, factor * greatest, factor * peak};
+    const auto& [mean, deviation, least, greatest, peak, d95, covered] = row.values.at(image);
+    return {factor * mean, factor * deviation, factor * least, factor * greatest, factor * peak, d95,
+            covered};
 }
 
 std::string formatMeasurements(const std::vector<MeasurementTable>& cases) {

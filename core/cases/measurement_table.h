@@ -28,6 +28,7 @@ struct MeasurementTable {
         std::string image;
         /// If it has one, the rows' values for this image are shown as SUV.
         std::optional<double> suvFactor;
+        bool isDose = false;
     };
 
     struct Moment {

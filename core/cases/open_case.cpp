@@ -75,18 +75,18 @@ void chooseEvidence(LoadedStudy& loaded, const std::map<Label, int>& images) {
     }
 }
 
-std::shared_ptr<WorkList> openList(const OpenRequest& request, const Progress& progress) {
-    if (!isFolder(request.path) || request.choice.series) return nullptr;
+std::optional<FolderLayout> listIn(const OpenRequest& request, const Progress& progress) {
+    if (!isFolder(request.path) || request.choice.series) return std::nullopt;
     FolderLayout layout = FolderLayout::read(request.path, progress);
     layout.requireCasesIfVolumes();
     const bool withFiles = !request.labels.empty() || !request.scribbles.empty() || !request.with.empty();
     const bool oneStudy = layout.cases.size() == 1 && layout.cases[0].images.empty() && !layout.isDataSet;
     if (!layout.isWorkList() || (oneStudy && (withFiles || request.choice.frame || request.choice.framesAre)))
-        return nullptr;
+        return std::nullopt;
     if (withFiles)
         layout.warnings.emplace_back(
             "--labels, --scribbles and --with are for one study, and were not used.");
-    return std::make_shared<WorkList>(std::move(layout));
+    return layout;
 }
 
 }  // namespace limn

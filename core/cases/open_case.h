@@ -16,6 +16,8 @@ struct OpenRequest {
     std::optional<Label> background;
     /// Further images.
     std::vector<std::filesystem::path> with;
+    /// Whose labels of a work list to open: empty for the list's own, and nothing if nobody has said.
+    std::optional<std::string> reader;
 };
 
 enum class Companions : bool { No, Yes };
@@ -34,7 +36,7 @@ void addWorkFiles(LoadedStudy& loaded, const OpenRequest& request, const Progres
 /// Has each label found in an image of the case, counted from 1.
 void chooseEvidence(LoadedStudy& loaded, const std::map<Label, int>& images);
 
-/// Null unless the request is for a work list.
-std::shared_ptr<WorkList> openList(const OpenRequest& request, const Progress& progress = {});
+/// Nothing unless the request is for a work list. It is of the list's own labels.
+std::optional<FolderLayout> listIn(const OpenRequest& request, const Progress& progress = {});
 
 }  // namespace limn

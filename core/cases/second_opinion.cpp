@@ -39,11 +39,15 @@ LabelSet SecondOpinion::namesBeside(const LabelSet& known) const {
     return names;
 }
 
+LabelLayers SecondOpinion::labelsIn(const LabelSet& names) const {
+    return repacked(read_.voxels, names);
+}
+
 SecondOpinion::Standing SecondOpinion::against(const LabelLayers& ours, const LabelSet& known,
                                                const Geometry& grid, double tolerance,
                                                const Progress& progress) const {
     const LabelSet names = namesBeside(known);
-    Standing standing{withOurObjectIds(repacked(read_.voxels, names), ours, names)};
+    Standing standing{withOurObjectIds(labelsIn(names), ours, names)};
     standing.figures = {.labels = agreementOf(ours, standing.theirs, grid, tolerance, progress),
                         .names = names,
                         .voxelVolume = grid.voxelVolume() / 1000,

@@ -41,6 +41,10 @@ public:
         if (!read_.inTime.empty()) read_.voxels = read_.inTime.at(point).voxels;
         kept_.clear();
     }
+    /// The case's labels, and those that only this set has.
+    LabelSet namesBeside(const LabelSet& known) const;
+    /// Its own labels, in the layers of those names.
+    LabelLayers labelsIn(const LabelSet& names) const;
     /// Any thread may call it. Throws InputError and Cancelled.
     Standing against(const LabelLayers& ours, const LabelSet& known, const Geometry& grid, double tolerance,
                      const Progress& progress = {}) const;
@@ -51,8 +55,6 @@ public:
     void takeTheirs(const Difference& difference, Document& document) const;
 
 private:
-    LabelSet namesBeside(const LabelSet& known) const;
-
     ImportedLabels read_;
     std::vector<std::shared_ptr<const Difference>> kept_;
 };

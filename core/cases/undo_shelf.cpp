@@ -17,7 +17,8 @@ void UndoShelf::put(const WorkOrigin& origin, Document::Past past) {
 std::optional<Document::Past> UndoShelf::take(const WorkOrigin& origin) {
     const auto found = std::ranges::find_if(entries_, [&](const Entry& entry) {
         return entry.origin.ticket.folder == origin.ticket.folder &&
-               entry.origin.ticket.name == origin.ticket.name;
+               entry.origin.ticket.name == origin.ticket.name &&
+               entry.origin.ticket.reader == origin.ticket.reader;
     });
     if (found == entries_.end()) return std::nullopt;
     Entry entry = std::move(*found);

@@ -31,6 +31,7 @@ ImageLook ImageLook::of(const CaseImage& image, int number) {
     if (number > 0)
         look.usualWhenFused =
             showsUptake(image) ? ColourMap::Hot : static_cast<ColourMap>(kFirstHue + (number - 1) % kHues);
+    if (image.isDose) look.usualWhenFused = ColourMap::Rainbow;
     return look;
 }
 
@@ -42,20 +43,28 @@ void ImageLook::follow(const CaseImage& image) {
 std::vector<Rgba> checkerboardOf(const ImageLook& first, const ImageLook& second, const SliceWindow& part) {
     constexpr double kSquaresAcross = 8;
     const Geometry& grid = first.voxels->geometry();
+    const Lattice places = part.places();
+    const auto wayTo = [&](const GridPoint& at) { return grid.toWorld(at) - grid.origin(); };
     const Spacing spacing = grid.spacing();
-    const int across = part.columnAxis(), down = part.rowAxis();
-    const double edge = std::max(static_cast<double>(grid.size()[across]) * spacing[across],
-                                 static_cast<double>(grid.size()[down]) * spacing[down]) /
+    const double edge = std::max({static_cast<double>(grid.size().x) * spacing[0],
+                                  static_cast<double>(grid.size().y) * spacing[1],
+                                  static_cast<double>(grid.size().z) * spacing[2]}) /
                         kSquaresAcross;
-    const auto squareOf = [&](int axis, std::int64_t pixel) {
-        return static_cast<int>(static_cast<double>(part.box.low[axis] + pixel * part.step) * spacing[axis] /
-                                edge);
+    const auto squaresAlong = [&](const GridPoint& step, std::int64_t pixels) {
+        const WorldVector way = wayTo(step);
+        const double start = wayTo(places.first).dot(way.normalised());
+        std::vector<bool> odd(pixels);
+        for (std::int64_t pixel = 0; pixel < pixels; ++pixel)
+            odd[pixel] =
+                std::llround(std::floor((start + static_cast<double>(pixel) * way.length()) / edge)) % 2 != 0;
+        return odd;
     };
+    const std::vector<bool> across = squaresAlong(places.across, part.columns()),
+                            down = squaresAlong(places.down, part.rows());
     std::vector<Rgba> picture = pictureOf({&first, 1}, part);
     const std::vector<Rgba> other = pictureOf({&second, 1}, part);
     for (std::int64_t i = 0; i < std::ssize(picture); ++i) {
-        if ((squareOf(across, i % part.columns()) + squareOf(down, i / part.columns())) % 2 == 1)
-            picture[i] = other[i];
+        if (across[i % part.columns()] != down[i / part.columns()]) picture[i] = other[i];
     }
     return picture;
 }

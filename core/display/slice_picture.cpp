@@ -1,31 +1,16 @@
 #include "core/display/slice_picture.h"
 
-#include "core/base/checked.h"
-
 namespace limn {
 namespace {
 
-constexpr Rgba kDoubtColour{255, 64, 200, 255};
+constexpr Rgba kDoubtColour{255, 64, 200, 255}, kBackgroundStrokeColour{240, 242, 246, 255};
 constexpr Rgba kHighlight{255, 255, 255, 90}, kPreview{70, 255, 150, 120}, kStripe{20, 22, 28, 255};
-constexpr int kStrokeAlpha = 225, kOtherStrokeAlpha = 95, kGreatestDoubtAlpha = 210;
-
-std::int64_t strideOf(const Size3& size, int axis) {
-    return axis == 0 ? 1 : (axis == 1 ? size.x : size.x * size.y);
-}
+constexpr int kStrokeAlpha = 225, kOtherStrokeAlpha = 95, kGreatestDoubtAlpha = 210,
+              kMostDifferenceAlpha = 56;
 
 Rgba withAlpha(Rgba colour, int alpha) {
     colour.alpha = colour.alpha == 0 ? 0 : static_cast<std::uint8_t>(alpha);
     return colour;
-}
-
-Rgba over(const Rgba& top, const Rgba& bottom) {
-    if (top.alpha == 0 || bottom.alpha == 0) return top.alpha == 0 ? bottom : top;
-    const int rest = bottom.alpha * (255 - top.alpha) / 255, alpha = top.alpha + rest;
-    const auto mix = [&](int a, int b) {
-        return static_cast<std::uint8_t>((a * top.alpha + b * rest) / alpha);
-    };
-    return {mix(top.red, bottom.red), mix(top.green, bottom.green), mix(top.blue, bottom.blue),
-            static_cast<std::uint8_t>(alpha)};
 }
 
 /// Joins the unit edges on one side of a line between pixels into segments.
@@ -44,58 +29,25 @@ struct OpenSegment {
 
 }  // namespace
 
-GridPoint SliceWindow::gridPoint(double column, double row) const {
-    GridPoint at = GridPoint::of(box.low);
-    at[columnAxis()] += (column - 0.5) * static_cast<double>(step);
-    at[rowAxis()] += (row - 0.5) * static_cast<double>(step);
-    return at;
-}
-
-std::vector<Rgba> greyPicture(const Image& image, const SliceWindow& part, const IntensityWindow& window) {
-    if (!image.geometry().box().encloses(part.box)) throw std::out_of_range("slice outside the image");
-    const std::int64_t columns = part.columns(), rows = part.rows();
-    const std::int64_t columnStride = strideOf(image.size(), part.columnAxis()) * part.step;
-    const std::int64_t rowStride = strideOf(image.size(), part.rowAxis()) * part.step;
-    std::vector<Rgba> picture(columns * rows);
-    image.visit([&, rescale = image.rescale(), shades = window](auto voxels) {
-        for (std::int64_t row = 0; row < rows; ++row) {
-            const auto* in = voxels.data() + image.size().offsetOf(part.box.low) + row * rowStride;
-            Rgba* out = picture.data() + row * columns;
-            for (std::int64_t column = 0; column < columns; ++column) {
-                const std::uint8_t grey = shades.grey(rescale(in[column * columnStride]));
-                out[column] = {grey, grey, grey, 255};
-            }
-        }
-    });
-    return picture;
-}
-
-std::vector<Label> sampleSlice(const LabelVolume& volume, const SliceWindow& part) {
-    const int across = part.columnAxis(), along = part.rowAxis();
-    const std::int64_t columns = part.columns();
-    const std::int64_t columnStride = strideOf(LabelVolume::kBrickSize, across) * part.step;
-    const auto firstPixelFrom = [&](const Index3& voxel, int axis) {
-        return divideRoundingUp(voxel[axis] - part.box.low[axis], part.step);
+Rgba over(const Rgba& top, const Rgba& bottom) {
+    if (top.alpha == 0 || bottom.alpha == 0) return top.alpha == 0 ? bottom : top;
+    const int rest = bottom.alpha * (255 - top.alpha) / 255, alpha = top.alpha + rest;
+    const auto mix = [&](int a, int b) {
+        return static_cast<std::uint8_t>((a * top.alpha + b * rest) / alpha);
     };
+    return {mix(top.red, bottom.red), mix(top.green, bottom.green), mix(top.blue, bottom.blue),
+            static_cast<std::uint8_t>(alpha)};
+}
 
-    std::vector<Label> samples(columns * part.rows());
-    for (const std::int64_t number : volume.bricksTouching(part.box)) {
-        const LabelVolume::BrickPtr& brick = volume.brick(number);
-        if (!brick) continue;
-        const Box whole = volume.brickBox(number), seen = whole.intersected(part.box);
-        const std::int64_t first = firstPixelFrom(seen.low, across), end = firstPixelFrom(seen.high, across);
-        for (std::int64_t row = firstPixelFrom(seen.low, along); row < firstPixelFrom(seen.high, along);
-             ++row) {
-            Index3 at = part.box.low;
-            at[across] += first * part.step;
-            at[along] += row * part.step;
-            std::int64_t offset = LabelVolume::kBrickSize.offsetOf(at - whole.low);
-            for (std::int64_t column = first; column < end; ++column, offset += columnStride) {
-                samples[row * columns + column] = brick->voxels[offset];
-            }
-        }
+Palette paletteOf(const LabelSet& names) {
+    Palette palette(std::size_t{kBackgroundStroke} + 1);
+    palette[kBackgroundStroke] = kBackgroundStrokeColour;
+    if (const LabelInfo* kind = names.objects(); kind && kind->visible) {
+        for (Label id = 1; id <= kMaxLabel; ++id) palette[id] = opaque(defaultColour(id));
     }
-    return samples;
+    for (const LabelInfo& label : names)
+        palette[label.id] = withAlpha(opaque(label.colour), label.visible ? 255 : 0);
+    return palette;
 }
 
 std::vector<Rgba> overlayPicture(const OverlayLayers& layers, std::int64_t pixels, const Palette& palette,
@@ -113,8 +65,13 @@ std::vector<Rgba> overlayPicture(const OverlayLayers& layers, std::int64_t pixel
     const int fillAlpha = static_cast<int>(fillOpacity * 255);
     for (const std::vector<Label>& labels : layers.labels)
         lay(labels, [&](Label label) { return withAlpha(palette[label], fillAlpha); });
+    // A faint tint takes the fill's place, since the anatomy there is what the user must judge.
+    for (std::size_t i = 0; i < layers.differences.size(); ++i) {
+        if (const Label kind = layers.differences[i]; kind != 0)
+            picture[i] =
+                withAlpha(kDifferenceColours.at(kind - 1), std::min(fillAlpha, kMostDifferenceAlpha));
+    }
     lay(layers.highlight, [](Label) { return kHighlight; });
-    lay(layers.differences, [](Label kind) { return kDifferenceColours.at(kind - 1); });
     lay(layers.preview, [](Label) { return kPreview; });
     lay(layers.doubt, [](int doubt) { return withAlpha(kDoubtColour, doubt * kGreatestDoubtAlpha / 255); });
     for (const std::vector<Label>& strokes : layers.otherScribbles)

@@ -4,6 +4,8 @@
 #include <vector>
 
 #include "core/display/intensity_window.h"
+#include "core/display/slice_window.h"
+#include "core/volume/label_set.h"
 #include "core/volume/label_volume.h"
 
 // Pictures of the visible part of one slice. Each costs what that part holds, not what the volume does.
@@ -16,24 +18,16 @@ struct Rgba {
     constexpr bool operator==(const Rgba&) const = default;
 };
 
+constexpr Rgba opaque(const Colour& colour) {
+    return {colour.red, colour.green, colour.blue, 255};
+}
+/// What one colour gives on another.
+Rgba over(const Rgba& top, const Rgba& bottom);
+
 /// The colour of each 16-bit value, kBackgroundStroke included. Hidden labels have no alpha.
 using Palette = std::vector<Rgba>;
 
-/// Every `step`th voxel of part of a slice, as the pixels of a picture.
-struct SliceWindow {
-    int axis = 2;
-    /// One voxel thick along `axis`, and inside the volume.
-    Box box;
-    std::int64_t step = 1;
-
-    constexpr int columnAxis() const { return axis == 0 ? 1 : 0; }
-    constexpr int rowAxis() const { return axis == 2 ? 1 : 2; }
-    constexpr std::int64_t columns() const { return (box.size()[columnAxis()] + step - 1) / step; }
-    constexpr std::int64_t rows() const { return (box.size()[rowAxis()] + step - 1) / step; }
-    /// The place of a point of the picture, whose first pixel spans 0 to 1.
-    GridPoint gridPoint(double column, double row) const;
-    constexpr bool operator==(const SliceWindow&) const = default;
-};
+Palette paletteOf(const LabelSet& names);
 
 std::vector<Rgba> greyPicture(const Image& image, const SliceWindow& part, const IntensityWindow& window);
 
@@ -42,7 +36,7 @@ std::vector<Label> sampleSlice(const LabelVolume& volume, const SliceWindow& par
 /// Where only the first of two sets has a label, where only the second has, and where they have different
 /// ones.
 inline constexpr std::array<Rgba, 3> kDifferenceColours{
-    {{255, 96, 64, 190}, {64, 208, 255, 190}, {255, 240, 90, 190}}};
+    {{255, 96, 64, 255}, {64, 208, 255, 255}, {255, 240, 90, 255}}};
 
 /// Samples of one SliceWindow. A layer that is empty is not drawn.
 struct OverlayLayers {

@@ -54,10 +54,13 @@ Corners cornersOf(const Geometry& geometry) {
     return corners;
 }
 
-ViewPlane::ViewPlane(const Geometry& geometry, Orientation orientation)
-    : geometry_(geometry), axis_(nearestAxes(geometry)[static_cast<int>(orientation)]) {
+ViewPlane::ViewPlane(const Geometry& geometry, Orientation orientation, const std::optional<Turn>& turn)
+    : geometry_(geometry),
+      slices_(turn ? turn->slicesThrough(geometry) : geometry),
+      turned_(turn.has_value()),
+      axis_(turn ? static_cast<int>(orientation) : nearestAxes(geometry)[static_cast<int>(orientation)]) {
     const Convention& wanted = kRadiological[static_cast<int>(orientation)];
-    normal_ = normalOf(geometry, axis_);
+    normal_ = normalOf(slices_, axis_);
     const double alignment = normal_.dot(wanted.forward);
     forward_ = alignment < 0 ? -1 : 1;
     tiltDegrees_ = std::acos(std::min(1.0, std::abs(alignment))) * 180 / std::numbers::pi;
@@ -77,13 +80,15 @@ PlanePoint ViewPlane::project(const WorldPoint& at) const {
 }
 
 WorldPoint ViewPlane::unproject(const PlanePoint& at, std::int64_t slice) const {
-    const double depth = geometry_.steps()[axis_].dot(normal_) * static_cast<double>(slice);
+    const double depth =
+        (slices_.origin() - geometry_.origin() + slices_.steps()[axis_] * static_cast<double>(slice))
+            .dot(normal_);
     return geometry_.origin() + right_ * at.x + down_ * at.y + normal_ * depth;
 }
 
 std::vector<WorldPoint> ViewPlane::section(const Corners& corners, std::int64_t slice) const {
     const auto height = [&](int corner) {
-        return geometry_.toGrid(corners[corner])[axis_] - static_cast<double>(slice);
+        return slices_.toGrid(corners[corner])[axis_] - static_cast<double>(slice);
     };
     std::vector<WorldPoint> polygon;
     for (int from = 0; from < 8; ++from) {
@@ -103,6 +108,34 @@ std::vector<WorldPoint> ViewPlane::section(const Corners& corners, std::int64_t 
         return std::atan2((point - centre).dot(down_), (point - centre).dot(right_));
     });
     return polygon;
+}
+
+PlaneRect ViewPlane::extent() const {
+    PlaneRect all;
+    for (const WorldPoint& corner : cornersOf(geometry_)) all.include(project(corner));
+    return all;
+}
+
+SliceWindow ViewPlane::pixelsOf(const PlaneRect& part, std::int64_t slice, double millimetresPerPixel) const {
+    const double edge = millimetresPerPixel;
+    const auto onGrid = [&](const WorldVector& step) { return geometry_.toGrid(geometry_.origin() + step); };
+    const auto pixels = [&](double length) { return std::max<std::int64_t>(0, std::llround(length / edge)); };
+    return {
+        .box = Box::of({pixels(part.width()), pixels(part.height()), 1}),
+        .lattice = Lattice{geometry_.toGrid(unproject({part.low.x + edge / 2, part.low.y + edge / 2}, slice)),
+                           onGrid(right_ * edge), onGrid(down_ * edge)}};
+}
+
+SlabSamples ViewPlane::samplesOf(const Slab& slab) const {
+    if (slab.kind == Slab::Kind::Slice) return {};
+    // Each step crosses a voxel at most, so that none is missed.
+    GridPoint step = geometry_.toGrid(geometry_.origin() + normal_);
+    const double voxels = std::max({std::abs(step.x), std::abs(step.y), std::abs(step.z)});
+    for (int axis = 0; axis < 3; ++axis) step[axis] /= voxels;
+    const Size3& size = geometry_.size();
+    const double reach =
+        std::min(slab.thickness * voxels / 2, static_cast<double>(std::max({size.x, size.y, size.z})));
+    return {slab.kind, step, static_cast<int>(reach + 1e-6)};
 }
 
 std::string directionLetters(const WorldVector& direction) {

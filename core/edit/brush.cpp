@@ -9,13 +9,6 @@ constexpr double kSizeStep = 1.25;
 /// Keeps a voxel centre that lies exactly on the brush's rim inside it on every side.
 constexpr double kRimTolerance = 1e-9;
 
-double squaredDistance(const WorldPoint& point, const WorldPoint& from, const WorldVector& way) {
-    const WorldVector offset = point - from;
-    const double length = way.dot(way);
-    const WorldVector rest = offset - way * (length > 0 ? std::clamp(offset.dot(way) / length, 0.0, 1.0) : 0);
-    return rest.dot(rest);
-}
-
 /// Adds the voxels under the pointer's way.
 void addTrail(Mask& mask, const Geometry& geometry, const WorldPoint& from, const WorldPoint& to) {
     const GridPoint start = geometry.toGrid(from), end = geometry.toGrid(to);
@@ -61,12 +54,11 @@ Mask sweep(const Geometry& geometry, const Brush& brush, const WorldVector& plan
            const WorldPoint& from, const WorldPoint& to) {
     const double radius = std::max(brush.diameter, 0.0) / 2;
     const double limit = radius * radius * (1 + kRimTolerance);
-    const WorldVector way = to - from;
     const Box box = voxelsAround(geometry, std::array{from, to}, radius);
     Mask mask;
     if (box.empty()) return mask;
     const auto cover = [&](const Index3& voxel, const WorldPoint& place) {
-        if (squaredDistance(place, from, way) <= limit) mask.add(voxel);
+        if (squaredDistanceToLine(place, from, to) <= limit) mask.add(voxel);
     };
     if (brush.shape == Brush::Shape::Sphere) {
         forEachRow(box, [&](Index3 voxel) {
@@ -96,8 +88,7 @@ Stroke::~Stroke() {
 void Stroke::moveTo(const WorldPoint& at, double scale) {
     if (!document_.inGesture()) return;
     const Geometry& geometry = document_.geometry();
-    const double slice = std::abs(geometry.steps()[axisAcross(geometry, normal_)].dot(normal_));
-    const bool continues = last_ && std::abs((at - *last_).dot(normal_)) < slice / 4;
+    const bool continues = last_ && std::abs((at - *last_).dot(normal_)) < BrushSizes(geometry).smallest / 4;
     const Brush brush{brush_.diameter * scale, brush_.shape};
     document_.paint(sweep(geometry, brush, normal_, continues ? *last_ : at, at), ink_);
     last_ = at;

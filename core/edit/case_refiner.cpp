@@ -158,7 +158,7 @@ CaseResult CaseRefiner::run(const CaseRequest& request, Pace pace, const std::st
             claims = claims ? joined(std::move(*claims), more, work.labels[layer], work.scribbles[layer])
                             : std::move(more);
         }
-        result.live.labels.set(layer, std::move(claims.value().labels));
+        result.live.labels.set(layer, work.vouchedIn(layer).heldIn(std::move(claims.value().labels)));
     }
     if (pace == Pace::Sketch) return result;
     std::erase_if(passes_, [&](const auto& entry) { return !used.contains(entry.first); });

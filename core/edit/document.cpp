@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "core/edit/label_algebra.h"
+#include "core/edit/lasso.h"
 #include "core/edit/layering.h"
-#include "core/edit/parts.h"
 #include "core/volume/objects.h"
 #include "core/volume/overlap.h"
 
@@ -79,7 +79,7 @@ void Document::beginGesture(std::string name) {
 }
 
 void Document::endGesture() {
-    if (!gesture_) return;
+    if (!gesture_) return fillDraft();
     Gesture gesture = *std::exchange(gesture_, std::nullopt);
     const Snapshot before = now_;
     notify(before, commit(std::move(gesture.name), std::move(gesture.before)));
@@ -93,11 +93,26 @@ void Document::cancelGesture() {
     notify(before, false);
 }
 
+void Document::setDraft(std::optional<Contour> draft) {
+    if (draft && draft->points().empty()) draft.reset();
+    if (!draft && !draft_) return;
+    draft_ = std::move(draft);
+    notify(now_, false, true);
+}
+
+void Document::fillDraft() {
+    if (!draft_) return;
+    const Contour contour = *draft_;
+    setDraft({});
+    paint(lasso(geometry(), contour.normal(), contour.outline()), contour.ink);
+}
+
 void Document::paint(const Mask& mask, const Ink& ink) {
     const bool needsLabel = ink.kind == Ink::Kind::Scribble || ink.kind == Ink::Kind::Paint;
     const LabelInfo label = labelSet().describe(ink.label);
     if (needsLabel && (!labelSet().knows(ink.label) || label.locked || label.objects)) return;
     const int own = ink.label == kNoLabel ? ink.layer : label.layer;
+    const int beneath = ink.over > kNoLabel ? labelSet().describe(*ink.over).layer : own;
     Ink applied = ink;
     if (label.objects) applied.label = kNoLabel;
     const bool everyLayer = ink.kind == Ink::Kind::Erase && ink.label == kNoLabel;
@@ -105,7 +120,7 @@ void Document::paint(const Mask& mask, const Ink& ink) {
         return layers.mapped(
             [&](const LabelVolume& volume, int layer) {
                 return everyLayer || layer == own
-                           ? inked(volume, mask, applied, ink.image ? *ink.image : *image())
+                           ? inked(volume, mask, applied, ink.image ? *ink.image : *image(), layers[beneath])
                            : volume;
             },
             own + 1);
@@ -207,26 +222,6 @@ void Document::adoptProposal(const Proposal& proposal) {
     });
 }
 
-void Document::startAfresh(Label id) {
-    const LabelInfo label = labelSet().describe(id);
-    if (label.locked) throw InputError(label.name + " is locked", "Unlock it first");
-    if (label.objects)
-        throw InputError(label.name + " is a kind of object", "Delete the objects that are wrong");
-    edit("Start afresh", [&] {
-        keepMovedProposals();
-        const LabelVolume& strokes = scribbles()[label.layer];
-        const LabelVolume onIt =
-            within(only(strokes, {kBackgroundStroke}), only(work().labels[label.layer], {id}));
-        LabelLayers left = scribbles();
-        left.set(label.layer, within(strokes, difference(strokes, over(only(strokes, {id}), onIt))));
-        now_.result.labels = renumbered(shown(), {{id, kNoLabel}});
-        writeLabels(renumbered(work().labels, {{id, kNoLabel}}));
-        writeScribbles(left);
-        now_.work.proposed.erase(id);
-        now_.work.carried = false;
-    });
-}
-
 void Document::replaceScribbles(const LabelLayers& scribbles) {
     requireSize(scribbles.size());
     edit("Open strokes", [&] {
@@ -234,149 +229,6 @@ void Document::replaceScribbles(const LabelLayers& scribbles) {
         takeStrokes(next, scribbles);
         now_.work.labelSet = next.labelSet;
         writeScribbles(next.scribbles);
-    });
-}
-
-void Document::setLabelSet(const std::string& editName, const LabelSet& labelSet) {
-    editEveryFrame(editName, [&] {
-        const bool unchecked = now_.work.state() == FrameState::Carried;
-        const LabelSet old = now_.work.labelSet;
-        LabelSet next = labelSet;
-        std::map<Label, Label> gone;
-        for (const LabelInfo& label : old) {
-            if (const LabelInfo* kept = next.find(label.id)) {
-                if (kept->evidence != label.evidence) outdateResult();
-            } else if (label.locked) {
-                next.put(label);
-            } else {
-                gone[label.id] = kNoLabel;
-                if (!label.objects) continue;
-                for (const LabelLayers* layers : {&shown(), &scribbles(), &work().labels}) {
-                    for (const auto& entry : objectsOf(*layers, old)) gone[entry.first] = kNoLabel;
-                }
-            }
-        }
-        if (!gone.empty() || next.locked() != old.locked()) keepMovedProposals();
-        if (!gone.empty()) {
-            if (!scribbles().allZero()) now_.result.labels = renumbered(shown(), gone);
-            writeLabels(renumbered(now_.work.labels, gone));
-            writeScribbles(renumbered(scribbles(), gone));
-        }
-        if (next.locked() != old.locked()) {
-            now_.work.labels = keepLocked(shown(), now_.work.labels, lockedIn(shown(), next));
-            now_.work.labelsAreCoarse = isCoarse();
-            outdateResult();
-        }
-        std::erase_if(now_.work.proposed, [&](const auto& entry) {
-            // A lock holds in every frame, but vouches for none that is carried.
-            return !next.contains(entry.first) || (next.find(entry.first)->locked && !unchecked);
-        });
-        if (!std::ranges::equal(next, old, {}, &LabelInfo::layer, &LabelInfo::layer)) {
-            noteLayers(next, shown());
-            noteLayers(next, scribbles());
-            noteLayers(next, now_.work.labels);
-        }
-        now_.work.labelSet = std::move(next);
-    });
-}
-
-void Document::turnIntoObjects(const std::set<Label>& ids, const std::string& kindName) {
-    if (!isSettledInEveryFrame()) return;
-    editEveryFrame("Turn into objects", [&] {
-        acceptResult();
-        LabelSet names;
-        LabelVolume objects(image_->size());
-        for (const LabelInfo& label : labelSet()) {
-            if (!ids.contains(label.id)) names.put(label);
-            if (ids.contains(label.id) && label.locked)
-                throw InputError(label.name + " is locked", "Unlock it first");
-        }
-        const bool isNew = !names.objects();
-        LabelInfo kind = names.addObjects(kindName);
-        if (kind.locked) throw InputError(kind.name + " is locked", "Unlock it first");
-        if (isNew && !ids.empty()) kind.evidence = labelSet().describe(*ids.begin()).evidence;
-        names.put(kind);
-        const auto add = [&](const LabelVolume& more) {
-            if (!sharedVoxels(objects, more).empty())
-                throw InputError("Objects cannot overlap, and these would", "Erase where they meet first");
-            objects = over(more, objects);
-        };
-        for (const LabelVolume& layer : shown()) add(only(layer, ids));
-        if (ids.size() == 1) objects = numberedParts(objects, lastObjectOf(shown(), labelSet()), names);
-        std::map<Label, Label> gone;
-        for (const Label id : ids) gone[id] = kNoLabel;
-        for (const Label id : ids) now_.work.proposed.erase(id);
-        now_.work.labels = renumbered(shown(), gone);
-        add(now_.work.labels[kind.layer]);
-        now_.work.labels.set(kind.layer, objects);
-        now_.work.labelSet = std::move(names);
-        outdateResult();
-    });
-}
-
-void Document::setEvidence(Label id, const std::string& image) {
-    LabelSet labels = labelSet();
-    if (!labels.contains(id)) return;
-    LabelInfo label = labels.describe(id);
-    label.evidence = image;
-    labels.put(std::move(label));
-    setLabelSet("Change image", labels);
-}
-
-void Document::moveToLayer(Label id, int layer, const std::optional<LabelVolume>& earlier) {
-    const LabelInfo* label = labelSet().find(id);
-    if (!label || label->locked || label->objects || label->layer == layer) return;
-    editEveryFrame("Move to layer", [&, from = label->layer, present = frame()] {
-        keepMovedProposals();
-        const LabelVolume seen = only(shown()[from], {id});
-        moveLabel(now_.work, shown(), id, layer, frame() == present ? earlier : std::nullopt);
-        now_.work.proposed.erase(id);
-        now_.work.labelsAreCoarse = isCoarse();
-        now_.result.labels.set(from, renumbered(shown()[from], {{id, kNoLabel}}));
-        now_.result.labels.set(layer, over(seen, shown()[layer]));
-        outdateResult();
-    });
-}
-
-int Document::roomFor(Label id) const {
-    for (int layer = 0; layer < labelSet().layerCount(); ++layer) {
-        if (layer != labelSet().describe(id).layer && !obstacleTo(now_.work, shown(), id, layer))
-            return layer;
-    }
-    return labelSet().freeLayer();
-}
-
-void Document::addImages(const std::vector<CaseImage>& added) {
-    editEveryFrame("Add image", [&] {
-        std::vector<CaseImage>& images = now_.work.images;
-        for (const CaseImage& image : added) {
-            requireSize(image.voxels->size());
-            std::erase_if(images,
-                          [&](const CaseImage& held) { return !held.voxels && held.name() == image.name(); });
-            if (std::ranges::count(images, image.name(), &CaseImage::name) > 0)
-                throw InputError("The case has an image called " + image.name(), "Remove that one first");
-            requireRoomForImage(image.source.path,
-                                1 + images.size() - std::ranges::count(images, nullptr, &CaseImage::voxels));
-            images.emplace_back(image).showTimePoint(frame());
-            if (std::ranges::count(labelSet(), image.name(), &LabelInfo::evidence) > 0) outdateResult();
-        }
-    });
-}
-
-void Document::moveImage(const std::string& editName, const CaseImage& moved) {
-    requireSize(moved.voxels->size());
-    editEveryFrame(editName, [&] {
-        const auto held = std::ranges::find(now_.work.images, moved.name(), &CaseImage::name);
-        if (held == now_.work.images.end()) return;
-        (*held = moved).showTimePoint(frame());
-        if (std::ranges::count(labelSet(), moved.name(), &LabelInfo::evidence) > 0) outdateResult();
-    });
-}
-
-void Document::removeImage(const std::string& name) {
-    editEveryFrame("Remove image", [&] {
-        std::erase_if(now_.work.images, [&](const CaseImage& held) { return held.name() == name; });
-        if (std::ranges::count(labelSet(), name, &LabelInfo::evidence) > 0) outdateResult();
     });
 }
 
@@ -521,7 +373,9 @@ void Document::writeScribbles(const LabelLayers& proposed) {
     const std::set<Label> locked = lockedIn(now_.work.labels, labelSet());
     LabelLayers allowed =
         keepLocked(scribbles(), proposed, locked).mapped([&](const LabelVolume& strokes, int layer) {
-            return keepOffLocked(scribbles()[layer], strokes, now_.work.labels[layer], locked);
+            return now_.work.vouchedIn(layer).allowedOf(
+                keepOffLocked(scribbles()[layer], strokes, now_.work.labels[layer], locked),
+                scribbles()[layer]);
         });
     if (allowed == scribbles()) return;
     now_.work.scribbles = std::move(allowed);
@@ -572,6 +426,7 @@ void Document::takeLabels(const LabelLayers& labels, const LabelSet& names, cons
     now_.work.predictionDoubt = doubt;
     now_.work.proposed.clear();
     now_.work.carried = false;
+    keepChecksOf(now_.work.checked, labelSet().locked());
     limn::takeLabels(now_.work, labels, names);
     outdateResult();
     now_.forgetResult();
@@ -594,7 +449,7 @@ void Document::requireSize(const Size3& size) const {
     }
 }
 
-void Document::notify(const Snapshot& before, bool editFinished) {
+void Document::notify(const Snapshot& before, bool editFinished, bool drafted) {
     const bool otherFrame = before.work.frame != frame();
     if (otherFrame || now_.resultIsCurrent || before.work.labelSet != labelSet() ||
         !unsharedBox(before.work.labels, now_.work.labels).empty())
@@ -610,7 +465,8 @@ void Document::notify(const Snapshot& before, bool editFinished) {
         unsharedBox(lastDrawn_, drawn()),
         before.work.proposed != now_.work.proposed,
         otherFrame,
-        !std::ranges::equal(before.work.closed, now_.work.closed) && (editFinished || !otherFrame)};
+        !std::ranges::equal(before.work.closed, now_.work.closed) && (editFinished || !otherFrame),
+        drafted || before.work.checked != now_.work.checked};
     lastDrawn_ = drawn();
     // A copy, since a listener may subscribe another.
     for (const auto& held : std::vector(listeners_)) {

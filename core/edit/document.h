@@ -6,6 +6,7 @@
 #include <string>
 
 #include "core/edit/case_refiner.h"
+#include "core/edit/contour.h"
 #include "core/edit/history.h"
 #include "core/edit/ink.h"
 #include "core/edit/proposal.h"
@@ -28,6 +29,8 @@ struct Change {
     bool frame = false;
     /// The work or the result of a frame that is not open.
     bool closedFrames = false;
+    /// The draft, or which slices are checked.
+    bool marks = false;
 };
 
 /// A study and the work on it. Every edit comes through here, obeys the locks, and can be undone.
@@ -109,6 +112,16 @@ public:
     void cancelGesture();
     bool inGesture() const { return gesture_.has_value(); }
 
+    /// A polygon that is not filled yet. Whatever ends a gesture fills it, so that saving or leaving the case
+    /// does not lose it.
+    const std::optional<Contour>& draft() const { return draft_; }
+    void setDraft(std::optional<Contour> draft);
+    void fillDraft();
+
+    /// Marks a slice, or takes the mark away. Marking accepts the live result, and does nothing unless
+    /// isSettled(). Throws InputError for a label with no voxels.
+    void setChecked(const CheckedSlice& slice, bool checked);
+
     /// Parts of the mask outside the study are ignored. So is ink of a label that is locked or not in the
     /// set. The first stroke of a new object accepts the earlier objects, unless it starts on one, so that
     /// refinement does not slow down as they add up. Erasing a kind of object erases from its whole layer.
@@ -145,6 +158,10 @@ public:
     /// strokes; a locked one is not removed. Locking a label fixes it as it is on screen. Only a label with
     /// no voxels and no strokes gets another layer this way.
     void setLabelSet(const std::string& editName, const LabelSet& labelSet);
+    /// Gives these labels, as they are on screen in every frame, to another, and removes them. Does nothing
+    /// unless isSettledInEveryFrame(). Throws InputError if one is locked, is a kind of object, or overlaps a
+    /// further label of that one's layer.
+    void mergeLabels(std::set<Label> ids, Label into);
     /// Makes objects of these labels as they are on screen, with a kind of that name if there is none yet.
     /// Several labels each become an object; one label's connected parts do. Throws InputError.
     void turnIntoObjects(const std::set<Label>& ids, const std::string& kindName);
@@ -225,12 +242,13 @@ private:
     void takeLabels(const LabelLayers& labels, const LabelSet& names, const Doubt& doubt, bool coarse);
     void outdateResult();
     void requireSize(const Size3& size) const;
-    void notify(const Snapshot& before, bool editFinished);
+    void notify(const Snapshot& before, bool editFinished, bool drafted = false);
 
     std::shared_ptr<const Image> image_;
     std::shared_ptr<const ImagesInTime> inTime_;
     Snapshot now_;
     std::optional<Gesture> gesture_;
+    std::optional<Contour> draft_;
     /// Lies outside the snapshots, so that nothing can store, accept or export it.
     std::optional<LabelLayers> provisional_;
     LabelLayers lastDrawn_;

@@ -5,16 +5,12 @@
 #include <optional>
 
 #include "core/compute/blur.h"
-#include "core/edit/brush.h"
 #include "core/edit/shape.h"
 #include "core/refine/inputs/runs.h"
 #include "core/volume/overlap.h"
 
 namespace limn {
 namespace {
-
-/// Lets a length of exactly n voxels reach n voxels, whatever the rounding.
-constexpr double kLengthTolerance = 1e-4;
 
 /// The connected parts of some voxels.
 class Islands {
@@ -76,24 +72,6 @@ LabelVolume painted(const FinishingTarget& target, const Runs& runs, Label label
     return labels;
 }
 
-/// Gives `value` to the voxels that lie within a distance of one that has it.
-LabelVolume spread(const FinishingTarget& target, std::uint8_t value, double millimetres,
-                   const Progress& progress) {
-    if (!(millimetres > 0)) return target.labels;
-    Shape shape = Shape::of(target, value ? millimetres : 0);
-    Spacing spacing = target.geometry.spacing();
-    for (double& step : spacing) step /= millimetres;
-    const double finest = BrushSizes(target.geometry).smallest / millimetres;
-    Spacing overhang;
-    for (int axis = 0; axis < 3; ++axis) overhang[axis] = std::max(0.0, (spacing[axis] - finest) / 2);
-    const auto distances =
-        squaredDistances(shape.inside, value, shape.box.size(), spacing, progress.part(0, 0.9), overhang);
-    for (std::size_t i = 0; i < distances.size(); ++i) {
-        if (distances[i] <= 1 + kLengthTolerance) shape.inside[i] = value;
-    }
-    return shape.appliedTo(target, progress);
-}
-
 /// The axis across which a label is one voxel thick, if there is one.
 std::optional<int> flatAxis(const Box& box) {
     for (int axis = 2; axis >= 0; --axis) {
@@ -135,14 +113,6 @@ LabelVolume fillHoles(const FinishingTarget& target, const Progress& progress) {
                    target.label);
 }
 
-LabelVolume grow(const FinishingTarget& target, double millimetres, const Progress& progress) {
-    return spread(target, 1, millimetres, progress);
-}
-
-LabelVolume shrink(const FinishingTarget& target, double millimetres, const Progress& progress) {
-    return spread(target, 0, millimetres, progress);
-}
-
 LabelVolume smooth(const FinishingTarget& target, double millimetres, const Progress& progress) {
     if (!(millimetres > 0)) return target.labels;
     Shape shape = Shape::of(target, 2 * millimetres);
@@ -160,11 +130,6 @@ LabelVolume smooth(const FinishingTarget& target, double millimetres, const Prog
     const float cut = levels[voxels - 1];
     std::ranges::transform(soft, shape.inside.begin(), [&](float level) { return level >= cut; });
     return shape.appliedTo(target, progress);
-}
-
-LabelVolume margin(const FinishingTarget& target, double millimetres, Label as, const Progress& progress) {
-    const FinishingTarget alone{only(target.labels, {target.label}), target.geometry, target.label};
-    return renumbered(grow(alone, millimetres, progress), {{target.label, as}});
 }
 
 LabelVolume combine(const FinishingTarget& target, Combination how, const LabelVolume& other,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include "core/base/progress.h"
 #include "core/volume/geometry.h"
 #include "core/volume/label_volume.h"
@@ -16,6 +17,18 @@ struct FinishingTarget {
     Label label = kNoLabel;
 };
 
+/// How far a label grows or shrinks on each of the patient's sides. Between two sides it is rounded as an
+/// ellipse is.
+struct Distances {
+    Distances(double onEverySide = 0) { sides.fill(onEverySide); }  // NOLINT(google-explicit-constructor)
+
+    bool areEqual() const { return std::ranges::count(sides, sides[0]) == std::ssize(sides); }
+    double greatest() const { return std::ranges::max(sides); }
+
+    /// Right, left, anterior, posterior, inferior, superior: down and up each axis of LPS.
+    std::array<double, 6> sides;
+};
+
 /// Islands are connected through faces, edges or corners.
 LabelVolume keepLargestIsland(const FinishingTarget& target, const Progress& progress = {});
 LabelVolume dropSmallIslands(const FinishingTarget& target, std::int64_t leastVoxels,
@@ -24,15 +37,17 @@ LabelVolume dropSmallIslands(const FinishingTarget& target, std::int64_t leastVo
 LabelVolume fillHoles(const FinishingTarget& target, const Progress& progress = {});
 
 /// A thick voxel counts as the block that it is, so the label reaches the slice that the distance comes
-/// nearest to.
-LabelVolume grow(const FinishingTarget& target, double millimetres, const Progress& progress = {});
+/// nearest to. Distances that differ follow the patient's axes, however the grid lies; past 100 voxels they
+/// throw InputError.
+LabelVolume grow(const FinishingTarget& target, const Distances& millimetres, const Progress& progress = {});
 /// The study's edge does not count as the label's.
-LabelVolume shrink(const FinishingTarget& target, double millimetres, const Progress& progress = {});
+LabelVolume shrink(const FinishingTarget& target, const Distances& millimetres,
+                   const Progress& progress = {});
 /// Rounds off bumps and dents, with a Gaussian of this standard deviation. The label keeps its volume.
 LabelVolume smooth(const FinishingTarget& target, double millimetres, const Progress& progress = {});
 
 /// A layer with just the label `as`: the target grown by a distance, whatever other labels lie there.
-LabelVolume margin(const FinishingTarget& target, double millimetres, Label as,
+LabelVolume margin(const FinishingTarget& target, const Distances& millimetres, Label as,
                    const Progress& progress = {});
 
 /// Gives all of the label's voxels to another.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/edit/brush.h"
+#include "core/volume/label_colours.h"
 #include "core/volume/objects.h"
 #include "core/volume/overlap.h"
 
@@ -19,7 +20,7 @@ LabelInfo marginLabelOf(const LabelSet& labels, Label id, const std::string& dis
     const Label made = labels.freeId();
     return {.id = made,
             .name = name,
-            .colour = defaultColour(made),
+            .colour = freeColour(labels, made),
             .layer = labels.freeLayer(),
             .evidence = own.evidence};
 }
@@ -46,8 +47,8 @@ LabelVolume voxelsToCombine(const Document& document, Label id, Label other, Com
     return voxels;
 }
 
-bool canMergeInto(const LabelSet& labels, Label id, const LabelInfo& other) {
-    return other.id != id && !other.locked && !other.objects && other.layer == labels.describe(id).layer;
+bool canMergeInto(const LabelInfo& label, const LabelInfo& other) {
+    return other.id != label.id && !other.locked && !other.objects && other.layer == label.layer;
 }
 
 bool suitsVoxels(double distance, const Geometry& geometry) {

@@ -19,7 +19,7 @@ void addMargin(Document& document, const std::string& title, const LabelInfo& la
 /// Those of `other`, for combine() on the label. Throws InputError if that could change nothing.
 LabelVolume voxelsToCombine(const Document& document, Label id, Label other, Combination how);
 
-bool canMergeInto(const LabelSet& labels, Label id, const LabelInfo& other);
+bool canMergeInto(const LabelInfo& label, const LabelInfo& other);
 
 /// From one case of a data set to the next, the user's distance stays if it suits the voxels. Both are
 /// millimetres.

@@ -62,7 +62,8 @@ void History::recount(const Snapshot& present) {
         const Snapshot& then = step.snapshot;
         Snapshot now = present;
         now.open(then.work.frame);
-        step.workBytes = std::int64_t{sizeof(Step)} + bytesOf(then.work.labelSet) +
+        step.workBytes = std::int64_t{sizeof(Step)} +
+                         (then.work.labelSet == now.work.labelSet ? 0 : bytesOf(then.work.labelSet)) +
                          voxelBytesBeyond(then.work, now.work) + closedBytesBeyond(then.work, now.work) +
                          bytesBeyond(then.work.images, now.work.images);
         step.resultBytes = unsharedBytes(then.result.labels, now.result.labels) +

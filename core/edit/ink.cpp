@@ -39,10 +39,12 @@ std::string Ink::editName() const {
     return "Erase";
 }
 
-LabelVolume inked(LabelVolume volume, const Mask& mask, const Ink& ink, const Image& image) {
+LabelVolume inked(LabelVolume volume, const Mask& mask, const Ink& ink, const Image& image,
+                  const LabelVolume& beneath) {
     const Label value = valueOf(ink);
     const bool coversAll = ink.kind != Ink::Kind::Erase || ink.label == kNoLabel;
-    const auto inRange = [&](const Index3& voxel) {
+    const auto isAllowed = [&](const Index3& voxel) {
+        if (ink.kind == Ink::Kind::Paint && ink.over && beneath.at(voxel) != ink.over) return false;
         if (!ink.range) return true;
         const double intensity = image.valueAt(voxel);
         return intensity >= ink.range->low && intensity <= ink.range->high;
@@ -54,7 +56,7 @@ LabelVolume inked(LabelVolume volume, const Mask& mask, const Ink& ink, const Im
         for (const Box& run : runs) {
             forEachVoxel(run, [&](const Index3& voxel) {
                 Label& held = voxels[box.offsetOf(voxel)];
-                if (held != value && (coversAll || held == ink.label) && inRange(voxel)) held = value;
+                if (held != value && (coversAll || held == ink.label) && isAllowed(voxel)) held = value;
             });
         }
         volume.write(box, voxels);

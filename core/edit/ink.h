@@ -37,9 +37,14 @@ struct Ink {
     int layer = 0;
     /// The image whose values the range is of, if not the study's.
     std::shared_ptr<const Image> image;
+    /// Paint covers only the voxels of this label, in whichever layer it lies; for kNoLabel, only those that
+    /// are empty in its own layer. Without, it covers everything.
+    std::optional<Label> over;
 };
 
-/// The strokes or labels of `image` with the ink applied, whatever is locked.
-LabelVolume inked(LabelVolume volume, const Mask& mask, const Ink& ink, const Image& image);
+/// The strokes or labels of `image` with the ink applied, whatever is locked. `beneath` is the layer that
+/// Ink::over speaks of.
+LabelVolume inked(LabelVolume volume, const Mask& mask, const Ink& ink, const Image& image,
+                  const LabelVolume& beneath);
 
 }  // namespace limn

@@ -62,9 +62,11 @@ void takeLabels(Work& work, const LabelLayers& labels, const LabelSet& names) {
     LabelSet wishes = work.labelSet;
     if (labels.count() > 1) {
         noteLayers(wishes, labels);
-        for (const LabelInfo& label : LabelSet(wishes)) {
-            if (work.labelSet.isObject(label.id)) wishes.remove(label.id);
+        std::set<Label> objects;
+        for (const LabelInfo& label : wishes) {
+            if (work.labelSet.isObject(label.id)) objects.insert(label.id);
         }
+        wishes.remove(objects);
         for (const LabelInfo& label : work.labelSet) {
             if (label.locked || scribbled.contains(label.id)) wishes.put(label);
         }
@@ -81,6 +83,7 @@ void takeLabels(Snapshot& now, const LabelsInTime& frames, const LabelSet& names
         now.open(frame);
         Work& work = now.work;
         takeLabels(work, frames[frame].voxels, frame == 0 ? names : LabelSet());
+        keepChecksOf(work.checked, work.labelSet.locked());
         work.carried = frames[frame].carried;
         work.proposed =
             work.carried ? Proposal::of(frames[frame].voxels, work.labelSet).trust : LabelTrusts();

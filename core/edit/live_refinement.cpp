@@ -28,6 +28,7 @@ LiveRefinement::LiveRefinement(Document& document, CaseRefiner& refiner, Worker&
 }
 
 void LiveRefinement::whenSettled(SettledCallback callback) {
+    document_.fillDraft();
     waiting_.emplace_back(document_.frame(), std::move(callback));
     if (!status_.busy && !document_.isSettledInEveryFrame() && !document_.inGesture()) refine();
     answerWaiting();

@@ -20,31 +20,37 @@ Mask dotAt(const Geometry& geometry, const WorldVector& planeNormal, const Index
     return sweep(geometry, {std::max(diameter, kDiameter * finest)}, planeNormal, centre, centre);
 }
 
-/// The voxels that a mask covers on one slice, in a box that reaches a voxel beyond them on that slice.
-Shape shapeOf(const Mask& mask, const Index3& alongSlice) {
+/// The voxels that a mask covers on a plane, pressed flat along an axis, in a box that reaches a voxel beyond
+/// them to every side.
+Shape flatShapeOf(const Mask& mask, int across) {
+    const auto flat = [across](Box run) {
+        run.low[across] = 0;
+        run.high[across] = 1;
+        return run;
+    };
     Shape shape;
-    for (const Box& run : mask.runs()) shape.box = shape.box.united(run.grown(alongSlice));
+    for (const Box& run : mask.runs()) shape.box = shape.box.united(flat(run.grown({1, 1, 1})));
     shape.inside.resize(shape.box.count());
     for (const Box& run : mask.runs())
-        std::fill_n(&shape.inside[shape.box.offsetOf(run.low)], run.count(), 1);
+        std::fill_n(&shape.inside[shape.box.offsetOf(flat(run).low)], flat(run).count(), 1);
     return shape;
 }
 
 /// The deepest of the deep voxels whose value lies in the middle third of theirs, so that the dot misses a
-/// vessel or a gap.
-Index3 typicalVoxel(const Image& image, const Shape& shape, const std::vector<float>& depths) {
+/// vessel or a gap. `voxels` has the study's voxel for each of the shape's.
+std::int64_t typicalVoxel(const Image& image, const Shape& shape, const std::vector<Index3>& voxels,
+                          const std::vector<float>& depths) {
     const float deep = std::ranges::max(depths) / 4;
     std::vector<std::pair<double, std::int64_t>> core;
     for (std::int64_t i = 0; i < std::ssize(depths); ++i) {
         if (depths[i] < deep || shape.inside[i] == 0) continue;
-        const double value = image.valueAt(shape.box.indexAt(i));
+        const double value = image.valueAt(voxels[i]);
         core.emplace_back(std::isnan(value) ? 0 : value, i);
     }
     std::ranges::sort(core);
     const double low = core[core.size() / 3].first, high = core[2 * core.size() / 3].first;
     std::erase_if(core, [&](const auto& entry) { return entry.first < low || entry.first > high; });
-    return shape.box.indexAt(
-        std::ranges::max(core, {}, [&](const auto& entry) { return depths[entry.second]; }).second);
+    return std::ranges::max(core, {}, [&](const auto& entry) { return depths[entry.second]; }).second;
 }
 
 }  // namespace
@@ -63,29 +69,36 @@ std::optional<Index3> encircle(Document& document, Label label, const WorldVecto
     const Geometry& geometry = document.geometry();
     const Mask enclosed = lasso(geometry, planeNormal, outline);
     if (enclosed.runs().empty()) return std::nullopt;
-    Index3 alongSlice{1, 1, 1};
-    alongSlice[axisAcross(geometry, planeNormal)] = 0;
-    const Shape shape = shapeOf(enclosed, alongSlice);
+    const int across = axisAcross(geometry, planeNormal);
+    const Shape shape = flatShapeOf(enclosed, across);
 
     const int layer = document.labelSet().describe(label).layer;
     Mask fence;
-    forEachVoxel(shape.box.intersected(geometry.box()), [&](const Index3& at) {
-        if (shape.inside[shape.box.offsetOf(at)] != 0) return;
-        bool touches = false;
-        forEachVoxel(Box::ofVoxel(at).grown(alongSlice).intersected(shape.box), [&](const Index3& near) {
-            touches = touches || shape.inside[shape.box.offsetOf(near)] != 0;
-        });
-        if (touches && document.shown()[layer].at(at) == kNoLabel &&
-            document.scribbles()[layer].at(at) == kNoLabel)
-            fence.add(at);
-    });
+    std::vector<Index3> voxels(shape.inside.size());
+    forEachVoxelOn(geometry, {outline[0], planeNormal}, voxelsAround(geometry, outline, 0),
+                   [&](const Index3& at, const WorldPoint&) {
+                       Index3 flat = at;
+                       flat[across] = 0;
+                       if (!shape.box.contains(flat)) return;
+                       voxels[shape.box.offsetOf(flat)] = at;
+                       if (shape.inside[shape.box.offsetOf(flat)] != 0) return;
+                       bool touches = false;
+                       forEachVoxel(Box::ofVoxel(flat).grown({1, 1, 1}).intersected(shape.box),
+                                    [&](const Index3& near) {
+                                        touches = touches || shape.inside[shape.box.offsetOf(near)] != 0;
+                                    });
+                       if (touches && document.shown()[layer].at(at) == kNoLabel &&
+                           document.scribbles()[layer].at(at) == kNoLabel)
+                           fence.add(at);
+                   });
     const std::vector<float> depths =
         squaredDistances(shape.inside, 0, shape.box.size(), geometry.spacing(), {});
-    const Index3 middle = typicalVoxel(*evidenceImage(document.refineRequest(), label), shape, depths);
+    const std::int64_t typical =
+        typicalVoxel(*evidenceImage(document.refineRequest(), label), shape, voxels, depths);
+    const Index3 middle = voxels[typical];
     // Objects are compact, so their dot can be wide. In a noisy image a small one may pass for a speck.
     constexpr double kObjectDot = 0.6;
-    const double diameter =
-        document.labelSet().isObject(label) ? kObjectDot * std::sqrt(depths[shape.box.offsetOf(middle)]) : 0;
+    const double diameter = document.labelSet().isObject(label) ? kObjectDot * std::sqrt(depths[typical]) : 0;
     document.beginGesture("Encircle");
     document.paint(dotAt(geometry, planeNormal, middle, diameter), {Ink::Kind::Scribble, label});
     document.paint(fence, {.kind = Ink::Kind::Background, .layer = layer});

@@ -41,6 +41,9 @@ void takeProposal(Work& work, const Proposal& proposal) {
     takeLabels(work, renumbered(proposal.labels, leftOut), proposal.names);
     work.labels = work.labels.mapped(
         [&](const LabelVolume& layer, int number) { return over(kept[number], layer); }, kept.count());
+    std::erase_if(work.checked, [&](const CheckedSlice& one) {
+        return !own.contains(one.label) && !work.labelSet.describe(one.label).objects;
+    });
     work.proposed = proposal.trust;
     std::erase_if(work.proposed, [&](const auto& entry) { return own.contains(entry.first); });
     work.predictionDoubt = proposal.uncertainty;

@@ -93,7 +93,7 @@ Shape Shape::of(const FinishingTarget& target, double margin) {
     Index3 voxels;
     for (int axis = 0; axis < 3; ++axis) {
         const auto size = static_cast<double>(target.labels.size()[axis]);
-        voxels[axis] = std::llround(std::min(margin / target.geometry.spacing()[axis], size)) + 1;
+        voxels[axis] = std::llround(std::min(margin / target.geometry.sliceDistance(axis), size)) + 1;
     }
     return within(target,
                   target.labels.census()[target.label].box.grown(voxels).intersected(target.labels.box()));

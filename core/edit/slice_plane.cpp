@@ -14,13 +14,16 @@ int axisAcross(const Geometry& geometry, const WorldVector& normal) {
     return best;
 }
 
+double voxelDepthAlong(const Geometry& geometry, const WorldVector& direction) {
+    double depth = 0;
+    for (const WorldVector& step : geometry.steps()) depth += std::abs(step.dot(direction));
+    return depth;
+}
+
 Box voxelsAround(const Geometry& geometry, std::span<const WorldPoint> points, double margin) {
-    const Geometry::Steps& steps = geometry.steps();
     Box box;
     for (int axis = 0; axis < 3; ++axis) {
-        const double betweenSlices =
-            geometry.voxelVolume() / steps[(axis + 1) % 3].cross(steps[(axis + 2) % 3]).length();
-        const double reach = margin / betweenSlices + 1;
+        const double reach = margin / geometry.sliceDistance(axis) + 1;
         double low = std::numeric_limits<double>::max(), high = -low;
         for (const WorldPoint& point : points) {
             const double place = geometry.toGrid(point)[axis];

@@ -3,6 +3,7 @@
 #include <functional>
 #include <span>
 
+#include <algorithm>
 #include "core/volume/geometry.h"
 
 namespace limn {
@@ -15,6 +16,17 @@ struct SlicePlane {
 
 /// The grid axis across which the plane lies most nearly.
 int axisAcross(const Geometry& geometry, const WorldVector& normal);
+
+/// From a point to the straight line between two others.
+inline double squaredDistanceToLine(const WorldPoint& point, const WorldPoint& from, const WorldPoint& to) {
+    const WorldVector offset = point - from, way = to - from;
+    const double length = way.dot(way);
+    const WorldVector rest = offset - way * (length > 0 ? std::clamp(offset.dot(way) / length, 0.0, 1.0) : 0);
+    return rest.dot(rest);
+}
+
+/// How far a voxel reaches along a unit vector, from end to end.
+double voxelDepthAlong(const Geometry& geometry, const WorldVector& direction);
 
 /// The study's voxels that lie within `margin` millimetres of the box round `points`, and a few more.
 /// Empty if a number is not finite.

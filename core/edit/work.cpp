@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <utility>
+#include "core/volume/overlap.h"
 
 namespace limn {
 
@@ -75,6 +76,23 @@ LabelsInTime labelsInTime(const Work& work, const LabelLayers& shown) {
             frames[other->work.frame] = {other->result.labels, other->work.state() == FrameState::Carried};
     }
     return frames;
+}
+
+SettledWork SettledWork::only(const std::set<Label>& ids) const {
+    const LabelSet& all = work.labelSet;
+    std::map<Label, Label> gone;
+    for (const auto& entry : censusOf(inTime())) {
+        if (!ids.contains(all.isObject(entry.first) ? all.objects()->id : entry.first))
+            gone[entry.first] = kNoLabel;
+    }
+    Snapshot part{work, result};
+    part.forEachFrame([&] { part.result.labels = renumbered(part.result.labels, gone); });
+    part.work.labelSet = {};
+    for (LabelInfo label : all) {
+        label.visible = true;
+        if (ids.contains(label.id)) part.work.labelSet.put(std::move(label));
+    }
+    return {std::move(part.work), std::move(part.result)};
 }
 
 bool SettledWork::coarse() const {

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include <functional>
+#include "core/edit/checked_slices.h"
 #include "core/edit/doubt.h"
 #include "core/refine/refiner.h"
 #include "core/volume/case_image.h"
@@ -45,6 +46,7 @@ struct Work {
     /// Of the open frame and then each other that is not empty. Only the open one has the label set and
     /// images.
     std::vector<const Work*> frames() const;
+    Vouched vouchedIn(int layer) const { return {checked, labelSet, labels[layer]}; }
 
     /// A label's voxels and strokes lie in the layer that this gives it.
     LabelSet labelSet;
@@ -70,6 +72,7 @@ struct Work {
     int frame = 0;
     /// Empty in a case with no time points.
     ClosedFrames closed;
+    CheckedSlices checked;
 
     bool operator==(const Work&) const = default;
 };
@@ -121,10 +124,13 @@ struct SettledWork {
     /// Some of any frame was refined at a lower resolution. Whoever writes it must say so.
     bool coarse() const;
     LabelsInTime inTime() const { return labelsInTime(work, shown()); }
+    /// With these labels alone, in every frame, and all of them visible. A kind of object brings its objects.
+    /// Writing that saves no edit.
+    SettledWork only(const std::set<Label>& ids) const;
 
     Work work;
     LiveResult result;
-    /// For Document::markSaved().
+    /// For Document::markSaved(). 0 if it is only a part of the work.
     std::uint64_t edit = 0;
 };
 

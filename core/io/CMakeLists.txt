@@ -13,7 +13,7 @@ find_package(TIFF 4.5 REQUIRED GLOBAL)
 find_package(charls REQUIRED GLOBAL)
 find_package(ICU REQUIRED GLOBAL COMPONENTS uc)
 find_package(pugixml REQUIRED GLOBAL)
-find_package(VTK REQUIRED COMPONENTS FiltersCore ImagingCore)
+find_package(VTK REQUIRED COMPONENTS FiltersCore ImagingCore vtksys)
 
 limn_library(io
     SOURCES
@@ -27,14 +27,14 @@ limn_library(io
         dicom/structure_set.cpp dicom/structure_set_writer.cpp dicom/suv.cpp dicom/tiles.cpp
         labels/caret_table.cpp labels/carried_field.cpp labels/contours.cpp labels/csv_table.cpp labels/label_canvas.cpp
         labels/label_values.cpp labels/name_matching.cpp labels/placement.cpp labels/scores.cpp
-        labels/segment_packer.cpp labels/slicer_segments.cpp labels/surfaces.cpp
+        labels/segment_packer.cpp labels/slicer_segments.cpp labels/surface_files.cpp labels/surfaces.cpp
         volumes/metaimage.cpp volumes/nifti.cpp volumes/nifti_placement.cpp volumes/nrrd.cpp volumes/raw_reader.cpp
         volumes/slice_names.cpp volumes/text_header.cpp volumes/tiff_axes.cpp volumes/tiff_file.cpp
         volumes/tiff_ome.cpp volumes/tiff_stack.cpp volumes/tiff_writer.cpp volumes/volume_reader.cpp
         volumes/volume_writer.cpp
     PUBLIC limn_atomic_file limn_volume
     PRIVATE charls gdcmMSFF ICU::uc limn_host_memory limn_json pugixml::pugixml TIFF::TIFF VTK::FiltersCore VTK::ImagingCore
-            zlib-ng::zlib)
+            VTK::vtksys zlib-ng::zlib)
 target_include_directories(limn_io SYSTEM PRIVATE ${ITK_INCLUDE_DIRS})
 set_source_files_properties(dicom/derived_file.cpp PROPERTIES COMPILE_DEFINITIONS LIMN_VERSION="${PROJECT_VERSION}")
 # These loop over every voxel, and -O2 leaves such loops unvectorised.

@@ -17,6 +17,11 @@ namespace {
 /// Fewer slices than this are a localiser or a screenshot.
 constexpr std::int64_t kLeastSlices = 4;
 
+bool holdsDose(const Study& study, const std::string& name) {
+    const std::string low = lowered(name);
+    return study.modality == "RTDOSE" || low == "dose" || low == "rtdose";
+}
+
 /// The best first.
 std::vector<std::string> namesFor(const Study& study) {
     std::vector<std::string> names{study.imageName};
@@ -24,6 +29,7 @@ std::vector<std::string> namesFor(const Study& study) {
         names.push_back(std::format("Channel {}", study.time.channelOf(study.frame - 1) + 1));
     if (study.modality == "CT" || study.modality == "PT")
         names.emplace_back(study.modality == "PT" ? "PET" : "CT");
+    if (study.modality == "RTDOSE") names.emplace_back("Dose");
     names.push_back(study.description);
     if (const std::optional<ChannelName> parts = ChannelName::of(study.name)) names.push_back(parts->channel);
     if (lowered(study.name) == "image") names.push_back(study.path.parent_path().filename().string());
@@ -114,7 +120,8 @@ CaseImage firstImageOf(const Study& study) {
             study.inverted,
             study.suvFactor,
             nullptr,
-            study.inTime};
+            study.inTime,
+            holdsDose(study, namesFor(study).front())};
 }
 
 std::vector<ImageSource> companionsWithin(const Study& study, const Progress& progress) {
@@ -205,7 +212,9 @@ CaseImage readCaseImage(ImageSource source, const Study& study, std::span<const 
         if (std::ranges::count(study.warnings, warning) == 0) warnings.push_back(warning);
     }
     for (const std::string& warning : own) warnings.push_back(source.name + ": " + warning);
-    if (read.inTime || (read.modality != "PT" && read.modality != "NM" && channelKeyOf(source.name) != "pet"))
+    const bool isDose = holdsDose(read, source.name);
+    if (read.inTime ||
+        (!isDose && read.modality != "PT" && read.modality != "NM" && channelKeyOf(source.name) != "pet"))
         ownVoxels.reset();
     return {std::move(source),
             frames->at(read.inTime ? study.timePoint() : 0),
@@ -213,7 +222,8 @@ CaseImage readCaseImage(ImageSource source, const Study& study, std::span<const 
             read.inverted,
             read.suvFactor,
             std::move(ownVoxels),
-            read.inTime ? frames : nullptr};
+            read.inTime ? frames : nullptr,
+            isDose};
 }
 
 }  // namespace limn

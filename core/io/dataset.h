@@ -58,6 +58,8 @@ struct DatasetRequest {
     std::vector<DatasetCase> cases;
     /// `out` may be a data set that Limn has written, and that nobody has worked in.
     bool replacesDataSet = false;
+    /// Whose labels a work list gives. Empty for its own.
+    std::string reader;
 };
 
 struct DatasetSummary {

@@ -31,12 +31,25 @@ constexpr FileKind kKinds[] = {{"NIfTI", ".nii.gz"},
                                {"DICOM SEG", ".dcm"},
                                {"DICOM structure set", ".rtstruct.dcm"},
                                {"STL surfaces", ".stl"},
+                               {"OBJ surfaces, with colours", ".obj"},
+                               {"glTF surfaces, with colours", ".glb"},
+                               {"glTF surfaces, as text", ".gltf"},
                                {"Measurements", ".csv"},
                                {"ITK-SNAP label descriptions", ".label"},
                                {"ITK-SNAP label descriptions, as text", ".txt"},
                                {"Slicer colour table", ".ctbl"},
                                {"Slicer colour table, as CSV", ".colours.csv"}};
 constexpr std::size_t kVolumeKinds = 4, kNiftiKinds = 2;
+
+using SurfaceWriter = void (*)(const fs::path&, std::span<const LabelSurface>, const std::stop_token&);
+
+/// Null for a format that holds no surfaces.
+SurfaceWriter surfaceWriterOf(std::string_view extension) {
+    if (extension == ".stl") return writeStl;
+    if (extension == ".obj") return writeObj;
+    if (extension == ".glb") return writeGlb;
+    return extension == ".gltf" ? writeGltf : nullptr;
+}
 
 /// The longest of the kinds' extensions that ends the name.
 std::string_view checkedExtension(const fs::path& file, const Study& study, std::span<const FileKind> kinds) {
@@ -202,7 +215,7 @@ Warnings exportLabelsInTime(const fs::path& file, const Study& study, const Labe
     if (extension == ".csv")
         throw InputError(file, "A table of measurements holds no labels",
                          "End the name with .nii.gz or .seg.nrrd");
-    if (frames.size() > 1 && (extension == ".rtstruct.dcm" || extension == ".stl")) {
+    if (frames.size() > 1 && (extension == ".rtstruct.dcm" || surfaceWriterOf(extension))) {
         Warnings warnings =
             exportLabels(file, study, frames.at(study.timePoint()).voxels, names, progress, maker);
         warnings.push_back(aboutFile(
@@ -220,10 +233,12 @@ Warnings exportLabelsInTime(const fs::path& file, const Study& study, const Labe
     if (extension == ".dcm") {
         const LabelsInTime layered = inCommonLayers(frames, all);
         warnings = dicom::writeSeg(file, study, layered, all, maker, progress);
-    } else if (extension == ".stl") {
-        AtomicFile out(file);
-        writeSurfaces(out, study.geometry(), frames[0].voxels, all, progress);
-        out.commit();
+    } else if (const SurfaceWriter write = surfaceWriterOf(extension)) {
+        const std::vector<LabelSurface> surfaces =
+            surfacesOf(study.geometry(), frames[0].voxels, all, progress);
+        if (surfaces.empty() && write != writeStl)
+            throw InputError(file, "No label that is on show has a voxel", "Draw or show one first");
+        write(file, surfaces, progress.stop);
         if (!study.spacingKnown)
             warnings.emplace_back("The study's spacing is unknown, so sizes assume 1 mm.");
     } else if (extension == ".label" || extension == ".txt" || extension == ".ctbl") {

@@ -29,9 +29,10 @@ std::span<const FileKind> labelExportKinds();
 std::span<const FileKind> volumeExportKinds();
 
 /// Writes a label volume on exactly the study's grid (.nii.gz, .nii, .nrrd, .seg.nrrd, .mha, .ome.tif), DICOM
-/// SEG (.dcm), a structure set (.rtstruct.dcm), the surfaces of the visible labels (.stl), or a label table
-/// for ITK-SNAP (.label, .txt) or Slicer (.ctbl, .colours.csv). Ids missing from `names` get standard names.
-/// Where the format holds one label a voxel, the layers are Flattened, with a warning if any overlap.
+/// SEG (.dcm), a structure set (.rtstruct.dcm), the surfaces of the visible labels (.stl, .obj, .glb, .gltf),
+/// or a label table for ITK-SNAP (.label, .txt) or Slicer (.ctbl, .colours.csv). Ids missing from `names` get
+/// standard names. Where the format holds one label a voxel, the layers are Flattened, with a warning if any
+/// overlap.
 Warnings exportLabels(const std::filesystem::path& file, const Study& study, const LabelLayers& labels,
                       const LabelSet& names, const Progress& progress = {}, MadeBy maker = MadeBy::Person);
 /// The same for one frame, or for each of the study's time points. Volumes and DICOM SEG hold them all. Other

@@ -26,6 +26,33 @@ ValueSummary summaryOf(const Image& image, const Runs& runs) {
     return {values.mean, values.deviation(), values.least, values.most};
 }
 
+/// Where its grid does not reach, no dose was computed, and the voxels count as getting none.
+ValueSummary doseIn(const CaseImage& dose, const Runs& runs) {
+    const Geometry& grid = dose.voxels->geometry();
+    RunningValues values;
+    std::vector<double> all;
+    double reached = 0;
+    for (const Run& run : runs) {
+        forEachVoxel(run.box(), [&](const Index3& voxel) {
+            const double value = dose.voxels->valueAt(voxel);
+            const bool isReached =
+                std::isfinite(value) &&
+                (!dose.ownVoxels || dose.ownVoxels->geometry().voxelAt(grid.centreOf(voxel)));
+            reached += isReached ? 1 : 0;
+            values.add(all.emplace_back(isReached ? value : 0));
+        });
+    }
+    const auto coldest = all.begin() + std::ssize(all) / 20;
+    std::ranges::nth_element(all, coldest);
+    return {values.mean,
+            values.deviation(),
+            values.least,
+            values.most,
+            NAN,
+            *coldest,
+            reached / static_cast<double>(all.size())};
+}
+
 WorldPoint centreOf(const RunGroup& group, const Geometry& grid) {
     WorldVector sum;
     for (const Run& run : group.runs)
@@ -65,8 +92,9 @@ std::vector<Measurement> measure(const LabelLayers& labels, const std::vector<Ca
         rows[i].centre = centreOf(groups[i], grid);
         rows[i].inside = groups[i].inside();
         for (const CaseImage& image : images) {
-            ValueSummary& values = rows[i].values.emplace_back(summaryOf(*image.voxels, groups[i].runs));
-            if (!image.ownVoxels && !image.suvFactor) continue;
+            ValueSummary& values = rows[i].values.emplace_back(
+                image.isDose ? doseIn(image, groups[i].runs) : summaryOf(*image.voxels, groups[i].runs));
+            if (image.isDose || (!image.ownVoxels && !image.suvFactor)) continue;
             const Uptake uptake = uptakeIn(groups[i].runs, grid,
                                            image.ownVoxels ? *image.ownVoxels : *image.voxels, progress.stop);
             std::tie(values.mean, values.greatest, values.peak) =

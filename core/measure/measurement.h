@@ -12,6 +12,9 @@ struct ValueSummary {
     double mean, deviation, least, greatest;
     /// Only a PET has one. See Uptake.
     double peak = NAN;
+    /// Only a dose has these: the value that 95% of the voxels get at least, and the share of them that its
+    /// grid reaches.
+    double d95 = NAN, covered = NAN;
 };
 
 struct Measurement {

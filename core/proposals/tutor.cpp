@@ -60,7 +60,7 @@ void Tutor::followSession(Session* session) {
     visit_.reset();
     brake_->hold(false);
     const std::optional<std::size_t> open = cases_.walker().openIndex();
-    if (session == nullptr || !open) return;
+    if (session == nullptr || !open || cases_.isBlind()) return;
     Document& document = session->document();
     visit_.emplace(session->origin().ticket.name, StrokeCounter(document),
                    list_->status(*open).state == CaseState::Done);
@@ -70,7 +70,7 @@ void Tutor::followSession(Session* session) {
     // Whatever an earlier visit showed or cost was not kept.
     if (!visit_->touched && !visit_->wasDone &&
         std::ranges::count(record_.efforts, visit_->name, &Effort::name) > 0)
-        change([name = visit_->name](LearningRecord& record) { record.effortOn(name) = {name}; });
+        noteEffort([name = visit_->name](LearningRecord& record) { record.effortOn(name) = {name}; });
     propose();
 }
 
@@ -90,7 +90,7 @@ void Tutor::followDocument(const Change& what) {
     }
     if (what.proposed) listeners_.changed();
     if (stroke && !visit_->wasDone) {
-        change([name = visit_->name](LearningRecord& record) {
+        noteEffort([name = visit_->name](LearningRecord& record) {
             if (Effort& effort = record.effortOn(name); !effort.finished) ++effort.strokes;
         });
     }
@@ -106,10 +106,10 @@ void Tutor::finishVisit() {
     visit_->proposing.cancel();
     const std::string name = visit_->name;
     const Effort before = record_.effortOn(name);
-    change([name](LearningRecord& record) { record.finish(name); });
+    noteEffort([name](LearningRecord& record) { record.finish(name); });
     Session& session = *cases_.session();
     // The copy does not say which time point it is of.
-    if (before.finished || !before.proposed || session.study().inTime) return;
+    if (isReaders() || before.finished || !before.proposed || session.study().inTime) return;
     background_.run(
         {},
         [files = files_, name, study = session.study(),
@@ -117,12 +117,13 @@ void Tutor::finishVisit() {
             return scoreCopy(files, name, study, labels);
         },
         listJob_.guard([this, name](std::optional<double> dice) {
-            change([=](LearningRecord& record) { record.effortOn(name).dice = dice; });
+            noteEffort([=](LearningRecord& record) { record.effortOn(name).dice = dice; });
         }));
 }
 
 void Tutor::learn() {
-    if (!list_ || !record_.enabled || own_ || rounds_.live() || !status_.failure.empty()) return;
+    if (!list_ || isReaders() || !record_.enabled || own_ || rounds_.live() || !status_.failure.empty())
+        return;
     *news_ = false;
     reports_ = Job(tasks_.post());
     const Job::Link home = reports_.link();
@@ -176,6 +177,7 @@ void Tutor::propose() {
 }
 
 void Tutor::proposeAgain() {
+    cases_.requireSight();
     const auto source = visit_ ? proposer() : nullptr;
     if (!source)
         throw InputError("There is no model to propose with",
@@ -189,9 +191,10 @@ void Tutor::startProposing(const std::shared_ptr<const Proposer>& source) {
     const CaseToLabel given{session.study(), session.images(), session.document().labelSet()};
     visit_->proposing = tasks_.start(
         own_ ? "Running " + own_->name() : "Proposing labels",
-        [given, source, files = files_, name = visit_->name, &compute = compute_](const Progress& progress) {
+        [given, source, files = files_, name = visit_->name, scored = !isReaders(),
+         &compute = compute_](const Progress& progress) {
             Proposal proposal = source->propose(given, compute, progress);
-            keepCopy(files, name, given, proposal, progress.stop);
+            if (scored) keepCopy(files, name, given, proposal, progress.stop);
             return proposal;
         },
         [this, frame = session.document().frame()](const Proposal& proposal) { adopt(proposal, frame); });
@@ -199,7 +202,7 @@ void Tutor::startProposing(const std::shared_ptr<const Proposer>& source) {
 
 void Tutor::adopt(const Proposal& proposal, int frame) {
     Document& document = cases_.session()->document();
-    if (document.inGesture() && !visit_->asked) return;
+    if ((document.inGesture() || document.draft()) && !visit_->asked) return;
     document.endGesture();
     // On an untouched case it is no work of the user's, so leaving the case stores nothing.
     const bool isAlone = !visit_->touched && !document.hasUnsavedWork();
@@ -210,7 +213,7 @@ void Tutor::adopt(const Proposal& proposal, int frame) {
     if (isAlone) document.markSaved(document.lastEdit());
     visit_->adopting = visit_->asked = false;
     visit_->doubt = proposal.doubt;
-    change([name = visit_->name, isOurs = !own_](LearningRecord& record) {
+    noteEffort([name = visit_->name, isOurs = !own_](LearningRecord& record) {
         if (Effort& effort = record.effortOn(name); !effort.finished)
             effort.proposed = !isOurs || !record.learned.contains(name);
     });
@@ -219,6 +222,7 @@ void Tutor::adopt(const Proposal& proposal, int frame) {
 
 // A survey is of the newest model, and a proposal that a case holds may be an older one's.
 std::map<std::string, Assessment> Tutor::assessments() const {
+    if (isReaders()) return {};
     std::map<std::string, Assessment> current = record_.assessments;
     for (std::size_t index = 0; list_ && index < list_->size(); ++index) {
         if (list_->status(index).state == CaseState::InProgress)
@@ -318,11 +322,15 @@ void Tutor::change(const LearningRecord::Change& change) {
     store();
 }
 
+void Tutor::noteEffort(const LearningRecord::Change& effort) {
+    if (!isReaders()) change(effort);
+}
+
 void Tutor::show(const LearningRecord::Change& change) {
     change(record_);
     std::vector<double> doubts;
-    for (std::size_t index = 0; list_ && record_.enabled && record_.byDoubt && index < list_->size();
-         ++index) {
+    for (std::size_t index = 0;
+         list_ && !isReaders() && record_.enabled && record_.byDoubt && index < list_->size(); ++index) {
         const auto assessment = record_.assessments.find(list_->layout().cases[index].name);
         doubts.push_back(assessment == record_.assessments.end() ? -1 : assessment->second.doubt.value_or(1));
     }

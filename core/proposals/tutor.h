@@ -44,6 +44,8 @@ public:
     const Status& status() const { return status_; }
     /// The open case holds a proposal, and nothing of the user's.
     bool showsProposal() const;
+    /// Whether the list is open as a reader's. Only its own labels are learned from, and their cost recorded.
+    bool isReaders() const { return list_ && !list_->layout().reader.name.empty(); }
     /// Whether anything is still running or being written.
     bool busy() const { return background_.busy(); }
 
@@ -87,6 +89,7 @@ private:
     void startProposing(const std::shared_ptr<const Proposer>& source);
     void adopt(const Proposal& proposal, int frame);
     void change(const LearningRecord::Change& change);
+    void noteEffort(const LearningRecord::Change& effort);
     void show(const LearningRecord::Change& change);
     void store();
 

@@ -108,7 +108,7 @@ void writeFolderLabels(const fs::path& folder, const FolderLabels& labels) {
     writeFileAtomically(folder / kLabelSet, formatFolderLabels(labels));
 }
 
-CaseStore::CaseStore(const FolderLayout& layout) : layout_(layout), records_(layout) {
+CaseStore::CaseStore(const FolderLayout& layout) : layout_(layout), records_(layout, layout.reader) {
     for (const ListedFile& file : layout.files) {
         if (file.role == FileRole::Labels || file.role == FileRole::Proposal ||
             file.role == FileRole::LeftOut)
@@ -183,7 +183,8 @@ std::optional<StudyStamp> CaseStore::stampOf(const CaseFiles& files, const std::
 void CaseStore::addWork(LoadedStudy& loaded, const CaseFiles& files, const CaseRecord& record,
                         const LabelSet& folderLabels, const Progress& progress) const {
     const fs::path saved = records_.workFileOf(files);
-    loaded.origin.ticket = {layout_.folder, files.name, checksumOfFile(saved), uniqueName()};
+    loaded.origin.ticket = {layout_.folder, files.name, checksumOfFile(saved), uniqueName(),
+                            layout_.reader.name};
     bool resumes = record.work.has_value();
     if (resumes && record.final && record.final->checksum != record.work->base) {
         resumes = record.unfinished;

@@ -14,14 +14,16 @@ bool isNamed(const LabelInfo& label) {
 
 Warnings FolderLabels::change(const LabelSet& before, const LabelSet& after) {
     Warnings warnings;
+    std::set<Label> gone;
     for (const LabelInfo& label : before) {
         if (after.contains(label.id)) continue;
         if (!used.contains(label.id)) {
-            labels.remove(label.id);
+            gone.insert(label.id);
         } else if (!after.objects()) {
             warnings.push_back(label.name + " stays in the folder's label set, as other cases may have it.");
         }
     }
+    labels.remove(gone);
     for (const LabelInfo& label : after) {
         const LabelInfo *old = before.find(label.id), *theirs = labels.find(label.id);
         if (!old && theirs && theirs->name != label.name) {

@@ -19,7 +19,9 @@ std::filesystem::path resolved(const std::filesystem::path& file) {
 /// Whatever lies there under a case's name counts as its finished labels.
 bool holdsFinishedLabels(const std::filesystem::path& folder) {
     return folder.filename() == "labelsTr" || folder.filename() == "labelsTs" ||
-           (folder.filename() == "final" && folder.parent_path().filename() == "labels");
+           (folder.filename() == "final" && folder.parent_path().filename() == "labels") ||
+           (folder.parent_path().filename() == "readers" &&
+            folder.parent_path().parent_path().filename() == "labels");
 }
 
 bool hasLabelsOfItsCase(const std::filesystem::path& file) {

@@ -124,7 +124,8 @@ void makeFolder(const fs::path& folder) {
     flushFolder(folder.parent_path());
 }
 
-RecordBook::RecordBook(const FolderLayout& layout) : layout_(layout) {
+RecordBook::RecordBook(const FolderLayout& layout, Reader reader)
+    : layout_(layout), reader_(std::move(reader)) {
     for (const CaseFiles& files : layout.cases) names_.insert(files.name);
 }
 
@@ -144,14 +145,12 @@ Records RecordBook::readAll(const Records& earlier, const std::stop_token& stop)
         for (const fs::path& file : records.cases.back().rivals)
             rivals.push_back(singleLine(file.filename().string()));
     }
+    const std::string start =
+        "These files in " + singleLine(reader_.finalFolder().string()) + " are passed over, as ";
     if (const std::vector<std::string> strays = listing.finals.strays(names_); !strays.empty())
-        records.passedOver.push_back(
-            "These files in labels/final are passed over, as no case has their name: " + someOf(strays) +
-            ".");
+        records.passedOver.push_back(start + "no case has their name: " + someOf(strays) + ".");
     if (!rivals.empty())
-        records.passedOver.push_back(
-            "These files in labels/final are passed over, as their cases were saved with others: " +
-            someOf(rivals) + ".");
+        records.passedOver.push_back(start + "their cases were saved with others: " + someOf(rivals) + ".");
     return records;
 }
 
@@ -179,16 +178,18 @@ CaseRecord RecordBook::present(const CaseFiles& files, const Listing& listing) c
     const bool weighs = record.work || record.final || record.verdict.review == Review::Approved;
     fs::path proposal = takeFinal(record, listing.finals.of(files.name), weighs);
     if (const auto names = layout_.declared.finalNames.find(toUtf8(files.name));
-        names != layout_.declared.finalNames.end() && record.final && !record.isFinishedHere())
+        names != layout_.declared.finalNames.end() && record.final && !record.isFinishedHere() &&
+        reader_.name.empty())
         record.final->files[0].names = names->second;
-    record.supplied = files.supplied.empty()
+    record.supplied = files.supplied.empty() || !reader_.name.empty()
                           ? std::nullopt
                           : std::optional(labelsNow(files.supplied, Origin::Supplied, record.supplied,
                                                     weighs && !record.final));
     const std::vector<fs::path> proposals = listing.proposals.of(files.name);
     if (proposal.empty()) proposal = proposals.empty() ? files.proposal : proposals[0];
-    record.proposed =
-        proposal.empty() ? std::nullopt : std::optional(labelsNow({{proposal}}, Origin::Proposed, {}, false));
+    record.proposed = proposal.empty() || reader_.blind
+                          ? std::nullopt
+                          : std::optional(labelsNow({{proposal}}, Origin::Proposed, {}, false));
 
     // Work whose final labels have gone is all that is left of them.
     if (record.work && !record.final && (!record.supplied || record.supplied->checksum != record.work->base))
@@ -204,7 +205,7 @@ CaseRecord RecordBook::present(const CaseFiles& files, const Listing& listing) c
 }
 
 FileLock RecordBook::lock() const {
-    makeFolder(layout_.folder / ".limn/cases");
+    makeFolder(layout_.folder / reader_.workFolder());
     return {layout_.folder / ".limn/lock", FileLock::Wait::Yes};
 }
 

@@ -20,12 +20,12 @@ struct Records {
     std::vector<std::optional<StudyStamp>> stamps;
 };
 
-/// Keeps the records of a work list's cases. A record is always read against the label files that are there
-/// now, so it says nothing of labels that another program has replaced. Any thread may call it.
+/// Keeps one reader's records of a work list's cases. A record is always read against the label files that
+/// are there now, so it says nothing of labels that another program has replaced. Any thread may call it.
 class RecordBook {
 public:
     /// The layout must outlive this.
-    explicit RecordBook(const FolderLayout& layout);
+    RecordBook(const FolderLayout& layout, Reader reader);
 
     /// Writes nothing. A record that cannot be read has a problem. Those of `earlier` are taken where their
     /// files are unchanged.
@@ -42,18 +42,19 @@ public:
     CaseRecord change(const CaseFiles& files, const std::function<void(CaseRecord&)>& edit) const;
 
     std::filesystem::path workFileOf(const CaseFiles& files) const { return stemOf(files).concat(".limn"); }
-    std::filesystem::path finalFolder() const { return layout_.folder / "labels/final"; }
+    std::filesystem::path finalFolder() const { return layout_.folder / reader_.finalFolder(); }
 
 private:
     struct Listing;
 
     std::filesystem::path stemOf(const CaseFiles& files) const {
-        return layout_.folder / ".limn/cases" / files.name;
+        return layout_.folder / reader_.workFolder() / files.name;
     }
     CaseRecord stored(const CaseFiles& files) const;
     CaseRecord present(const CaseFiles& files, const Listing& listing) const;
 
     const FolderLayout& layout_;
+    Reader reader_;
     std::set<std::string> names_;
 };
 

@@ -15,7 +15,7 @@ static_assert(std::endian::native == std::endian::little, "numbers are stored as
 static_assert(LabelVolume::kBrickEdge == 32, "stored bricks have this edge for good");
 
 constexpr std::string_view kMagic = "LIMNWORK";
-constexpr std::uint32_t kVersion = 4;
+constexpr std::uint32_t kVersion = 5;
 constexpr int kCompressionLevel = 2;
 constexpr std::int64_t kMostVoxels = std::int64_t{1} << 36;
 constexpr int kMostTimePoints = 1 << 16;
@@ -336,10 +336,11 @@ void WorkEncoder::addFrame(std::string& payload, int frame, const Work& work,
         for (int layer = 0; layer < std::max(from.count(), to.count()); ++layer)
             appendBricks(payload, kind, layer, from[layer], to[layer]);
     };
-    Written& before = frames_.try_emplace(frame, Written{Work::blank(work.labels.size())}).first->second;
+    const auto [written, isFirst] = frames_.try_emplace(frame, Written{Work::blank(work.labels.size())});
+    Written& before = written->second;
     append(payload, Kind::Frame);
     append(payload, std::int32_t{frame});
-    appendBlock(payload, formatState(work, result));
+    appendBlock(payload, formatState(work, result, isFirst ? nullptr : &before.work.labelSet));
     add(Kind::Scribbles, before.work.scribbles, work.scribbles);
     add(Kind::Labels, before.work.labels, work.labels);
     if (result) {
@@ -348,7 +349,10 @@ void WorkEncoder::addFrame(std::string& payload, int frame, const Work& work,
         add(Kind::Doubt, last.doubt.volume(), result->doubt.volume());
     }
     add(Kind::PredictionDoubt, before.work.predictionDoubt.volume(), work.predictionDoubt.volume());
-    before = {{.scribbles = work.scribbles, .labels = work.labels, .predictionDoubt = work.predictionDoubt},
+    before = {{.labelSet = work.labelSet,
+               .scribbles = work.scribbles,
+               .labels = work.labels,
+               .predictionDoubt = work.predictionDoubt},
               result ? result : before.result};
 }
 

@@ -105,14 +105,15 @@ std::string formatHeader(const WorkHeader& header) {
                      {"folder", origin.ticket.folder.string()},
                      {"case", origin.ticket.name},
                      {"saved_checksum", origin.ticket.savedChecksum},
-                     {"editor", origin.ticket.editor}});
+                     {"editor", origin.ticket.editor},
+                     {"reader", origin.ticket.reader}});
     return textOf(json);
 }
 
 WorkHeader parseHeader(std::string_view text) {
     const Json json = parseJson(text);
     const CaseTicket ticket{json.at("folder").get<std::string>(), json.at("case"), json.at("saved_checksum"),
-                            json.at("editor")};
+                            json.at("editor"), json.value("reader", "")};
     const WorkOrigin origin{json.at("study").get<std::string>(),
                             json.at("name"),
                             json.at("series"),
@@ -126,12 +127,18 @@ WorkHeader parseHeader(std::string_view text) {
     return {origin, json.value("final_checksum", 0U), json.value("final_is_ours", false)};
 }
 
-std::string formatState(const Work& work, const std::optional<LiveResult>& result) {
-    Json labels = Json::array();
-    for (const LabelInfo& label : work.labelSet) {
-        labels.push_back(jsonOfLabel(label));
-        labels.back().update({{"visible", label.visible}, {"locked", label.locked}});
+std::string formatState(const Work& work, const std::optional<LiveResult>& result, const LabelSet* earlier) {
+    Json labels;
+    if (!earlier || *earlier != work.labelSet) {
+        labels = Json::array();
+        for (const LabelInfo& label : work.labelSet) {
+            labels.push_back(jsonOfLabel(label));
+            labels.back().update({{"visible", label.visible}, {"locked", label.locked}});
+        }
     }
+    Json checked = Json::array();
+    for (const auto& [id, axis, slice] : work.checked)
+        checked.push_back({{"id", id}, {"axis", axis}, {"slice", slice}});
     Json sizes = Json::array();
     for (const auto& [hint, layer] : work.hints)
         sizes.push_back({{"voxel", jsonOf(hint.voxel)}, {"voxels", hint.voxels}, {"layer", layer}});
@@ -157,7 +164,8 @@ std::string formatState(const Work& work, const std::optional<LiveResult>& resul
     }
     const RefineSettings& settings = work.settings;
     return textOf(
-        {{"labels", labels},
+        {{"labels", std::move(labels)},
+         {"checked", checked},
          {"smoothness", settings.smoothness},
          {"edge_sensitivity", settings.edgeSensitivity},
          {"reach", settings.reach},
@@ -175,7 +183,13 @@ std::string formatState(const Work& work, const std::optional<LiveResult>& resul
 
 std::optional<std::vector<InLayer<Extents>>> parseState(std::string_view text, Work& work) {
     const Json json = parseJson(text);
-    work.labelSet = labelsOf(json.at("labels"));
+    if (!json.at("labels").is_null()) work.labelSet = labelsOf(json.at("labels"));
+    work.checked.clear();
+    for (const Json& entry : json.value("checked", Json::array())) {
+        const int axis = wholeOf<std::uint8_t>(entry.at("axis"));
+        if (axis > 2) throw std::out_of_range("no such axis");
+        work.checked.insert({wholeOf<Label>(entry.at("id")), axis, entry.at("slice")});
+    }
     work.settings = {json.at("smoothness"), json.at("edge_sensitivity"), json.at("reach"), json.at("crf")};
     if (const Json& region = json.at("region"); !region.is_null()) {
         work.settings.region = Box{tripleOf<Index3>(region.at(0)), tripleOf<Index3>(region.at(1))};

@@ -25,8 +25,9 @@ struct WorkHeader {
 std::string formatHeader(const WorkHeader& header);
 WorkHeader parseHeader(std::string_view text);
 
-/// All of the work and of its result but their voxels.
-std::string formatState(const Work& work, const std::optional<LiveResult>& result);
+/// All of the work and of its result but their voxels. The label set is left out if it is the `earlier` one,
+/// which may be null.
+std::string formatState(const Work& work, const std::optional<LiveResult>& result, const LabelSet* earlier);
 /// Returns the result's extents, or nothing if no result is stored. The images' warps get no steps.
 std::optional<std::vector<InLayer<Extents>>> parseState(std::string_view text, Work& work);
 

@@ -22,6 +22,10 @@ CaseToSave withFolderIds(CaseToSave toSave, const EditorLabels& editor) {
     const auto renumber = [&](Work& frame) {
         frame.labels = renumbered(frame.labels, editor.ids);
         frame.scribbles = renumbered(frame.scribbles, editor.ids);
+        for (CheckedSlice checked : std::exchange(frame.checked, {})) {
+            if (editor.ids.contains(checked.label)) checked.label = editor.ids.at(checked.label);
+            frame.checked.insert(checked);
+        }
     };
     renumber(work);
     for (std::shared_ptr<const Snapshot>& closed : work.closed) {
@@ -77,7 +81,9 @@ std::size_t WorkList::count(CaseState state) const {
 
 std::optional<std::size_t> WorkList::indexOf(const WorkOrigin& origin) const {
     const auto found = std::ranges::find(layout_.cases, origin.ticket.name, &CaseFiles::name);
-    if (origin.ticket.folder != layout_.folder || found == layout_.cases.end()) return std::nullopt;
+    if (origin.ticket.folder != layout_.folder || origin.ticket.reader != layout_.reader.name ||
+        found == layout_.cases.end())
+        return std::nullopt;
     return found - layout_.cases.begin();
 }
 

@@ -51,7 +51,7 @@ public:
     /// Returns once that reading has ended.
     void awaitPreload() const;
     /// Saves the work with its strokes, and the label set for the folder. A finished case also gets its
-    /// labels in labels/final/. Throws SaveConflict, OutputError and Cancelled.
+    /// labels in the reader's final folder. Throws SaveConflict, OutputError and Cancelled.
     Warnings save(const CaseToSave& toSave, Finished finished, Overwrite overwrite = Overwrite::No,
                   const Progress& progress = {});
     // These throw InputError and OutputError.

@@ -16,6 +16,8 @@ struct CaseTicket {
     std::uint32_t savedChecksum = 0;
     /// Tells this opening of the case from every other.
     std::string editor;
+    /// Whose labels these are. Empty for the list's own.
+    std::string reader;
 };
 
 /// Which study some work was made on, so that it can be found again and checked.

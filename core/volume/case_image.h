@@ -37,11 +37,12 @@ struct CaseImage {
     std::string modality;
     bool inverted = false;
     std::optional<double> suvFactor;
-    /// Of a PET that was resampled: its own voxels, placed against the case's grid. Interpolation lowers
-    /// peaks.
+    /// Of a PET or a dose that was resampled: its own voxels, placed against the case's grid. Interpolation
+    /// lowers a PET's peaks, and a dose may not reach everywhere.
     std::shared_ptr<const Image> ownVoxels;
     /// Null unless it changes with the case's time points. `voxels` is then that of the open one.
     std::shared_ptr<const ImagesInTime> inTime;
+    bool isDose = false;
 
     void showTimePoint(int point) {
         if (inTime) voxels = inTime->at(point);

@@ -47,6 +47,7 @@ struct GridPoint {
     }
     constexpr double& operator[](int axis) { return axis == 0 ? x : (axis == 1 ? y : z); }
     constexpr double operator[](int axis) const { return axis == 0 ? x : (axis == 1 ? y : z); }
+    constexpr bool operator==(const GridPoint&) const = default;
 };
 
 /// Millimetres from one voxel to the next, along each axis of the grid.
@@ -69,6 +70,8 @@ public:
     const WorldPoint& origin() const { return origin_; }
     const Steps& steps() const { return steps_; }
     Spacing spacing() const { return {steps_[0].length(), steps_[1].length(), steps_[2].length()}; }
+    /// Between the slices along an axis. In a sheared grid it is less than the spacing.
+    double sliceDistance(int axis) const { return 1 / inverseRows_[axis].length(); }
     /// In cubic millimetres.
     double voxelVolume() const { return std::abs(steps_[0].cross(steps_[1]).dot(steps_[2])); }
 

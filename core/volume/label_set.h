@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include <memory>
 #include "core/volume/label.h"
 
 namespace limn {
@@ -16,7 +17,8 @@ struct Colour {
     bool operator==(const Colour&) const = default;
 };
 
-/// Depends on the id alone. The first eight stay distinct with the common kinds of colour blindness.
+/// Depends on the id alone. The first eight stay distinct with the common kinds of colour blindness, and each
+/// of the first 256 lies as far as it can from those before it.
 Colour defaultColour(Label id);
 
 inline constexpr int kMaxLayers = 64;
@@ -44,21 +46,22 @@ struct LabelInfo {
     bool operator==(const LabelInfo&) const = default;
 };
 
-/// What a study's labels are called and how they look, in the order that the user lists them.
+/// What a study's labels are called and how they look, in the order that the user lists them. Copies share
+/// their labels until one changes, so a copy costs the same however many there are.
 class LabelSet {
 public:
-    auto begin() const { return labels_.begin(); }
-    auto end() const { return labels_.end(); }
-    std::size_t size() const { return labels_.size(); }
-    bool empty() const { return labels_.empty(); }
+    auto begin() const { return held().labels.begin(); }
+    auto end() const { return held().labels.end(); }
+    std::size_t size() const { return held().labels.size(); }
+    bool empty() const { return held().labels.empty(); }
 
     /// Null if there is none. Valid until the set changes.
     const LabelInfo* find(Label id) const;
     bool contains(Label id) const { return find(id) != nullptr; }
     /// The kind of object, of which there is at most one. Null if there is none.
-    const LabelInfo* objects() const { return find(kind_); }
+    const LabelInfo* objects() const { return find(held().kind); }
     bool isObject(Label id) const {
-        return kind_ != kNoLabel && id != kNoLabel && id <= kMaxLabel && !contains(id);
+        return held().kind != kNoLabel && id != kNoLabel && id <= kMaxLabel && !contains(id);
     }
     /// nnU-Net's label called "ignore", which marks voxels that nobody has labelled, and is no structure.
     /// kNoLabel if there is none.
@@ -90,15 +93,28 @@ public:
     void putName(LabelInfo label);
     /// Appends the standard label, unless the id is in the set.
     void ensure(Label id);
-    void remove(Label id);
+    void remove(const std::set<Label>& ids);
+    void remove(Label id) { remove(std::set{id}); }
 
-    bool operator==(const LabelSet&) const = default;
+    bool operator==(const LabelSet& other) const {
+        return held_ == other.held_ || held().labels == other.held().labels;
+    }
 
 private:
-    std::vector<LabelInfo> labels_;
-    /// Of each id in `labels_`.
-    std::map<Label, std::size_t> places_;
-    Label kind_ = kNoLabel;
+    struct Held {
+        std::vector<LabelInfo> labels;
+        /// Of each id in `labels`.
+        std::map<Label, std::size_t> places;
+        Label kind = kNoLabel;
+    };
+
+    const Held& held() const {
+        static const Held kNone;
+        return held_ ? *held_ : kNone;
+    }
+    Held& unshared();
+
+    std::shared_ptr<Held> held_;
 };
 
 }  // namespace limn

@@ -3,6 +3,7 @@
 #include <random>
 #include <set>
 
+#include <numeric>
 #include "core/display/label_centre.h"
 #include "core/display/region_drag.h"
 #include "core/display/slice_picture.h"
@@ -118,6 +119,75 @@ TEST_CASE("samples and outlines of a slice match its voxels") {
             CHECK(edges == 0);
         }
     }
+}
+
+TEST_CASE("turned slices show the voxels that lie there, unmirrored, and pass no voxel over") {
+    const Geometry grid({30, 26, 12}, {4, -9, 2}, {{{0, -0.8, 0}, {0.8, 0, 0}, {0, 0, 3}}});
+    std::vector<Label> numbers(grid.size().count());
+    std::iota(numbers.begin(), numbers.end(), 1);
+    const LabelVolume labels(grid.size(), numbers);
+    std::vector<float> ramp;
+    forEachVoxel(grid.box(),
+                 [&](const Index3& voxel) { ramp.push_back(static_cast<float>(5 * voxel.x + 9 * voxel.z)); });
+    const Image image = Image::copyOf<float>(grid, ramp);
+    std::mt19937 random(4);
+    std::normal_distribution<double> any;
+    for (int trial = 0; trial < 6; ++trial) {
+        const WorldVector direction{any(random), any(random), any(random)};
+        const Turn turn = Turn::of(grid, grid.centre()).along(direction);
+        CHECK(std::ranges::count_if(turn.normals, [&](const WorldVector& v) {
+                  return v.cross(direction).length() < 1e-9;
+              }) == 1);
+        const Orientation orientation = kOrientations[trial % 3];
+        const ViewPlane plane(grid, orientation, turn), straight(grid, orientation);
+        CHECK(plane.right().cross(plane.down()).dot(straight.right().cross(straight.down())) > 0);
+        std::set<Label> seen;
+        int wrong = 0;
+        for (std::int64_t slice = 0; slice < plane.sliceCount(); ++slice) {
+            const SliceWindow part = plane.pixelsOf(plane.extent(), slice, 0.25);
+            const std::vector<Label> samples = sampleSlice(labels, part);
+            const std::vector<Rgba> greys = greyPicture(image, part, {127.5, 255});
+            seen.insert(samples.begin(), samples.end());
+            forEachVoxel(part.box, [&, low = plane.extent().low](const Index3& pixel) {
+                const GridPoint middle = GridPoint::of(pixel);
+                const WorldPoint at = plane.unproject(
+                    {low.x + (middle.x + 0.5) * 0.25, low.y + (middle.y + 0.5) * 0.25}, slice);
+                const std::optional<Index3> voxel = grid.voxelAt(at);
+                const GridPoint between = grid.toGrid(at);
+                const double value =
+                    voxel ? 5 * std::clamp(between.x, 0.0, 29.0) + 9 * std::clamp(between.z, 0.0, 11.0) : 0;
+                const std::int64_t i = part.box.offsetOf(pixel);
+                wrong += samples[i] != (voxel ? labels.at(*voxel) : kNoLabel) ||
+                         std::abs(greys[i].red - value) > 1.01;
+            });
+        }
+        CHECK(wrong == 0);
+        CHECK(seen.size() == numbers.size() + 1);
+    }
+}
+
+TEST_CASE("a slab has the maximum, minimum or mean of the voxels that it holds") {
+    const Geometry grid = Geometry::aligned({1, 1, 7}, {1, 1, 2});
+    const Image image = Image::copyOf<float>(grid, std::vector<float>{250, 30, NAN, 20, 100, 10, 0});
+    const auto shade = [&](Slab::Kind kind, double thickness) {
+        const SliceWindow part{.box = Box::ofVoxel({0, 0, 3}),
+                               .slab = ViewPlane(grid, Orientation::Axial).samplesOf({kind, thickness})};
+        return greyPicture(image, part, {127.5, 255})[0].red;
+    };
+    CHECK(shade(Slab::Kind::Slice, 10) == 20);
+    CHECK(shade(Slab::Kind::Maximum, 10) == 100);
+    CHECK(shade(Slab::Kind::Minimum, 10) == 10);
+    CHECK(shade(Slab::Kind::Mean, 10) == 40);
+    CHECK(shade(Slab::Kind::Maximum, 1e9) == 250);
+}
+
+TEST_CASE("a label's long axis is measured in millimetres") {
+    const Geometry grid = Geometry::aligned({30, 30, 30}, {1, 1, 2});
+    LabelVolume labels(grid.size());
+    for (std::int64_t step = 2; step < 25; ++step)
+        labels.write(Box::ofVoxel({step, 9, step}), std::vector<Label>{4});
+    CHECK(LongAxis::of(labels, 4, grid)->direction.cross({1, 0, 2}).length() < 1e-6);
+    CHECK(!LongAxis::of(labels, 5, grid));
 }
 
 TEST_CASE("the automatic window ignores non-finite voxels and outliers, and is never empty") {

@@ -28,7 +28,7 @@ WorldVector normalOf(const Geometry& geometry, int axis) {
 
 LabelVolume covered(const Geometry& geometry, const Mask& mask) {
     return inked(LabelVolume(geometry.size()), mask, {Ink::Kind::Paint, 1},
-                 Image(geometry, ScalarType::UInt8));
+                 Image(geometry, ScalarType::UInt8), {});
 }
 
 template <typename Inside>

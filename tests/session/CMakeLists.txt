@@ -9,8 +9,8 @@ target_compile_definitions(test_journal PRIVATE
 
 if(NOT LIMN_COMPUTE_ONLY)
     limn_test(work_list
-        SOURCES cases_test.cpp figures_test.cpp layout_test.cpp migration_test.cpp output_guard_test.cpp record_test.cpp
-                time_list_test.cpp work_list_test.cpp
+        SOURCES cases_test.cpp figures_test.cpp layout_test.cpp migration_test.cpp output_guard_test.cpp readers_test.cpp
+                record_test.cpp snapshots_test.cpp time_list_test.cpp work_list_test.cpp
         LIBRARIES limn_cases nlohmann_json::nlohmann_json)
     target_compile_definitions(test_work_list PRIVATE FIXTURE_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
 endif()

@@ -6,6 +6,7 @@
 
 #include "core/cases/case_controller.h"
 #include "core/io/import_labels.h"
+#include "core/session/checksum.h"
 #include "tests/session/study_files.h"
 #include "tests/support/event_queue.h"
 #include "tests/support/scratch_folder.h"
@@ -46,7 +47,10 @@ struct Cases {
                 [] {},
                 keep,
                 keep,
-                [keep](const SaveTrouble& trouble) { keep(trouble.message); }};
+                [keep](const SaveTrouble& trouble) { keep(trouble.message); },
+                {},
+                {},
+                [keep](const OpenRequest&, const std::vector<Reader>&) { keep("Which reader?"); }};
     }
     void settle() {
         events.runUntil([&] { return !tasks.busy() && (!cases.session() || document().isSettled()); });
@@ -94,6 +98,47 @@ struct Cases {
     Tasks tasks{events.post(), {.failed = listeners().warned}};
     CaseController cases{{refiner, worker, events.post(), scratch / "journals"}, tasks, listeners()};
 };
+
+TEST_CASE_FIXTURE(Cases, "a blind reader gets nobody's labels, proposal or undo steps, and writes apart") {
+    write({"a", "b"});
+    writeLabels(folder / "labels/final/a.nii.gz", cubeOf(1));
+    writeLabels(folder / "labels/original/b.nii.gz", cubeOf(1));
+    const std::uint32_t own = checksumOfFile(folder / "labels/final/a.nii.gz");
+    const auto openAs = [&](const Reader& reader, std::size_t index) {
+        cases.openAs(folder, reader);
+        settle();
+        cases.walker().openCase(index);
+        settle();
+    };
+    openAs({"first", true}, 0);
+    CHECK(document().shown().allZero());
+    CHECK_THROWS_AS(cases.requireSight(), InputError);
+    document().paint(Mask(cube({9, 9, 2}, 2)), {Ink::Kind::Paint, 1});
+    document().setChecked({1, 2, 2}, true);
+    cases.walker().finishCase();
+    settle();
+    CHECK((cases.walker().openIndex() == 1U && document().shown().allZero()));
+    document().paint(Mask(cube({9, 9, 2}, 2)), {Ink::Kind::Paint, 1});
+    document().undo();
+    CHECK(voxelsOf(importLabels(folder / "labels/readers/first/a.nii.gz", caseStudy()).voxels, 1) == 8);
+    CHECK(checksumOfFile(folder / "labels/final/a.nii.gz") == own);
+
+    openAs({"second", true}, 1);
+    CHECK((document().shown().allZero() && !document().redoName() &&
+           cases.walker().list()->count(CaseState::Done) == 0));
+    openAs({"SECOND", false}, 1);
+    CHECK(document().shown() == cubeOf(1));
+    openAs({"first", true}, 0);
+    CHECK(document().work().checked == CheckedSlices{{1, 2, 2}});
+    CHECK(readersOf(folder) == std::vector<Reader>{{"first", true}, {"second", false}});
+    CHECK(OutputGuard().objectionTo(folder / "labels/readers/first/a.nii.gz", Output::Labels));
+    for (const char* name : {"", "../x", "a/b", ".hidden", "two\nlines"})
+        CHECK_THROWS_AS(storeReader(folder, {name}), InputError);
+
+    cases.close();
+    open(folder);
+    CHECK((wasTold("Which reader?") && !cases.session()));
+}
 
 TEST_CASE_FIXTURE(Cases, "the usual layouts are recognised") {
     Names expected{"p1", "p2"}, images{"ct", "pet"};

@@ -1,11 +1,9 @@
+#include "core/io/labels/surfaces.h"
+
 #include <vtkCellArray.h>
 #include <vtkFlyingEdges3D.h>
 #include <vtkImageData.h>
 #include <vtkPolyData.h>
-
-#include "core/base/byte_size.h"
-#include "core/io/byte_stream.h"
-#include "core/io/labels/surfaces.h"
 
 namespace limn {
 namespace {
@@ -38,54 +36,33 @@ vtkSmartPointer<vtkPolyData> surfaceOf(const LabelVolume& labels, Label id, cons
     return contour->GetOutput();
 }
 
-void appendTriangle(std::string& bytes, const WorldPoint& a, const WorldPoint& b, const WorldPoint& c) {
-    const WorldVector area = (b - a).cross(c - a);
-    for (const WorldVector& v : {area.length() > 0 ? area.normalised() : area, a - WorldPoint{},
-                                 b - WorldPoint{}, c - WorldPoint{}}) {
-        bytes += bytesOfNumber(
-            std::array{static_cast<float>(v.x), static_cast<float>(v.y), static_cast<float>(v.z)});
-    }
-    bytes.append(2, '\0');
-}
-
 }  // namespace
 
-// vtkSTLWriter opens a file of its own, and so cannot replace one atomically.
-void writeSurfaces(AtomicFile& out, const Geometry& geometry, const LabelLayers& labels,
-                   const LabelSet& names, const Progress& progress) {
+std::vector<LabelSurface> surfacesOf(const Geometry& geometry, const LabelLayers& labels,
+                                     const LabelSet& names, const Progress& progress) {
+    const bool rightHanded = geometry.steps()[0].cross(geometry.steps()[1]).dot(geometry.steps()[2]) > 0;
     const Census census = labels.census();
-    std::vector<vtkSmartPointer<vtkPolyData>> surfaces;
-    std::int64_t triangles = 0;
+    std::vector<LabelSurface> surfaces;
+    vtkNew<vtkIdList> corners;
     for (const auto& [id, extent] : census) {
         progress.report(static_cast<double>(surfaces.size()) / static_cast<double>(census.size()));
-        if (const LabelInfo label = names.describe(id); label.visible)
-            triangles += surfaces.emplace_back(surfaceOf(labels[label.layer], id, extent.box, progress.stop))
-                             ->GetNumberOfPolys();
-    }
-    if (triangles > UINT32_MAX)
-        throw OutputError("The surfaces have too many triangles for STL", "Hide some labels");
-
-    // Slicer looks for the SPACE in the header.
-    std::string bytes = "Limn surfaces. SPACE=LPS";
-    bytes.resize(80, ' ');
-    bytes += bytesOfNumber(static_cast<std::uint32_t>(triangles));
-    const bool rightHanded = geometry.steps()[0].cross(geometry.steps()[1]).dot(geometry.steps()[2]) > 0;
-    vtkNew<vtkIdList> corners;
-    for (vtkPolyData* surface : surfaces) {
-        const auto corner = [&](int number) {
-            const double* at = surface->GetPoint(corners->GetId(number));
-            return geometry.toWorld({at[0], at[1], at[2]});
-        };
-        for (vtkIdType triangle = 0; triangle < surface->GetNumberOfPolys(); ++triangle) {
-            surface->GetPolys()->GetCellAtId(triangle, corners);
-            appendTriangle(bytes, corner(0), corner(rightHanded ? 1 : 2), corner(rightHanded ? 2 : 1));
-            if (std::ssize(bytes) < kMiB) continue;
-            throwIfStopped(progress.stop);
-            out.write(bytes);
-            bytes.clear();
+        const LabelInfo label = names.describe(id);
+        if (!label.visible) continue;
+        const vtkSmartPointer<vtkPolyData> mesh =
+            surfaceOf(labels[label.layer], id, extent.box, progress.stop);
+        LabelSurface& surface = surfaces.emplace_back(label);
+        for (vtkIdType point = 0; point < mesh->GetNumberOfPoints(); ++point) {
+            const double* at = mesh->GetPoint(point);
+            surface.points.push_back(geometry.toWorld({at[0], at[1], at[2]}));
+        }
+        const auto corner = [&](int number) { return static_cast<std::uint32_t>(corners->GetId(number)); };
+        for (vtkIdType triangle = 0; triangle < mesh->GetNumberOfPolys(); ++triangle) {
+            mesh->GetPolys()->GetCellAtId(triangle, corners);
+            surface.triangles.push_back(
+                {corner(0), corner(rightHanded ? 1 : 2), corner(rightHanded ? 2 : 1)});
         }
     }
-    out.write(bytes);
+    return surfaces;
 }
 
 }  // namespace limn

@@ -8,6 +8,7 @@
 #include "core/io/declared_labels.h"
 #include "core/io/label_files.h"
 #include "core/session/layout/listed_file.h"
+#include "core/session/layout/readers.h"
 #include "core/volume/case_image.h"
 
 namespace limn {
@@ -33,6 +34,14 @@ struct FolderLayout {
     /// role open. Throws InputError and Cancelled.
     static FolderLayout read(const std::filesystem::path& folder, const Progress& progress = {});
 
+    /// The same for the reader of that name. Throws InputError if there is none.
+    static FolderLayout readAs(const std::filesystem::path& folder, const std::string& reader,
+                               const Progress& progress = {}) {
+        FolderLayout layout = read(folder, progress);
+        layout.reader = readerCalled(layout.folder, reader);
+        return layout;
+    }
+
     /// Whether to open the folder as a work list, and not as one study.
     bool isWorkList() const { return !cases.empty() && cases.front().study != folder; }
     /// Throws InputError if it has volumes, and no case.
@@ -51,6 +60,8 @@ struct FolderLayout {
     /// With a label for each structure that masks are named after.
     DeclaredLabels declared;
     Warnings warnings;
+    /// Whose labels and work are read and written.
+    Reader reader;
 };
 
 }  // namespace limn

@@ -6,6 +6,7 @@
 #include "core/io/label_files.h"
 #include "core/io/study_folder.h"
 #include "core/io/text.h"
+#include "core/session/layout/readers.h"
 
 namespace limn {
 namespace {
@@ -20,11 +21,14 @@ bool isVolumeOrSegmentation(const fs::path& file) {
 
 FolderSearch::FolderSearch(fs::path root, const Progress& reporter)
     : folder(std::move(root)), progress(reporter) {
-    for (const char* inner : {"labels/final", "labels/original", ".limn/cases"}) {
+    std::vector<fs::path> stores{Reader().finalFolder(), "labels/original", Reader().workFolder()};
+    for (const Reader& reader : readersOf(folder))
+        stores.insert(stores.end(), {reader.finalFolder(), reader.workFolder()});
+    for (const fs::path& inner : stores) {
         if (!isFolder(folder / inner)) continue;
         for (const fs::path& file : entriesOf(folder / inner).files) {
             withWork_.insert({studyName(file), file.stem().string()});
-            if (file.parent_path().filename() == "final") withFinal_.insert(studyName(file));
+            if (inner == stores.front()) withFinal_.insert(studyName(file));
             if (file.extension() == ".json") withWork_.insert(file.stem().stem().string());
         }
     }
