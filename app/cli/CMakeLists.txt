@@ -5,6 +5,7 @@ find_package(nlohmann_json REQUIRED)
 add_library(limn_cli_commands OBJECT
     carry_command.cpp
     cli11.cpp
+    compare_command.cpp
     convert_command.cpp
     crops_command.cpp
     dataset_command.cpp
@@ -12,11 +13,12 @@ add_library(limn_cli_commands OBJECT
     info_command.cpp
     learn_command.cpp
     main.cpp
-    measuring_commands.cpp
+    measure_command.cpp
     options.cpp
     predict_command.cpp
     refine_command.cpp
     register_command.cpp
+    snapshot_command.cpp
     survey_command.cpp
 )
 target_compile_definitions(limn_cli_commands PRIVATE CLI11_COMPILE LIMN_VERSION="${PROJECT_VERSION}")

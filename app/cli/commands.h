@@ -10,7 +10,9 @@ namespace limn::cli {
 
 void addInfoCommand(CLI::App& program);
 void addConvertCommand(CLI::App& program);
-void addMeasuringCommands(CLI::App& program);
+void addMeasureCommand(CLI::App& program);
+void addCompareCommand(CLI::App& program);
+void addSnapshotCommand(CLI::App& program);
 void addRefineCommand(CLI::App& program);
 void addCarryCommand(CLI::App& program);
 void addRegisterCommand(CLI::App& program);

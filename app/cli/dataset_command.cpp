@@ -46,6 +46,7 @@ void addDatasetCommand(CLI::App& program) {
                        "The channel's name, such as CT, or each one's, as in CT,PET (the images' own)");
     command.add_option("--series", options->request.series,
                        "Which series of each study that has several, from 1");
+    addReaderOption(command, options->request.reader);
     addOnlyDoneFlag(command, options->onlyDone);
     addOverwriteFlag(command, options->overwrite);
     addLabelTableOption(command, options->labelTable);

@@ -24,7 +24,9 @@ int run(int argc, char** argv) {
     program.require_subcommand(0, 1);
     addInfoCommand(program);
     addConvertCommand(program);
-    addMeasuringCommands(program);
+    addCompareCommand(program);
+    addMeasureCommand(program);
+    addSnapshotCommand(program);
     addRefineCommand(program);
     addCarryCommand(program);
     addRegisterCommand(program);

@@ -58,6 +58,11 @@ LabelSet withLabelTable(LabelSet names, const std::filesystem::path& table) {
     return names;
 }
 
+void addReaderOption(CLI::App& command, std::string& reader) {
+    command.add_option("--reader", reader, "Take this reader's labels of the work list (the list's own)")
+        ->type_name("NAME");
+}
+
 void addOverwriteFlag(CLI::App& command, Overwrite& overwrite) {
     command.add_flag_callback(
         "--overwrite", [&overwrite] { overwrite = Overwrite::Yes; },

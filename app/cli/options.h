@@ -41,6 +41,8 @@ CLI::Option* addLabelTableOption(CLI::App& command, std::filesystem::path& table
 /// The names, overridden by those of the table if one is given.
 LabelSet withLabelTable(LabelSet names, const std::filesystem::path& table);
 
+/// --reader.
+void addReaderOption(CLI::App& command, std::string& reader);
 /// --overwrite.
 void addOverwriteFlag(CLI::App& command, Overwrite& overwrite);
 /// --only-done, which is the default, and --no-only-done.

@@ -152,16 +152,16 @@ void predict(const PredictOptions& options) {
     // With a file's name to write to, a folder is one case: its files are that case's images.
     const OpenRequest request{
         .path = options.study.path, .choice = options.study.choice, .with = options.study.with};
-    if (const auto list = openList(request); !list) {
+    if (const auto list = listIn(request); !list) {
         one = options.study.openCase(
             Companions{options.study.with.size() + 1 < model.preparation.images.size()});
     } else if (!request.with.empty() || options.study.choice.series || options.study.choice.frame) {
         throw InputError("--with, --series and --frame are for one study",
                          "Leave them out: a work list's layout gives each case its images");
     } else if (hasVolumeExtension(options.out) || options.out.extension() == ".dcm") {
-        if (list->size() > 1)
+        if (list->cases.size() > 1)
             throw InputError(options.out,
-                             "There are " + counted(static_cast<std::int64_t>(list->size()), "case"),
+                             "There are " + counted(static_cast<std::int64_t>(list->cases.size()), "case"),
                              "Give --out a folder");
         one = ListReader(request.path).readImages(0);
     }

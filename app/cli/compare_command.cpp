@@ -5,9 +5,8 @@
 
 #include "app/cli/commands.h"
 #include "app/cli/options.h"
+#include "core/cases/agreement_summary.h"
 #include "core/cases/folder_comparison.h"
-#include "core/cases/measurement_table.h"
-#include "core/io/export.h"
 #include "core/io/folder_entries.h"
 #include "core/io/text.h"
 
@@ -22,13 +21,6 @@ struct CompareOptions {
     StudyOptions image;
     ComparisonRule rule;
     bool json = false;
-};
-
-struct MeasureOptions {
-    fs::path folder, out;
-    bool objects = false;
-    OnlyDone onlyDone = OnlyDone::Yes;
-    Overwrite overwrite = Overwrite::No;
 };
 
 /// In millimetres, unless a unit follows the number.
@@ -47,6 +39,7 @@ double toleranceOf(const std::string& text) {
 Json jsonOf(const Comparison& comparison) {
     Json json{{"tolerance_mm", comparison.tolerance}, {"labels", Json::array()}};
     if (comparison.frame) json["frame"] = *comparison.frame;
+    if (!comparison.readers.empty()) json["readers"] = comparison.readers;
     const bool microscopic = comparison.unit.millimetres < 1;
     if (microscopic) json["tolerance_um"] = 1000 * comparison.tolerance;
     int matched = 0, extra = 0, missed = 0;
@@ -75,7 +68,11 @@ void print(const Comparison& comparison) {
     const auto line = [](const auto&... cells) {
         std::cout << std::format("{:>6} {:>7} {:>13} {:>9} {:>11} {:>13}  {}\n", cells...);
     };
-    if (!comparison.name.empty()) std::cout << singleLine(comparison.name) << '\n';
+    if (!comparison.name.empty())
+        std::cout << singleLine(comparison.name)
+                  << (comparison.readers.empty() ? ""
+                                                 : ": " + singleLine(joined(comparison.readers, " and ")))
+                  << '\n';
     if (comparison.frame) std::cout << "Frame " << *comparison.frame << '\n';
     if (comparison.labels.empty()) {
         std::cout << (comparison.error.empty() ? "Neither has a label.\n" : "Not compared.\n");
@@ -99,12 +96,56 @@ void print(const Comparison& comparison) {
                   << ".\n";
 }
 
+Json jsonOf(const LabelSummary& label) {
+    const auto figures = [](const Spread& spread) {
+        return Json{{"mean", spread.mean},
+                    {"sd", spread.deviation},
+                    {"worst", spread.worst},
+                    {"worst_case", spread.worstCase}};
+    };
+    Json json{{"id", label.id},
+              {"name", label.name},
+              {"cases", label.cases},
+              {"missing", label.missing},
+              {"dice", figures(label.dice)},
+              {"surface_dice", figures(label.surfaceDice)},
+              {"hd95_mm", figures(label.hd95)}};
+    if (!label.readers.empty()) json["readers"] = label.readers;
+    return json;
+}
+
+void printSummary(const std::vector<LabelSummary>& labels, const LengthUnit& unit) {
+    for (const LabelSummary& label : labels) {
+        std::cout << '\n'
+                  << singleLine((label.readers.empty() ? "" : joined(label.readers, " and ") + ": ") +
+                                label.name)
+                  << ", over " << counted(label.cases, "case")
+                  << (label.missing > 0 ? std::format(", of which {} lack it on one side", label.missing)
+                                        : "")
+                  << '\n';
+        const auto line = [](const std::string& figure, const Spread& spread, double scale) {
+            if (std::isnan(spread.mean)) return;
+            std::cout << std::format(
+                "  {:<13} mean {:.3f}{}, worst {:.3f} in {}\n", figure, spread.mean / scale,
+                std::isnan(spread.deviation) ? "" : std::format(", SD {:.3f}", spread.deviation / scale),
+                spread.worst / scale, singleLine(spread.worstCase));
+        };
+        line("Dice", label.dice, 1);
+        line("Surface Dice", label.surfaceDice, 1);
+        line("HD95 " + std::string(unit.symbol), label.hd95, unit.millimetres);
+    }
+}
+
 void compare(const CompareOptions& options) {
-    for (const fs::path& path : {options.labels, options.reference}) {
+    const bool ofReaders = options.reference.empty();
+    if (ofReaders && isThere(options.labels) && !isFolder(options.labels))
+        throw InputError("There is no REFERENCE",
+                         "Give two files, two folders, or one work list that has readers");
+    for (const fs::path& path : {options.labels, ofReaders ? options.labels : options.reference}) {
         if (!isThere(path)) throw InputError(path, "There is no such file or folder", "Check the name");
     }
     const bool folders = isFolder(options.labels);
-    if (folders != isFolder(options.reference) || (folders && !options.image.path.empty()))
+    if ((!ofReaders && folders != isFolder(options.reference)) || (folders && !options.image.path.empty()))
         throw InputError("One is a folder and another is a file",
                          "Give two files, or two folders and no --image");
 
@@ -115,13 +156,17 @@ void compare(const CompareOptions& options) {
     Json json;
     FolderComparison all;
     if (folders) {
-        all = compareFolders(options.labels, options.reference, options.rule, warnings);
+        all = ofReaders ? compareReaders(options.labels, options.rule, warnings)
+                        : compareFolders(options.labels, options.reference, options.rule, warnings);
         json["tolerance_mm"] = options.rule.tolerance.value_or(all.cases[0].tolerance);
         for (const Comparison& one : all.cases) {
             json["cases"].push_back({{"name", one.name}});
             json["cases"].back().update(jsonOf(one));
             if (!one.error.empty()) json["cases"].back()["error"] = one.error;
         }
+        json["summary"] = Json::array();
+        for (const LabelSummary& label : summariseAgreement(all.cases))
+            json["summary"].push_back(jsonOf(label));
         json["without_reference"] = all.withoutReference;
         json["without_labels"] = all.withoutLabels;
     } else {
@@ -140,38 +185,21 @@ void compare(const CompareOptions& options) {
         std::cout << json.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
     } else {
         std::ranges::for_each(all.cases, print);
+        if (folders) printSummary(summariseAgreement(all.cases), all.cases[0].unit);
     }
     endWithPassedOver(all.passedOver);
 }
 
-void measure(const MeasureOptions& options) {
-    checkTableName(options.out);
-    if (!isFolder(options.folder))
-        throw InputError(options.folder, "This is no folder",
-                         "For one case, use convert LABELS --image STUDY --measure");
-    OutputGuard{.overwrite = options.overwrite}.check(options.out, Output::Other);
-    ListReader list(options.folder);
-    Warnings warnings = list.layout().warnings;
-    try {
-        writeTable(options.out, formatMeasurements(measureList(list, EachPart{options.objects},
-                                                               options.onlyDone, warnings)));
-    } catch (const Error&) {
-        printWarnings(warnings);
-        printWarnings(list.passedOver());
-        throw;
-    }
-    printWarnings(warnings);
-    endWithPassedOver(list.passedOver());
-}
-
 }  // namespace
 
-void addMeasuringCommands(CLI::App& program) {
+void addCompareCommand(CLI::App& program) {
     CLI::App& comparing = *program.add_subcommand(
         "compare", "Give Dice, surface Dice, HD95 and volumes of labels against a reference");
     const auto pair = std::make_shared<CompareOptions>();
     comparing.add_option("LABELS", pair->labels, "A label file, or a folder of them")->required();
-    comparing.add_option("REFERENCE", pair->reference, "The same; folders are matched by name")->required();
+    comparing.add_option(
+        "REFERENCE", pair->reference,
+        "The same; folders are matched by name. Without, each pair of a work list's readers is compared");
     comparing
         .add_option_function<std::string>(
             "--tolerance", [pair](const std::string& text) { pair->rule.tolerance = toleranceOf(text); },
@@ -185,16 +213,6 @@ void addMeasuringCommands(CLI::App& program) {
     pair->image.addFlagsTo(comparing);
     comparing.add_flag("--json", pair->json, "Print JSON");
     comparing.callback([pair] { compare(*pair); });
-
-    CLI::App& measuring =
-        *program.add_subcommand("measure", "Write one table of the labels of a whole work list");
-    const auto list = std::make_shared<MeasureOptions>();
-    measuring.add_option("FOLDER", list->folder, "Studies, with their labels")->required();
-    measuring.add_option("--out", list->out, "The .csv to write")->required();
-    measuring.add_flag("--objects", list->objects, "Give each connected part of a label a row of its own");
-    addOnlyDoneFlag(measuring, list->onlyDone);
-    addOverwriteFlag(measuring, list->overwrite);
-    measuring.callback([list] { measure(*list); });
 }
 
 }  // namespace limn::cli
