@@ -48,6 +48,7 @@ public:
              {"with", "A further image of the case; may be repeated.", "IMAGE"},
              {"labels", "Labels or class scores to start from.", "FILE"},
              {"scribbles", "Strokes to start from.", "FILE"},
+             {"reader", "Whose labels of a work list to open.", "NAME"},
              {"background", "The value of background strokes in that file (255).", "N"},
              {"series", "Which series of a DICOM study, from 1.", "N"},
              {"frame", "Which time point or channel, from 1.", "N"},
@@ -89,6 +90,8 @@ public:
             if (what != "time" && what != "channels") refuse("--frames takes time or channels");
             wanted.choice.framesAre = FramesAre{what == "time"};
         }
+        if (parser_.isSet("reader")) wanted.reader = parser_.value("reader").toStdString();
+        if (wanted.path.empty() && wanted.reader) refuse("--reader needs a folder");
         for (const QString& image : parser_.values("with")) wanted.with.push_back(toPath(image));
         if (wanted.path.empty() && !(wanted.labels.empty() && wanted.scribbles.empty())) {
             refuse("--labels and --scribbles need a study");

@@ -1,7 +1,7 @@
 // Shows that drawing and scrolling cost what the visible slices cost, and how long the GUI thread is
 // otherwise held, on a 512×512×600 CT with 20 labels; and what further images, layers and objects cost. Times
 // are the GUI thread's own CPU time, with the time on the clock in brackets: that includes waiting for
-// OpenGL. Usage: tests/widgets/with_display.sh build/bin/bench_window [time, for series in time alone]
+// OpenGL. Usage: tests/widgets/with_display.sh build/bin/bench_window [time|labels|planes, for those alone]
 
 #include <QApplication>
 #include <QElapsedTimer>
@@ -156,7 +156,7 @@ void measureImagesAndLayers(WindowDriver& user) {
 
 /// Balls on a lattice with so many along each axis, which fill the same share of the stack however many they
 /// are.
-void measureObjects(WindowDriver& user, const Size3& lattice) {
+LoadedStudy makeBalls(const Size3& lattice) {
     constexpr int kSlices = 160;
     LoadedStudy loaded = makeStudy(kSlices);
     const Size3 size = loaded.study.image->size();
@@ -174,6 +174,60 @@ void measureObjects(WindowDriver& user, const Size3& lattice) {
         if (squares < 0.14) ids[size.offsetOf(at)] = static_cast<Label>(lattice.offsetOf(cell) + 1);
     });
     loaded.work.labels = LabelVolume(size, ids);
+    return loaded;
+}
+
+/// From the request until the views are drawn and the 3D view has its surfaces.
+void measureLabels(WindowDriver& user, const Size3& lattice) {
+    {
+        const LoadedStudy loaded = makeBalls(lattice);
+        exportImage(user.file("balls.nii.gz"), loaded.study);
+        exportLabels(user.file("numbered.nii.gz"), loaded.study, loaded.work.labels, {});
+    }
+    std::vector<std::array<std::int64_t, 3>> runs;
+    for (int run = 0; run < 5; ++run) {
+        user.bench().cases().close();
+        QTest::qWait(500);
+        const std::int64_t before = heapBytesInUse();
+        QElapsedTimer clock;
+        clock.start();
+        user.open({.path = user.file("balls.nii.gz"), .labels = user.file("numbered.nii.gz")});
+        user.awaitDrawing();
+        const qint64 drawn = clock.elapsed();
+        user.waitFor("the surfaces", [&] {
+            return std::ssize(user.find<SurfaceView>().surfaces()) ==
+                   std::min<std::int64_t>(lattice.count(), 200);
+        });
+        const qint64 meshed = clock.elapsed();
+        QTest::qWait(1000);
+        runs.push_back({drawn, meshed, (heapBytesInUse() - before) / kMiB});
+    }
+    std::ranges::sort(runs);
+    std::cout << std::format("{} labels: drawn after {} ms, in 3D after {} ms, {} MiB; next label {}\n",
+                             lattice.count(), runs[2][0], runs[2][1], runs[2][2],
+                             medianCost([&](int) { user.trigger("nextLabel"); }));
+    measure(user, "    with those:");
+}
+
+void measurePlanes(WindowDriver& user) {
+    user.bench().cases().start(makeStudy(600));
+    user.waitFor("the surfaces", [&] { return user.find<SurfaceView>().surfaces().size() == kLabels; });
+    Scene& scene = user.scene();
+    scene.setCrosshair(scene.geometry().centre());
+    for (const std::string layout : {"four views", "axial alone"}) {
+        measure(user, "Straight, " + layout + ':');
+        scene.setTurn(Turn::of(scene.geometry(), scene.focus()).along({0.4, 0.3, 1}));
+        measure(user, "Oblique, " + layout + ':');
+        user.trigger("slabMaximum");
+        measure(user, std::format("The same, as a slab of {} mm:", scene.appearance().slab.thickness));
+        user.trigger("slabOff");
+        user.trigger("straighten");
+        user.press("M");
+    }
+}
+
+void measureObjects(WindowDriver& user, const Size3& lattice) {
+    LoadedStudy loaded = makeBalls(lattice);
     loaded.work.labelSet.addObjects("Cell");
     user.bench().cases().start(std::move(loaded));
     user.press("B");
@@ -240,8 +294,15 @@ void measureFrames(WindowDriver& user, int count) {
 
 void run(TimedApplication& application) {
     WindowDriver user({1366, 768});
-    for (const int frames : {30, 300}) measureFrames(user, frames);
-    if (QApplication::arguments().contains("time")) return;
+    const QString part = QApplication::arguments().value(1);
+    if (part.isEmpty() || part == "time") {
+        for (const int frames : {30, 300}) measureFrames(user, frames);
+    }
+    if (part.isEmpty() || part == "labels") {
+        for (const Size3& lattice : {Size3{5, 4, 1}, Size3{40, 25, 20}}) measureLabels(user, lattice);
+    }
+    if (part.isEmpty() || part == "planes") measurePlanes(user);
+    if (!part.isEmpty()) return;
     for (const std::int64_t slices : {60, 600}) {
         user.bench().cases().start(makeStudy(slices));
         user.waitFor("the surfaces", [&] { return user.find<SurfaceView>().surfaces().size() == kLabels; });

@@ -63,4 +63,10 @@ std::filesystem::path Actions::folder() const {
     return QDir::current().filesystemAbsolutePath();
 }
 
+void keepUpdated(Workbench& bench, QObject* context, const std::function<void()>& update) {
+    QObject::connect(&bench, &Workbench::sessionChanged, context, update);
+    QObject::connect(&bench, &Workbench::documentChanged, context, update);
+    update();
+}
+
 }  // namespace limn

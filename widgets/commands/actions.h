@@ -40,4 +40,7 @@ public:
     QWidget& window;
 };
 
+/// Calls `update` now, and whenever the document or the session changes.
+void keepUpdated(Workbench& bench, QObject* context, const std::function<void()>& update);
+
 }  // namespace limn

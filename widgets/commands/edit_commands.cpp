@@ -1,95 +1,40 @@
 #include "widgets/commands/edit_commands.h"
 
 #include <QActionGroup>
-#include <QColorDialog>
 
-#include "core/display/label_centre.h"
 #include "widgets/commands/menu_text.h"
 #include "widgets/common/text.h"
-#include "widgets/dialogs/question.h"
-#include "widgets/workbench/object_tools.h"
 
 namespace limn {
 namespace {
-
-/// Calls `update` now, and whenever the document or the session changes.
-void keepUpdated(Workbench& bench, QObject* context, const std::function<void()>& update) {
-    QObject::connect(&bench, &Workbench::sessionChanged, context, update);
-    QObject::connect(&bench, &Workbench::documentChanged, context, update);
-    update();
-}
 
 void nameStep(QAction* action, const QString& verb, const std::optional<std::string>& step) {
     action->setEnabled(step.has_value());
     action->setText(step ? verb + ' ' + asCaption(QString::fromStdString(*step)) : verb);
 }
 
-void editLabel(Document& document, Label id, const std::string& editName,
-               const std::function<void(LabelInfo&)>& edit) {
-    LabelSet labels = document.labelSet();
-    if (!labels.contains(id)) return;
-    LabelInfo label = labels.describe(id);
-    edit(label);
-    labels.put(label);
-    document.setLabelSet(editName, labels);
-}
-
-void recolour(const Actions& actions, Label id) {
-    if (actions.bench.document().labelSet().describe(id).objects) return;
-    const Colour now = actions.bench.document().labelSet().describe(id).colour;
-    auto* dialog = new QColorDialog(QColor(now.red, now.green, now.blue), &actions.window);
-    QObject::connect(dialog, &QColorDialog::colorSelected, dialog,
-                     [apply = actions.bench.forSession([id](Session& session, const QColor& colour) {
-                         editLabel(session.document(), id, "Recolour label", [&](LabelInfo& label) {
-                             label.colour = {static_cast<std::uint8_t>(colour.red()),
-                                             static_cast<std::uint8_t>(colour.green()),
-                                             static_cast<std::uint8_t>(colour.blue())};
-                         });
-                     })](const QColor& colour) mutable { apply(colour); });
-    showDialog(dialog);
-}
-
-void toggleLock(Workbench& bench, Label id) {
-    if (bench.document().labelSet().describe(id).locked) {
-        editLabel(bench.document(), id, "Unlock label", [](LabelInfo& label) { label.locked = false; });
-        return;
-    }
-    bench.whenSettled([&bench, id](const SettledWork&) {
-        editLabel(bench.document(), id, "Lock label", [](LabelInfo& label) { label.locked = true; });
-    });
-}
-
-void removeLabel(Workbench& bench, Label id) {
-    LabelSet labels = bench.document().labelSet();
-    const LabelInfo label = labels.describe(id);
-    const QString name = QString::fromStdString(label.name);
-    if (label.locked) {
-        bench.tell({Notice::Kind::Info, tr("%1 is locked. Unlock it to remove it.").arg(name)});
-        return;
-    }
-    labels.remove(id);
-    bench.document().setLabelSet("Remove label", labels);
-    bench.tell({Notice::Kind::Info, tr("%1 has been removed. Undo brings it back.").arg(name)});
-}
-
 }  // namespace
 
-EditActions addEditCommands(const Actions& actions, QMenu& menu) {
+EditActions addEditCommands(const Actions& actions, QMenu& menu, Toolbox& toolbox) {
     Workbench& bench = actions.bench;
     EditActions made{};
-    made.undo = actions.add(menu, {"undo", tr("Undo"), {"Ctrl+Z", "Z"}, "undo"},
-                            [&bench] { bench.document().undo(); });
+    made.undo = actions.add(menu, {"undo", tr("Undo"), {"Ctrl+Z", "Z"}, "undo"}, [&] {
+        bench.document().draft() ? toolbox.polygon().removeLastPoint() : bench.document().undo();
+    });
     made.redo = actions.add(menu, {"redo", tr("Redo"), {"Ctrl+Shift+Z", "Ctrl+Y", "Y"}, "redo"},
                             [&bench] { bench.document().redo(); });
     menu.addSeparator();
-    made.accept = actions.add(
-        menu,
-        {"accept",
-         tr("&Accept"),
-         {"Return", "Enter"},
-         "accept",
-         tr("Turn the live result into labels, and clear its strokes")},
-        [&bench] { bench.whenSettled([&bench](const SettledWork&) { bench.document().accept(); }); });
+    made.accept =
+        actions.add(menu,
+                    {"accept",
+                     tr("&Accept"),
+                     {"Return", "Enter"},
+                     "accept",
+                     tr("Turn the live result into labels, and clear its strokes")},
+                    [&bench] {
+                        if (bench.document().draft()) return bench.document().fillDraft();
+                        bench.whenSettled([&bench](const SettledWork&) { bench.document().accept(); });
+                    });
     QAction* clearStrokes = actions.add(menu, {"clearStrokes", tr("Clear All &Strokes"), {"Ctrl+Backspace"}},
                                         [&bench] { bench.document().clearStrokes(); });
     QAction* clearRegion =
@@ -100,10 +45,12 @@ EditActions addEditCommands(const Actions& actions, QMenu& menu) {
         });
     keepUpdated(bench, &menu, [=, &bench] {
         const Document* document = bench.session() ? &bench.document() : nullptr;
-        nameStep(made.undo, tr("&Undo"), document ? document->undoName() : std::nullopt);
-        nameStep(made.redo, tr("Re&do"), document ? document->redoName() : std::nullopt);
+        const bool drafts = document && document->draft();
+        nameStep(made.undo, tr("&Undo"),
+                 drafts ? "Last point" : (document ? document->undoName() : std::nullopt));
+        nameStep(made.redo, tr("Re&do"), document && !drafts ? document->redoName() : std::nullopt);
         clearStrokes->setEnabled(document && !document->scribbles().allZero());
-        made.accept->setEnabled(clearStrokes->isEnabled() ||
+        made.accept->setEnabled(clearStrokes->isEnabled() || drafts ||
                                 (document && document->work().state() == FrameState::Carried));
         clearRegion->setEnabled(document && document->settings().region);
     });
@@ -157,7 +104,17 @@ QList<QList<QAction*>> addToolCommands(const Actions& actions, QMenu& menu, Tool
            "lasso",
            tr("Label what you draw round, on one slice")}},
          {Tool::LassoCut,
-          {"lassoCut", tr("Lasso &Cut"), {"X", "7"}, "cut", tr("Clear what you draw round, on one slice")}},
+          {"lassoCut",
+           tr("Lasso &Cut"),
+           {"X", "7"},
+           "cut",
+           tr("Clear what you draw round: on one slice, or right through in the 3D view")}},
+         {Tool::Polygon,
+          {"polygon",
+           tr("Pol&ygon"),
+           {"Shift+B"},
+           "polygon",
+           tr("Click points, and drag them. Enter fills it, Ctrl+click removes a point, and Esc all")}},
          {Tool::Threshold,
           {"threshold",
            tr("&Threshold"),
@@ -180,6 +137,24 @@ QList<QList<QAction*>> addToolCommands(const Actions& actions, QMenu& menu, Tool
            tr("With any tool, hold Ctrl and drag")}},
          {Tool::Ruler,
           {"ruler", tr("R&uler"), {"Shift+R"}, "ruler", tr("Drag to measure. A click clears the rulers")}}},
+        {{Tool::PlaneCut,
+          {"planeCut",
+           tr("Cut with &a Plane"),
+           {"Ctrl+Shift+X"},
+           {},
+           tr("Drag a line in any view. The shaded side goes, on all slices")}}},
+        {{Tool::Turn,
+          {"turn",
+           tr("&Turn the Views"),
+           {"Shift+U"},
+           "turn",
+           tr("Drag round the crosshair, and the other two views turn with it")}},
+         {Tool::Align,
+          {"align",
+           tr("Align with Two &Points"),
+           {"Shift+J"},
+           {},
+           tr("Drag from one to the other, or click them on any slices")}}},
         {{Tool::Pick,
           {"pick",
            tr("Pic&k an Object"),
@@ -226,64 +201,6 @@ QList<QList<QAction*>> addToolCommands(const Actions& actions, QMenu& menu, Tool
     actions.add(menu, {"largerBrush", tr("Larger Brush"), {"+", "="}}, [&toolbox] { toolbox.stepBrush(1); });
     actions.add(menu, {"smallerBrush", tr("Smaller Brush"), {"-", "_"}},
                 [&toolbox] { toolbox.stepBrush(-1); });
-    return made;
-}
-
-LabelActions addLabelCommands(const Actions& actions, QMenu& menu, Toolbox& toolbox) {
-    Workbench& bench = actions.bench;
-    const Label& chosen = toolbox.options().label;
-    LabelActions made{};
-    made.add = actions.add(menu, {"addLabel", tr("&New Label"), {"Ctrl+N"}, "add"},
-                           [&toolbox] { toolbox.addLabel(); });
-    actions.add(menu, {"nextLabel", tr("Next Label"), {"W", ">", "."}}, [&toolbox] { toolbox.stepLabel(1); });
-    actions.add(menu, {"previousLabel", tr("Previous Label"), {"Q", "<", ","}},
-                [&toolbox] { toolbox.stepLabel(-1); });
-    menu.addSeparator();
-    made.rename =
-        actions.add(menu, {"renameLabel", tr("&Rename"), {"F2"}}, [] {});  // the list edits in place
-    made.recolour = actions.add(menu, {"recolourLabel", tr("&Colour…")}, [&] { recolour(actions, chosen); });
-    made.hide = actions.add(menu, {"hideLabel", tr("&Hide or Show"), {"H"}, "eye"}, [&] {
-        editLabel(bench.document(), chosen, "Hide or show label",
-                  [](LabelInfo& label) { label.visible = !label.visible; });
-    });
-    made.lock = actions.add(menu, {"lockLabel", tr("&Lock or Unlock"), {"Ctrl+L"}, "unlock"},
-                            [&] { toggleLock(bench, chosen); });
-    made.separate = actions.add(menu,
-                                {"separateLabel",
-                                 tr("Move to Another La&yer"),
-                                 {"Shift+L"},
-                                 {},
-                                 tr("So that it may overlap the labels of this one")},
-                                [&] {
-                                    bench.whenSettled([&bench, id = chosen](const SettledWork&) {
-                                        bench.document().moveToLayer(id, bench.document().roomFor(id));
-                                    });
-                                });
-    made.jump = actions.add(menu, {"jumpToLabel", tr("&Jump to Label"), {"F"}, "jump"}, [&] {
-        if (toolbox.choseObjects() && toolbox.subject() == kNoLabel) return stepObject(bench, 1);
-        const int layer = bench.document().labelSet().describe(chosen).layer;
-        if (const std::optional<Index3> voxel =
-                centreOfLabel(bench.document().shown()[layer], toolbox.subject())) {
-            bench.scene().setCrosshair(*voxel);
-        } else {
-            bench.tell({Notice::Kind::Info, tr("That label has no voxels yet.")});
-        }
-    });
-    made.afresh = actions.add(menu,
-                              {"startAfresh",
-                               tr("Start &Afresh"),
-                               {"Shift+Backspace"},
-                               {},
-                               tr("Empty this label, and keep the others as they are")},
-                              [&] { bench.document().startAfresh(chosen); });
-    made.remove = actions.add(menu, {"removeLabel", tr("Re&move Label"), {}, "remove"},
-                              [&] { removeLabel(bench, chosen); });
-    keepUpdated(bench, &menu, [=, &bench] {
-        for (QAction* action : {made.rename, made.recolour, made.hide, made.lock, made.separate, made.jump,
-                                made.afresh, made.remove}) {
-            action->setEnabled(bench.session() && !bench.document().labelSet().empty());
-        }
-    });
     return made;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "widgets/commands/actions.h"
-#include "widgets/panels/label_list.h"
+#include "widgets/workbench/toolbox.h"
 
 namespace limn {
 
@@ -9,11 +9,10 @@ struct EditActions {
     QAction *undo, *redo, *accept;
 };
 
-EditActions addEditCommands(const Actions& actions, QMenu& menu);
+EditActions addEditCommands(const Actions& actions, QMenu& menu, Toolbox& toolbox);
 
-/// Returns the tools in groups: prompts, strokes, direct edits, the rest, and those for objects.
+/// Returns the tools in groups: prompts, strokes, direct edits, aids, cuts, those that turn the views, and
+/// those for objects.
 QList<QList<QAction*>> addToolCommands(const Actions& actions, QMenu& menu, Toolbox& toolbox);
-
-LabelActions addLabelCommands(const Actions& actions, QMenu& menu, Toolbox& toolbox);
 
 }  // namespace limn

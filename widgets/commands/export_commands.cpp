@@ -54,7 +54,9 @@ void ExportCommands::report(const Path& file, const Warnings& warnings) const {
     bench_.warn(warnings);
 }
 
-void ExportCommands::exportLabels(const std::function<void()>& then) const {
+void ExportCommands::exportLabels(const std::function<void()>& then,
+                                  const std::optional<std::set<Label>>& only) const {
+    bench_.requireOwnLabelsOnShow();
     const Study& study = bench_.session()->study();
     std::vector<FileKind> kinds;
     std::ranges::copy_if(labelExportKinds(), std::back_inserter(kinds), [&](const FileKind& kind) {
@@ -64,15 +66,17 @@ void ExportCommands::exportLabels(const std::function<void()>& then) const {
     if (bench_.document().shown().count() > 1)
         std::ranges::stable_partition(kinds,
                                       [](const FileKind& kind) { return kind.extension == ".seg.nrrd"; });
-    const auto write = bench_.forSession([this, then](Session&, const Path& file) {
-        bench_.whenSettled([this, then, file](const SettledWork& settled) {
+    const auto write = bench_.forSession([this, then, only](Session&, const Path& file) {
+        bench_.whenSettled([this, then, only, file](const SettledWork& all) {
+            const SettledWork settled = only ? all.only(*only) : all;
             const auto go =
                 bench_.forSession([=, this](Session&) { bench_.cases().exportLabels(file, settled, then); });
             confirmCoarse(settled,
                           bench_.forSession([=, this](Session&) { confirmFlattening(file, settled, go); }));
         });
     });
-    actions_.chooseOutput(tr("Export Labels"), suggestion("_labels"), kinds, Output::Labels, write);
+    actions_.chooseOutput(only ? tr("Export the Selected Labels") : tr("Export Labels"),
+                          suggestion(only ? "_selected" : "_labels"), kinds, Output::Labels, write);
 }
 
 void ExportCommands::confirmCoarse(const SettledWork& settled, const std::function<void()>& then) const {

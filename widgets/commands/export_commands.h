@@ -11,8 +11,9 @@ public:
     ExportCommands(const Actions& actions, QMenu& menu);
 
     QAction* labelsAction() const { return labels_; }
-    /// Asks for a file. `then` is called once it has been written.
-    void exportLabels(const std::function<void()>& then = {}) const;
+    /// Asks for a file. `then` is called once it has been written. Without `only`, it has all labels.
+    void exportLabels(const std::function<void()>& then = {},
+                      const std::optional<std::set<Label>>& only = {}) const;
 
 private:
     void confirmCoarse(const SettledWork& settled, const std::function<void()>& then) const;

@@ -36,6 +36,7 @@ ImportCommands::ImportCommands(const Actions& actions, QMenu& menu)
     const auto add = [&](const Command& command, const QString& filter, auto open) {
         actions.add(menu, command,
                     [this, &actions, title = QString(command.text).remove('&').remove("…"), filter, open] {
+                        if (open != &ImportCommands::openLabelTable) bench_.cases().requireSight();
                         chooseFileToOpen(
                             actions.window, title, actions.folder(), filter,
                             bench_.forSession([this, open](Session&, const std::filesystem::path& file) {

@@ -125,10 +125,6 @@ ObjectActions addObjectCommands(const Actions& actions, QMenu& menu, Toolbox& to
                             [&] { stepObject(bench, 1); });
     made.previous = actions.add(menu, {"previousObject", tr("Previous Object"), {"Shift+Q"}, "case-previous"},
                                 [&] { stepObject(bench, -1); });
-    made.alone = actions.add(menu, {"objectAlone", tr("Show the Picked &Alone"), {"Shift+H"}, "eye"},
-                             [&] { scene.adjust(&Appearance::alone, !scene.appearance().alone); });
-    made.alone->setCheckable(true);
-    made.alone->setIconVisibleInMenu(false);
     QAction* merge =
         actions.add(menu, {"mergeObjects", tr("&Merge the Picked"), {"Ctrl+M"}}, [&] { mergePicked(bench); });
     made.remove = actions.add(menu, {"deleteObjects", tr("&Delete the Picked"), {"Del"}, "remove"},
@@ -145,14 +141,12 @@ ObjectActions addObjectCommands(const Actions& actions, QMenu& menu, Toolbox& to
 
     const auto follow = [=, &bench, &scene, &toolbox] {
         const bool any = bench.session() && bench.document().labelSet().objects();
-        for (QAction* action : {made.next, made.previous, made.alone, made.learn}) action->setEnabled(any);
+        for (QAction* action : {made.next, made.previous, made.learn}) action->setEnabled(any);
         parts->setEnabled(bench.session() && toolbox.options().label != kNoLabel && !toolbox.choseObjects());
-        made.alone->setChecked(scene.appearance().alone);
         made.remove->setEnabled(any && !scene.selection().empty());
         merge->setEnabled(any && scene.selection().size() > 1);
     };
     QObject::connect(&toolbox, &Toolbox::changed, &menu, follow);
-    QObject::connect(&scene, &Scene::appearanceChanged, &menu, follow);
     QObject::connect(&bench, &Workbench::sessionChanged, &menu, [follow, learning] {
         learning->cancel();
         follow();

@@ -6,7 +6,7 @@
 namespace limn {
 
 struct ObjectActions {
-    QAction *start, *previous, *next, *alone, *remove, *learn;
+    QAction *start, *previous, *next, *remove, *learn;
 };
 
 ObjectActions addObjectCommands(const Actions& actions, QMenu& menu, Toolbox& toolbox);

@@ -30,6 +30,7 @@ QString topicOf(const Recoverable& found) {
 StudyCommands::StudyCommands(const Actions& actions, QMenu& menu) : actions_(actions), bench_(actions.bench) {
     connect(&bench_, &Workbench::opened, this, &StudyCommands::greet);
     connect(&bench_, &Workbench::seriesNeeded, this, &StudyCommands::askForSeries);
+    connect(&bench_, &Workbench::readerNeeded, this, &StudyCommands::askForReader);
     const auto openPath = [this](const Path& path) { open({path}); };
     waysToStart_ << actions.add(
         menu,
@@ -96,6 +97,19 @@ void StudyCommands::open(const OpenRequest& request) {
     });
 }
 
+void StudyCommands::askForReader(const OpenRequest& request, const std::vector<Reader>& readers) {
+    chooseReader(actions_.window, readers, request.reader,
+                 [this, list = request.path](const Reader& reader) { bench_.cases().openAs(list, reader); });
+}
+
+void StudyCommands::changeReader() {
+    const FolderLayout& layout = bench_.cases().walker().list()->layout();
+    bench_.cases().load(
+        "Looking for readers", [folder = layout.folder](const Progress&) { return readersOf(folder); },
+        [this, request = OpenRequest{.path = layout.folder, .reader = layout.reader.name}](
+            const std::vector<Reader>& readers) { askForReader(request, readers); });
+}
+
 void StudyCommands::askForSeries(const OpenRequest& request) {
     bench_.cases().load(
         "Listing the series",
@@ -158,7 +172,9 @@ void StudyCommands::editSpacing() {
 
 void StudyCommands::offerRecovery(const std::optional<WorkOrigin>& of, bool sayIfNone) {
     const auto offer = [this](const Recoverable& found) {
-        const QString name = QString::fromStdString(found.origin.name);
+        const std::string& reader = found.origin.ticket.reader;
+        const QString name =
+            QString::fromStdString(found.origin.name + (reader.empty() ? "" : " by " + reader));
         const QDateTime when =
             QDateTime::fromSecsSinceEpoch(std::chrono::system_clock::to_time_t(found.lastEdit));
         const auto confirmDiscard = [this, found, name] {
@@ -182,7 +198,10 @@ void StudyCommands::offerRecovery(const std::optional<WorkOrigin>& of, bool sayI
             for (const Recoverable& found : std::views::reverse(all)) {
                 const bool sameList =
                     of && !of->ticket.folder.empty() && found.origin.ticket.folder == of->ticket.folder;
-                if (!of || sameList || found.belongsTo(*of)) offer(found);
+                // A reader is not offered another's work.
+                if (!of ||
+                    (found.origin.ticket.reader == of->ticket.reader && (sameList || found.belongsTo(*of))))
+                    offer(found);
             }
         });
 }
@@ -193,7 +212,8 @@ void StudyCommands::recoverWork(const Recoverable& found, const Path& movedTo) {
             Recovered result{std::make_shared<LoadedStudy>(recover(found, movedTo, progress))};
             const Path& folder = result.study->origin.ticket.folder;
             if (std::error_code ignored; std::filesystem::is_directory(folder, ignored)) {
-                result.list = std::make_shared<WorkList>(FolderLayout::read(folder, {progress.stop}));
+                result.list = std::make_shared<WorkList>(
+                    FolderLayout::readAs(folder, result.study->origin.ticket.reader, {progress.stop}));
             }
             return result;
         } catch (const StudyMoved& moved) {

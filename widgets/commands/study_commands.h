@@ -18,6 +18,8 @@ public:
 
     void open(const OpenRequest& request);
     void openSample();
+    /// Needs a work list. Asks who is labelling it from now on.
+    void changeReader();
     /// Offers the work that earlier runs left behind: all of it, or that of one study and its work list.
     void offerRecovery(const std::optional<WorkOrigin>& of = {}, bool sayIfNone = false);
 
@@ -27,6 +29,7 @@ Q_SIGNALS:
 
 private:
     void greet(const Opening& opening);
+    void askForReader(const OpenRequest& request, const std::vector<Reader>& readers);
     void askForSeries(const OpenRequest& request);
     void recoverWork(const Recoverable& found, const std::filesystem::path& movedTo);
     void editSpacing();

@@ -83,12 +83,13 @@ ViewActions addViewCommands(const Actions& actions, QMenu& menu, ViewGrid& views
     const auto zoom = [&scene, &views](double factor) {
         return [&scene, &views, factor] {
             SliceView& view = views.activeSlice();
-            view.zoom(factor, view.viewport()->toPixel(GridPoint::of(scene.crosshair())));
+            view.zoom(factor, view.viewport()->toPixel(scene.focus()));
         };
     };
 
     ViewActions made;
     made.windows = addWindows(actions, *menu.addMenu(tr("&Window")));
+    made.planes = menu.addMenu(tr("&Planes and Slabs"));
     made.overlay = addToggle(
         actions, menu, {"overlay", tr("&Labels and Strokes"), {"G", "S"}, "eye", tr("Show or hide them")},
         &Appearance::overlay);
@@ -106,6 +107,13 @@ ViewActions addViewCommands(const Actions& actions, QMenu& menu, ViewGrid& views
     menu.addSeparator();
     addToggle(actions, menu, {"showCrosshair", tr("Show the &Crosshair"), {"Shift+C"}},
               &Appearance::crosshair);
+    addToggle(actions, menu,
+              {"ghost",
+               tr("&Ghost of the Neighbouring Slice"),
+               {"Shift+G"},
+               {},
+               tr("The chosen label's outline on the slice that you came from")},
+              &Appearance::ghost);
     addToggle(actions, menu, {"interpolate", tr("&Smooth the Image"), {"I"}}, &Appearance::interpolate);
     addToggle(actions, menu, {"seeThrough", tr("See Through the Su&rfaces"), {"T"}}, &Appearance::seeThrough);
     addToggle(actions, menu, {"volumeRendering", tr("&Volume Rendering"), {"Shift+V"}},

@@ -9,6 +9,8 @@ struct ViewActions {
     /// The automatic window, then the presets.
     QList<QAction*> windows;
     QAction *overlay, *doubt;
+    /// Empty as yet.
+    QMenu* planes;
 };
 
 ViewActions addViewCommands(const Actions& actions, QMenu& menu, ViewGrid& views);

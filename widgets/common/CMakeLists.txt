@@ -1,4 +1,5 @@
-limn_library(widgets_common SOURCES figure_table.cpp task_runner.cpp theme.cpp PUBLIC limn_base Qt6::Widgets)
+limn_library(widgets_common SOURCES figure_table.cpp label_choice.cpp task_runner.cpp theme.cpp
+             PUBLIC limn_volume Qt6::Widgets)
 set_target_properties(limn_widgets_common PROPERTIES AUTOMOC ON)
 
 set(resources "${PROJECT_SOURCE_DIR}/resources")

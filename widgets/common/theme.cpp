@@ -6,15 +6,29 @@
 #include <QPainter>
 #include <QPalette>
 #include <QProxyStyle>
+#include <map>
 
 namespace limn {
 namespace {
 
-/// Fusion greys a disabled icon, which leaves our grey ones as they were.
-class FadingStyle : public QProxyStyle {
+/// Fusion, with icons that suit a dark ground.
+class DarkStyle : public QProxyStyle {
 public:
-    FadingStyle() : QProxyStyle("Fusion") {}
+    DarkStyle() : QProxyStyle("Fusion") {}
 
+    /// Those of the file dialog are black.
+    QIcon standardIcon(StandardPixmap which, const QStyleOption* option,
+                       const QWidget* widget) const override {
+        static const std::map<StandardPixmap, const char*> kOurs{
+            {SP_ArrowBack, "chevron-left"},        {SP_ArrowForward, "chevron-right"},
+            {SP_FileDialogToParent, "chevron-up"}, {SP_FileDialogNewFolder, "add"},
+            {SP_FileDialogListView, "sort"},       {SP_FileDialogDetailedView, "table"},
+            {SP_LineEditClearButton, "close"}};
+        return kOurs.contains(which) ? icon(kOurs.at(which))
+                                     : QProxyStyle::standardIcon(which, option, widget);
+    }
+
+    /// Fusion greys a disabled icon, which leaves our grey ones as they were.
     QPixmap generatedIconPixmap(QIcon::Mode mode, const QPixmap& pixmap,
                                 const QStyleOption* option) const override {
         if (mode != QIcon::Disabled) return QProxyStyle::generatedIconPixmap(mode, pixmap, option);
@@ -29,7 +43,7 @@ public:
 }  // namespace
 
 void applyTheme() {
-    QApplication::setStyle(new FadingStyle);
+    QApplication::setStyle(new DarkStyle);
 
     QPalette palette(colours::kBorder, colours::kPanel);
     palette.setColor(QPalette::Base, colours::kBase);

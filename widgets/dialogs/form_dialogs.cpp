@@ -2,13 +2,8 @@
 
 #include <QCheckBox>
 #include <QComboBox>
-#include <QDialog>
-#include <QDialogButtonBox>
-#include <QFormLayout>
-#include <QLabel>
 #include <QLineEdit>
 #include <QListWidget>
-#include <QPushButton>
 #include <QSpinBox>
 
 #include "core/display/units.h"
@@ -16,72 +11,10 @@
 #include "widgets/common/text.h"
 #include "widgets/common/theme.h"
 #include "widgets/dialogs/file_dialogs.h"
-#include "widgets/dialogs/question.h"
+#include "widgets/dialogs/form_dialog.h"
 
 namespace limn {
 namespace {
-
-QLabel* paragraph(const QString& text) {
-    auto* label = new QLabel(text);
-    label->setTextFormat(Qt::PlainText);
-    label->setWordWrap(true);
-    label->setTextInteractionFlags(Qt::TextSelectableByMouse);
-    return label;
-}
-
-class FormDialog : public QDialog {
-public:
-    FormDialog(QWidget& window, const QString& title) : QDialog(&window), rows(new QFormLayout(this)) {
-        setWindowTitle(title);
-        setMinimumWidth(460);
-        rows->setContentsMargins(16, 16, 16, 14);
-        rows->setSpacing(9);
-    }
-
-    template <typename Field>
-    Field* addField(const QString& name, Field* field) {
-        field->setAccessibleName(name);
-        rows->addRow(name, field);
-        return field;
-    }
-
-    void addNote(const QString& text) const {
-        QLabel* note = paragraph(text);
-        note->setProperty("quiet", true);
-        rows->addRow(note);
-    }
-
-    /// Adds the buttons, and shows the dialog.
-    void offer(const QString& verb, std::function<void()> confirm) {
-        confirm_ = std::move(confirm);
-        problem_->setStyleSheet("color: " + colours::kWarning.name());
-        rows->addRow(problem_);
-        problem_->hide();
-        auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
-        rows->addRow(buttons);
-        buttons->addButton(verb, QDialogButtonBox::AcceptRole)->setDefault(true);
-        connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
-        connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
-        showDialog(this);
-    }
-
-    void accept() override {
-        try {
-            confirm_();
-            QDialog::accept();
-        } catch (const Error& error) {
-            problem_->setText(QString::fromUtf8(error.what()));
-            problem_->show();
-            adjustSize();
-        }
-    }
-
-    QFormLayout* rows;
-
-private:
-    QLabel* problem_ = paragraph({});
-    std::function<void()> confirm_;
-};
 
 QIcon iconOf(const Thumbnail& thumbnail) {
     if (thumbnail.pixels.empty()) return icon("sample");
@@ -219,6 +152,55 @@ void chooseOwnModel(QWidget& window, const QString& now, const std::function<voi
     dialog->offer(QDialog::tr("Apply"), [=] { chosen(command->text().trimmed()); });
 }
 
+void chooseReader(QWidget& window, const std::vector<Reader>& readers, const std::optional<std::string>& now,
+                  const std::function<void(const Reader&)>& chosen) {
+    auto* dialog = new FormDialog(window, QDialog::tr("Who Is Labelling?"));
+    auto* list = new QListWidget;
+    list->setAccessibleName(QDialog::tr("Readers"));
+    list->addItem(QDialog::tr("The list's own labels, also for review and consensus"));
+    for (const Reader& reader : readers) list->addItem(QString::fromStdString(reader.name));
+    list->addItem(QDialog::tr("A new reader"));
+    dialog->rows->addRow(list);
+    auto* name = dialog->addField(QDialog::tr("Reader's name"), new QLineEdit);
+    auto* blind = new QCheckBox(QDialog::tr("Blind to the others' labels, and to proposals"));
+    dialog->rows->addRow(blind);
+    dialog->addNote(
+        QDialog::tr("Each reader has their own labels for every case, and all share the labels' names."));
+    const auto isNew = [list] { return list->currentRow() == list->count() - 1; };
+    QObject::connect(list, &QListWidget::currentRowChanged, dialog, [=](int row) {
+        dialog->rows->setRowVisible(name, isNew());
+        dialog->rows->setRowVisible(blind, row > 0);
+        blind->setChecked(row > 0 && (isNew() || readers[row - 1].blind));
+    });
+    for (QWidget* field : std::initializer_list<QWidget*>{name, blind})
+        dialog->rows->setRowVisible(field, false);
+    if (now) {
+        const auto known = std::ranges::find(readers, *now, &Reader::name);
+        if (known == readers.end()) name->setText(QString::fromStdString(*now));
+        list->setCurrentRow(now->empty() && !readers.empty() ? 0
+                                                             : static_cast<int>(known - readers.begin()) + 1);
+    }
+    QObject::connect(list, &QListWidget::itemDoubleClicked, dialog, &QDialog::accept);
+    dialog->offer(QDialog::tr("Open"), [=] {
+        // With none chosen beforehand, a hasty Enter shows a blind reader nothing.
+        if (list->selectedItems().empty()) throw InputError("Nobody is chosen", "Choose a row");
+        const int row = list->currentRow();
+        const Reader reader =
+            row == 0 ? Reader()
+                     : Reader{isNew() ? name->text().simplified().toStdString() : readers[row - 1].name,
+                              blind->isChecked()};
+        if (isNew()) checkReaderName(reader.name);
+        const auto isNamesake = [&](const Reader& other) {
+            return QString::fromStdString(other.name)
+                       .compare(name->text().simplified(), Qt::CaseInsensitive) == 0;
+        };
+        if (isNew() && std::ranges::any_of(readers, isNamesake))
+            throw InputError("The list has a reader of that name", "Choose their row, or another name");
+        chosen(reader);
+    });
+    if (isNew()) name->setFocus();
+}
+
 void chooseDataset(QWidget& window, const std::filesystem::path& folder, bool offerOpenCase,
                    const std::function<void(const DatasetRequest&, OnlyDone)>& chosen) {
     auto* dialog = new FormDialog(window, QDialog::tr("Export a Data Set"));
@@ -232,13 +214,17 @@ void chooseDataset(QWidget& window, const std::filesystem::path& folder, bool of
     auto* parent = addFolderField(*dialog, QDialog::tr("Write into"), folder.parent_path());
     auto* name =
         dialog->addField(QDialog::tr("Name"), new QLineEdit("Dataset101_" + toText(folder.filename())));
+    auto* channels = dialog->addField(QDialog::tr("Channels"), new QLineEdit);
+    channels->setPlaceholderText(QDialog::tr("The images' own names, or as in CT, PET"));
+    channels->setToolTip(QDialog::tr(
+        "A name for each image of a case, in their order. nnU-Net treats one called CT as a CT."));
     auto* unfinished = new QCheckBox(QDialog::tr("Include flagged and unfinished cases"));
     dialog->rows->addRow(QString(), unfinished);
     dialog->addNote(
         QDialog::tr("Cases that are done or came with labels are for training, and new ones for testing.  "
                     "Every case is checked before anything is written."));
     const auto showScope = [rows = dialog->rows](int index) {
-        for (const int row : {1, 5, 6})
+        for (const int row : {1, 6, 7})
             rows->setRowVisible(row, index == 1);  // the folder, its check box and the note
     };
     QObject::connect(scope, &QComboBox::currentIndexChanged, dialog, showScope);
@@ -251,7 +237,8 @@ void chooseDataset(QWidget& window, const std::filesystem::path& folder, bool of
         }
         chosen({.folder = scope->currentIndex() == 1 ? toPath(from->text()) : std::filesystem::path(),
                 .out = toPath(parent->text()) / toPath(name->text()),
-                .format = format->currentIndex() == 0 ? DatasetFormat::NnUnet : DatasetFormat::Decathlon},
+                .format = format->currentIndex() == 0 ? DatasetFormat::NnUnet : DatasetFormat::Decathlon,
+                .channel = channels->text().trimmed().toStdString()},
                OnlyDone{!unfinished->isChecked()});
     });
 }

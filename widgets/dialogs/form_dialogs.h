@@ -26,6 +26,10 @@ void chooseCompute(QWidget& window, const ComputeChoice& now,
 /// `chosen` is passed the command, which is empty for none.
 void chooseOwnModel(QWidget& window, const QString& now, const std::function<void(const QString&)>& chosen);
 
+/// `now` is the name to start on. One that none of the readers has is offered as a new reader's.
+void chooseReader(QWidget& window, const std::vector<Reader>& readers, const std::optional<std::string>& now,
+                  const std::function<void(const Reader&)>& chosen);
+
 /// The request has no cases and no labels. It has no folder if the user chose the open case alone.
 void chooseDataset(QWidget& window, const std::filesystem::path& folder, bool offerOpenCase,
                    const std::function<void(const DatasetRequest&, OnlyDone)>& chosen);

@@ -1,17 +1,16 @@
 #include "widgets/finishing/finishing_panel.h"
 
 #include <QAction>
-#include <QComboBox>
-#include <QDoubleSpinBox>
 #include <QGridLayout>
 #include <QLabel>
 #include <QPushButton>
 #include <algorithm>
 
-#include "core/display/units.h"
-#include "core/edit/brush.h"
+#include <QSpinBox>
 #include "core/edit/finishing_rules.h"
+#include "widgets/common/label_choice.h"
 #include "widgets/common/text.h"
+#include "widgets/finishing/distance_fields.h"
 
 namespace limn {
 namespace {
@@ -34,11 +33,11 @@ FinishingPanel::FinishingPanel(TaskRunner& tasks, QWidget* parent)
     : QWidget(parent),
       tasks_(tasks),
       subject_(new QLabel(this)),
-      distance_(makeField<QDoubleSpinBox>(this, "distance", tr("Distance to grow, shrink or smooth by"))),
+      distance_(new DistanceFields(this)),
       islandSize_(makeField<QSpinBox>(this, "islandSize", tr("Smallest island to keep"))),
-      mergeInto_(makeField<QComboBox>(this, "mergeInto", tr("Label to merge into"))),
-      combineWith_(
-          makeField<QComboBox>(this, "combineWith", tr("Label to unite with, intersect with or subtract"))) {
+      mergeInto_(makeField<LabelChoice>(this, "mergeInto", tr("Label to merge into"))),
+      combineWith_(makeField<LabelChoice>(this, "combineWith",
+                                          tr("Label to unite with, intersect with or subtract"))) {
     setAccessibleName(tr("Finishing tools"));
     subject_->setProperty("quiet", true);
     subject_->setTextFormat(Qt::PlainText);
@@ -53,7 +52,7 @@ FinishingPanel::FinishingPanel(TaskRunner& tasks, QWidget* parent)
         };
     };
     const auto byDistance = [=, this](auto tool) {
-        return [=, this](Aim&) { return given(tool, distance_->value() * lengthUnit_); };
+        return [=, this](Aim&) { return given(tool, distance_->distances()); };
     };
     auto* grid = new QGridLayout(this);
     grid->addWidget(subject_, 0, 0, 1, 2);
@@ -82,21 +81,17 @@ FinishingPanel::FinishingPanel(TaskRunner& tasks, QWidget* parent)
         addTool("shrink", tr("Shrink"), tr("Shrink the label by the distance given"), byDistance(shrink)));
     byDistanceRow->addWidget(addTool("smooth", tr("Smooth"),
                                      tr("Round off bumps and dents of about the distance given"),
-                                     byDistance(smooth)));
+                                     [=, this](Aim&) { return given(smooth, distance_->distance()); }));
     byDistanceRow->addWidget(
         addTool("margin", tr("Margin"),
                 tr("Make a new label in a layer of its own: this one, grown by the distance given"),
                 [this](Aim& aim) { return aimAtMargin(aim); }));
     grid->addLayout(byDistanceRow, 4, 0, 1, 2);
-    auto* by = new QLabel(tr("by a distance of"), this);
-    by->setBuddy(distance_);
-    grid->addWidget(by, 5, 0, Qt::AlignRight);
-    grid->addWidget(distance_, 5, 1);
+    grid->addWidget(distance_, 5, 0, 1, 2);
 
     grid->addWidget(
-        addTool(
-            "merge", tr("Merge into"), tr("Give all of the label's voxels to another label of its layer"),
-            [=, this](Aim&) { return given(merge, static_cast<Label>(mergeInto_->currentData().toInt())); }),
+        addTool("merge", tr("Merge into"), tr("Give all of the label's voxels to another label of its layer"),
+                [=, this](Aim&) { return given(merge, mergeInto_->label()); }),
         6, 0);
     merge_ = actions_.back();
     grid->addWidget(mergeInto_, 6, 1);
@@ -137,7 +132,7 @@ void FinishingPanel::setSession(Session* session) {
         subscription_ = session->document().subscribe([this](const Change& change) {
             if (change.labelSet) listOtherLabels();
         });
-        fitDistanceTo(session->study());
+        distance_->fitTo(session->study());
     }
     setBusy(false);
     listOtherLabels();
@@ -166,17 +161,15 @@ QWidget* FinishingPanel::addTool(const QString& name, const QString& text, const
 
 FinishingPanel::Tool FinishingPanel::aimAtMargin(Aim& aim) const {
     const LabelInfo& made = aim.made.emplace(
-        marginLabelOf(session_->document().labelSet(), aim.label,
-                      (QString::number(distance_->value()) + distance_->suffix()).toStdString()));
-    return [id = made.id, distance = distance_->value() * lengthUnit_](const FinishingTarget& target,
-                                                                       const Progress& progress) {
+        marginLabelOf(session_->document().labelSet(), aim.label, distance_->text().toStdString()));
+    return [id = made.id, distance = distance_->distances()](const FinishingTarget& target,
+                                                             const Progress& progress) {
         return margin(target, distance, id, progress);
     };
 }
 
 FinishingPanel::Tool FinishingPanel::aimAtCombination(const Aim& aim, Combination how) const {
-    const LabelVolume voxels = voxelsToCombine(session_->document(), aim.label,
-                                               static_cast<Label>(combineWith_->currentData().toInt()), how);
+    const LabelVolume voxels = voxelsToCombine(session_->document(), aim.label, combineWith_->label(), how);
     return [how, voxels](const FinishingTarget& target, const Progress& progress) {
         return combine(target, how, voxels, progress);
     };
@@ -242,34 +235,11 @@ void FinishingPanel::apply(const Aim& aim, std::uint64_t edit, const LabelVolume
     }
 }
 
-void FinishingPanel::fitDistanceTo(const Study& study) {
-    const LengthUnit unit = unitFor(study.geometry(), study.spacingKnown);
-    const double voxel = BrushSizes(study.geometry()).smallest;
-
-    const double chosen = distance_->value() * lengthUnit_;
-
-    lengthUnit_ = unit.millimetres;
-    const double step = roundLengthBelow(voxel / lengthUnit_);
-    distance_->setSuffix(' ' + QString::fromUtf8(unit.symbol));
-    distance_->setDecimals(step < 0.1 ? 3 : (step < 1 ? 2 : 1));
-    distance_->setRange(step / 2, 500 * step);
-    distance_->setSingleStep(step);
-    distance_->setValue(suitsVoxels(chosen, study.geometry())
-                            ? chosen / lengthUnit_
-                            : std::ceil(2 * voxel / lengthUnit_ / step) * step);
-}
-
 void FinishingPanel::listOtherLabels() {
-    const QVariant chosen = mergeInto_->currentData(), partner = combineWith_->currentData();
-    mergeInto_->clear();
-    combineWith_->clear();
-    for (const LabelInfo& other : session_ ? session_->document().labelSet() : LabelSet()) {
-        if (other.id != label_) combineWith_->addItem(QString::fromStdString(other.name), int{other.id});
-        if (canMergeInto(session_->document().labelSet(), label_, other))
-            mergeInto_->addItem(QString::fromStdString(other.name), int{other.id});
-    }
-    mergeInto_->setCurrentIndex(std::max(mergeInto_->findData(chosen), 0));
-    combineWith_->setCurrentIndex(std::max(combineWith_->findData(partner), 0));
+    const LabelSet labels = session_ ? session_->document().labelSet() : LabelSet();
+    const LabelInfo own = labels.describe(label_);
+    combineWith_->display(labels, [&](const LabelInfo& other) { return other.id != label_; });
+    mergeInto_->display(labels, [&](const LabelInfo& other) { return canMergeInto(own, other); });
     enableTools();
 }
 

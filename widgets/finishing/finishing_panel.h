@@ -6,12 +6,13 @@
 #include "core/session/session.h"
 #include "widgets/common/task_runner.h"
 
-class QComboBox;
-class QDoubleSpinBox;
 class QLabel;
 class QSpinBox;
 
 namespace limn {
+
+class DistanceFields;
+class LabelChoice;
 
 /// The finishing tools, for the current label. They run in the background on what is on screen.
 class FinishingPanel : public QWidget {
@@ -48,7 +49,6 @@ private:
     void run(Aim aim, const std::function<Tool(Aim&)>& makeTool);
     void apply(const Aim& aim, std::uint64_t edit, const LabelVolume& labels);
     void addMargin(const Aim& aim, const LabelVolume& labels);
-    void fitDistanceTo(const Study& study);
     void listOtherLabels();
     void setBusy(bool busy);
     void enableTools();
@@ -62,15 +62,13 @@ private:
     Job visit_;
     Job task_;
     bool started_ = false;
-    /// The unit of `distance_`, in millimetres.
-    double lengthUnit_ = 1;
 
     QList<QAction*> actions_;
     QAction* merge_;
     QLabel* subject_;
-    QDoubleSpinBox* distance_;
+    DistanceFields* distance_;
     QSpinBox* islandSize_;
-    QComboBox *mergeInto_, *combineWith_;
+    LabelChoice *mergeInto_, *combineWith_;
 };
 
 }  // namespace limn

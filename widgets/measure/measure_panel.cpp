@@ -21,7 +21,7 @@ constexpr int kDelayMilliseconds = 200;
 constexpr FileKind kCsv[] = {{"Table", ".csv"}};
 enum Column : std::uint8_t { Name, Voxels, Volume, Diameter, Centre, FirstValue };
 
-enum class Figure : std::uint8_t { Mean, Greatest, Peak, Glycolysis };
+enum class Figure : std::uint8_t { Mean, Greatest, Peak, Glycolysis, D95, Covered };
 
 QString nameOf(const MeasurementTable& table, const Measurement& row) {
     const QString name = QString::fromStdString(table.names.describe(row.id).name);
@@ -150,6 +150,10 @@ void MeasurePanel::display(const std::shared_ptr<const Tables>& tables) {
         headings << (name.isEmpty() ? tr("Mean") : name + tr("mean"))
                  << (name.isEmpty() ? tr("Max") : name + tr("max"));
         figures.insert(figures.end(), {{number, Figure::Mean}, {number, Figure::Greatest}});
+        if (image.isDose) {
+            headings << tr("D95") << tr("In dose grid %");
+            figures.insert(figures.end(), {{number, Figure::D95}, {number, Figure::Covered}});
+        }
         if (!image.suvFactor) continue;
         headings << name + tr("peak") << own + tr("TLG g");
         figures.insert(figures.end(), {{number, Figure::Peak}, {number, Figure::Glycolysis}});
@@ -176,8 +180,8 @@ void MeasurePanel::display(const std::shared_ptr<const Tables>& tables) {
         if (column == Centre) return QStringList{along(0), along(1), along(2)}.join(", ");
         const auto [image, figure] = figures[column - FirstValue];
         const ValueSummary values = table->valuesOf(row, image);
-        return std::array{values.mean, values.greatest, values.peak,
-                          table->glycolysisOf(row, values)}[static_cast<int>(figure)];
+        return std::array{values.mean, values.greatest,     values.peak, table->glycolysisOf(row, values),
+                          values.d95,  100 * values.covered}[static_cast<int>(figure)];
     };
     plot_->display(tables);
     {
@@ -256,13 +260,14 @@ void MeasurePanel::exportCase() {
 }
 
 void MeasurePanel::exportList() {
-    const std::filesystem::path folder = bench_.session()->origin().ticket.folder;
+    const CaseTicket ticket = bench_.session()->origin().ticket;
     actions_.chooseOutput(
-        tr("Export All Cases' Measurements"), folder.string() + "_measurements", kCsv, Output::Other,
-        [this, folder](const std::filesystem::path& file) {
-            bench_.cases().walker().saveThen([this, folder, file] {
-                write(file, [folder, parts = eachPart()](Warnings& warnings, const Progress& progress) {
-                    ListReader list(folder, {progress.stop});
+        tr("Export All Cases' Measurements"), ticket.folder.string() + "_measurements", kCsv, Output::Other,
+        [this, ticket](const std::filesystem::path& file) {
+            bench_.cases().walker().saveThen([this, ticket, file] {
+                write(file, [ticket, parts = eachPart()](Warnings& warnings, const Progress& progress) {
+                    ListReader list(FolderLayout::readAs(ticket.folder, ticket.reader, {progress.stop}),
+                                    {progress.stop});
                     std::vector<MeasurementTable> tables =
                         measureList(list, parts, OnlyDone::Yes, warnings, progress);
                     warnings.insert(warnings.end(), list.passedOver().begin(), list.passedOver().end());

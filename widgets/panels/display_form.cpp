@@ -1,9 +1,11 @@
 #include <QAction>
 #include <QToolButton>
 
+#include <QLabel>
 #include "widgets/panels/form_parts.h"
 #include "widgets/panels/histogram_view.h"
 #include "widgets/panels/option_forms.h"
+#include "widgets/workbench/preferences.h"
 
 namespace limn {
 namespace {
@@ -111,6 +113,28 @@ void addWindowRows(Form& form, Scene& scene, const QList<QAction*>& windows) {
     });
 }
 
+/// It is there only while a slab is on show.
+void addSlabRow(Form& form, Scene& scene) {
+    auto* thickness = new NumberBox(Form::tr("Slab thickness"));
+    form.rows->addRow(Form::tr("Slab"), thickness);
+    form.rows->setRowVisible(thickness, false);
+    QObject::connect(thickness, &NumberBox::valueChanged, &form, [&scene](double amount) {
+        if (!scene.empty())
+            scene.adjust(&Appearance::slab,
+                         {scene.appearance().slab.kind, amount * scene.unit().millimetres});
+    });
+    QObject::connect(&scene, &Scene::appearanceChanged, &form, [thickness, &form, &scene] {
+        if (scene.empty()) return;
+        const Slab& slab = scene.appearance().slab;
+        const Corners corners = cornersOf(scene.geometry());
+        const QSignalBlocker quietly(thickness);
+        thickness->setRange(0, 2 * (corners.back() - corners.front()).length() / scene.unit().millimetres);
+        thickness->setSuffix(' ' + QString::fromUtf8(scene.unit().symbol));
+        thickness->display(slab.thickness / scene.unit().millimetres);
+        form.rows->setRowVisible(thickness, slab.kind != Slab::Kind::Slice);
+    });
+}
+
 }  // namespace
 
 QWidget* makeDisplayForm(Workbench& bench, const QList<QAction*>& windows, QAction* addImage) {
@@ -119,11 +143,22 @@ QWidget* makeDisplayForm(Workbench& bench, const QList<QAction*>& windows, QActi
     addImageRows(*form, scene, addImage);
     addChannelRow(*form, bench);
     addWindowRows(*form, scene, windows);
+    addSlabRow(*form, scene);
     auto* fill = form->slider(Form::tr("Fill opacity"), Form::tr("The opacity of the labels' fill (A and D)"),
                               [&scene](double share) { scene.adjust(&Appearance::fillOpacity, share); });
-    form->rows->addRow(Form::tr("Fill"), fill);
-    QObject::connect(&scene, &Scene::appearanceChanged, form,
-                     [fill, &scene] { display(fill, scene.appearance().fillOpacity); });
+    auto* outline = form->slider(
+        Form::tr("Outline width"), Form::tr("The width of the labels' outlines"), [&scene](double share) {
+            scene.adjust(&Appearance::outlineWidth, std::round(share * Preferences::kWidestOutline));
+        });
+    outline->setSingleStep(static_cast<int>(kSliderSteps / Preferences::kWidestOutline));
+    outline->setPageStep(outline->singleStep());
+    QHBoxLayout* both = sideBySide(fill, outline);
+    both->insertWidget(1, new QLabel(Form::tr("Outline")));
+    form->rows->addRow(Form::tr("Fill"), both);
+    QObject::connect(&scene, &Scene::appearanceChanged, form, [=, &scene] {
+        display(fill, scene.appearance().fillOpacity);
+        display(outline, scene.appearance().outlineWidth / Preferences::kWidestOutline);
+    });
     return form;
 }
 

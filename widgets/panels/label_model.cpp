@@ -2,6 +2,8 @@
 
 #include <QFont>
 
+#include <QCollator>
+#include <QRegularExpression>
 #include "widgets/common/text.h"
 #include "widgets/common/theme.h"
 
@@ -21,12 +23,25 @@ QIcon swatchOf(const LabelInfo& label) {
     return swatch;
 }
 
+/// A number matches only a whole one, so that "rib 1" does not find the tenth.
+bool matches(const LabelInfo& label, const QStringList& words) {
+    if (words.empty()) return true;
+    static const QRegularExpression kNoDigits("\\D+");
+    const QString name = QString::fromStdString(label.name);
+    return std::ranges::all_of(words, [&](const QString& word) {
+        if (!std::ranges::all_of(word, [](QChar letter) { return letter.isDigit(); }))
+            return name.contains(word, Qt::CaseInsensitive);
+        return (words.size() == 1 && word.toInt() == label.id) || name.split(kNoDigits).contains(word);
+    });
+}
+
 }  // namespace
 
 LabelModel::LabelModel(Workbench& bench, QObject* parent) : QAbstractTableModel(parent), bench_(bench) {
     recountTimer_.setSingleShot(true);
     connect(&recountTimer_, &QTimer::timeout, this, &LabelModel::recount);
     connect(&bench, &Workbench::sessionChanged, this, [this] {
+        census_.clear();
         followLabels();
         recount();
     });
@@ -38,29 +53,73 @@ LabelModel::LabelModel(Workbench& bench, QObject* parent) : QAbstractTableModel(
 }
 
 void LabelModel::followLabels() {
-    const LabelSet now = bench_.session() ? bench_.document().labelSet() : LabelSet{};
-    if (!now.empty() && std::ranges::equal(now, labels_, {}, &LabelInfo::id, &LabelInfo::id)) {
-        labels_ = now;
-        Q_EMIT dataChanged(index(0, 0), index(rowCount() - 1, ColumnCount - 1));
-    } else {
-        beginResetModel();
-        labels_ = now;
-        endResetModel();
-    }
+    const std::size_t before =
+        std::exchange(labels_, bench_.session() ? bench_.document().labelSet() : LabelSet()).size();
+    const Scene& scene = bench_.scene();
+    severalImages_ = !scene.empty() && std::ranges::any_of(labels_, [&](const LabelInfo& label) {
+        return scene.numberOf(label.evidence) != scene.numberOf(labels_.begin()->evidence);
+    });
+    listRows(before != labels_.size());
 }
 
 void LabelModel::recount() {
     if (labels_.empty()) return;
     census_ = bench_.document().shown().census();
-    Q_EMIT dataChanged(index(0, Volume), index(rowCount() - 1, Volume));
+    objects_ =
+        std::ranges::count_if(census_, [&](const auto& entry) { return labels_.isObject(entry.first); });
+    listRows();
+}
+
+void LabelModel::setListing(const LabelListing& listing) {
+    listing_ = listing;
+    listRows(true);
+}
+
+void LabelModel::setChosen(Label id) {
+    // The row that was chosen before may go only later, as the view is still handling the click on this one.
+    if (std::exchange(chosen_, id) == id || !listing_.hidesEmpty) return;
+    indexOf(id).isValid() ? recountTimer_.start(kRecountDelay) : listRows();
+}
+
+std::int64_t LabelModel::sizeOf(const LabelInfo& label) const {
+    const auto found = census_.find(label.id);
+    return label.objects ? objects_ : (found == census_.end() ? 0 : found->second.voxels);
+}
+
+void LabelModel::listRows(bool afresh) {
+    static const QRegularExpression kBetweenWords("[\\s_,-]+");
+    const QStringList words = listing_.search.split(kBetweenWords, Qt::SkipEmptyParts);
+    std::vector<Label> rows;
+    for (const LabelInfo& label : labels_) {
+        if ((!listing_.hidesEmpty || label.id == chosen_ || sizeOf(label) > 0) && matches(label, words))
+            rows.push_back(label.id);
+    }
+    using enum LabelListing::Order;
+    if (listing_.order == ById) std::ranges::sort(rows);
+    if (listing_.order == ByVolume)
+        std::ranges::stable_sort(rows, std::greater(), [&](Label id) { return sizeOf(*labels_.find(id)); });
+    if (listing_.order == ByName) {
+        // The C locale would know neither numbers nor letter case.
+        QCollator names(QLocale().language() == QLocale::C ? QLocale(QLocale::English) : QLocale());
+        names.setNumericMode(true);
+        std::ranges::stable_sort(rows, names,
+                                 [&](Label id) { return QString::fromStdString(labels_.find(id)->name); });
+    }
+    if (!afresh && rows == rows_) {
+        if (!rows.empty()) Q_EMIT dataChanged(index(0, 0), index(rowCount() - 1, ColumnCount - 1));
+        return;
+    }
+    beginResetModel();
+    rows_ = std::move(rows);
+    endResetModel();
 }
 
 QModelIndex LabelModel::indexOf(Label id) const {
-    return index(static_cast<int>(std::ranges::find(labels_, id, &LabelInfo::id) - labels_.begin()), Name);
+    return index(static_cast<int>(std::ranges::find(rows_, id) - rows_.begin()), Name);
 }
 
 int LabelModel::rowCount(const QModelIndex& parent) const {
-    return parent.isValid() ? 0 : static_cast<int>(labels_.size());
+    return parent.isValid() ? 0 : static_cast<int>(rows_.size());
 }
 
 int LabelModel::columnCount(const QModelIndex& parent) const {
@@ -71,11 +130,8 @@ QString LabelModel::placeOf(const LabelInfo& label) const {
     constexpr qsizetype kLongest = 6;
     const Scene& scene = bench_.scene();
     QStringList parts;
-    const auto isElsewhere = [&](const LabelInfo& other) {
-        return scene.numberOf(other.evidence) != scene.numberOf(label.evidence);
-    };
     // An image that all labels share stands under the list, and leaves their names the room.
-    if (!scene.empty() && std::ranges::any_of(labels_, isElsewhere)) {
+    if (!scene.empty() && severalImages_) {
         const QString name = QString::fromStdString(scene.images()[scene.numberOf(label.evidence)].name);
         parts << (name.size() > kLongest ? "…" + name.last(kLongest - 1) : name);
     }
@@ -104,6 +160,8 @@ QString LabelModel::describe(const LabelInfo& label, int column) const {
             return tr("%1 (id %2). Double-click to rename.")
                        .arg(QString::fromStdString(label.name), QString::number(label.id)) +
                    proposalNoteOf(label.id);
+        case Id:
+            return tr("The value that it has in a file");
         case Place:
             return tr("The image that it is found in, and its layer");
         case Volume:
@@ -117,7 +175,7 @@ QString LabelModel::describe(const LabelInfo& label, int column) const {
 }
 
 QVariant LabelModel::data(const QModelIndex& index, int role) const {
-    const LabelInfo& label = labels_.begin()[index.row()];
+    const LabelInfo label = labels_.describe(rows_[index.row()]);
     const int column = index.column();
     if (role == Qt::ToolTipRole) return asPlain(describe(label, column));
     if (role == Qt::AccessibleDescriptionRole) return describe(label, column);
@@ -136,12 +194,11 @@ QVariant LabelModel::data(const QModelIndex& index, int role) const {
         return font;
     }
     if (column == Place && role == Qt::DisplayRole) return placeOf(label);
-    if (column != Volume && column != Place) return {};
+    if (column == Id && role == Qt::DisplayRole) return int{label.id};
+    if (column != Volume && column != Place && column != Id) return {};
     if (role == Qt::TextAlignmentRole) return QVariant::fromValue(Qt::AlignRight | Qt::AlignVCenter);
     if (role == Qt::ForegroundRole) return colours::kQuietText;
-    if (role == Qt::DisplayRole && label.objects)
-        return qlonglong{
-            std::ranges::count_if(census_, [&](const auto& entry) { return labels_.isObject(entry.first); })};
+    if (role == Qt::DisplayRole && label.objects) return qlonglong{objects_};
     if (role != Qt::DisplayRole || !census_.contains(label.id) || !bench_.session()) return {};
     const Study& study = bench_.session()->study();
     return QString::fromStdString(
@@ -157,7 +214,7 @@ bool LabelModel::setData(const QModelIndex& index, const QVariant& value, int ro
     const QString name = value.toString().simplified();
     if (role != Qt::EditRole || name.isEmpty() || !bench_.session()) return false;
     LabelSet labels = labels_;
-    LabelInfo label = labels.describe(labelAt(index));
+    LabelInfo label = labels.describe(rows_[index.row()]);
     label.name = name.toStdString();
     labels.put(label);
     bench_.document().setLabelSet("Rename label", labels);

@@ -136,7 +136,7 @@ QWidget* NoticeBar::makeCard(const Entry& entry) {
     };
     for (const Notice::Choice& choice : notice.choices) {
         auto* button = new QPushButton(choice.text);
-        button->setProperty("primary", &choice == &notice.choices.front());
+        button->setProperty("primary", notice.recommends && &choice == &notice.choices.front());
         onClick(button, choice.choose);
     }
     auto* close = new QToolButton;

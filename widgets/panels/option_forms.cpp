@@ -4,6 +4,7 @@
 #include <QToolButton>
 
 #include "widgets/common/action_button.h"
+#include "widgets/common/label_choice.h"
 #include "widgets/panels/form_parts.h"
 
 namespace limn {
@@ -47,11 +48,24 @@ QWidget* makeBrushForm(Workbench& bench, Toolbox& toolbox) {
     auto* eraseAll =
         form->checkBox(Form::tr("Erase every label"), Form::tr("Otherwise only the chosen label is erased"),
                        [&toolbox](bool on) { toolbox.choose(&ToolOptions::eraseAll, on); });
+    auto* clings = form->checkBox(Form::tr("Cling to edges"),
+                                  Form::tr("Points and sides that you add or move follow the image's edges"),
+                                  [&toolbox](bool on) { toolbox.choose(&ToolOptions::clings, on); });
+    auto* over = new LabelChoice(nullptr, {Form::tr("Everything"), Form::tr("Empty voxels")});
+    over->setAccessibleName(Form::tr("Paint over"));
+    over->setToolTip(Form::tr("What painting, filling and copying a slice may cover"));
+    over->setFocusPolicy(Qt::TabFocus);
+    QObject::connect(over, &QComboBox::activated, form, [&toolbox, over](int row) {
+        toolbox.choose(&ToolOptions::over, row == 0 ? std::nullopt : std::optional(over->label()));
+    });
     QLayout* range = sideBySide(low, high);
     QLayout* sizing = sideBySide(sizeSlider, size);
     form->rows->addRow(sizing);
-    form->rows->addRow(sideBySide(sphere, limited));
+    QHBoxLayout* switches = sideBySide(sphere, limited);
+    switches->insertWidget(0, clings, 1);
+    form->rows->addRow(switches);
     form->rows->addRow(range);
+    form->rows->addRow(Form::tr("Paint over"), over);
     form->rows->addRow(eraseAll);
 
     QObject::connect(size, &NumberBox::valueChanged, form, [&bench, resize](double amount) {
@@ -80,7 +94,14 @@ QWidget* makeBrushForm(Workbench& bench, Toolbox& toolbox) {
         form->rows->setRowVisible(range, options.range.has_value());
         low->display(options.range.value_or(IntensityRange{}).low);
         high->display(options.range.value_or(IntensityRange{}).high);
-        form->rows->setRowVisible(eraseAll, options.tool == Tool::Erase || options.tool == Tool::LassoCut);
+        form->rows->setRowVisible(eraseAll, erases(options.tool));
+        limited->setVisible(options.tool != Tool::PlaneCut);
+        clings->setVisible(options.tool == Tool::Polygon);
+        form->rows->setRowVisible(over, paints(options.tool));
+        if (!paints(options.tool)) return;
+        over->display(bench.document().labelSet(), [](const LabelInfo& label) { return !label.objects; });
+        options.over > kNoLabel ? over->chooseLabel(*options.over)
+                                : over->setCurrentIndex(options.over ? 1 : 0);
     });
     return form;
 }

@@ -1,1 +1,3 @@
-limn_library(widgets_review SOURCES agreement_view.cpp comparison_section.cpp verdict_section.cpp PUBLIC limn_commands)
+limn_library(widgets_review
+    SOURCES agreement_view.cpp comparison_section.cpp reader_choice.cpp reader_commands.cpp verdict_section.cpp
+    PUBLIC limn_commands)

@@ -6,6 +6,8 @@
 #include <QLabel>
 #include <QPushButton>
 
+#include <QTabWidget>
+#include "core/cases/agreement_summary.h"
 #include "core/cases/folder_comparison.h"
 #include "core/io/export.h"
 #include "core/io/text.h"
@@ -20,15 +22,43 @@ namespace {
 
 using Path = std::filesystem::path;
 
+std::string titleOf(const std::vector<std::string>& readers) {
+    return readers.empty() ? "" : joined(readers, " and ") + ": ";
+}
+
+FigureTable* summaryTableOf(const std::vector<Comparison>& cases) {
+    auto* table = new FigureTable(tr("Summary of the agreement"));
+    const LengthUnit unit = cases.at(0).unit;
+    const std::vector<LabelSummary> labels = summariseAgreement(cases);
+    table->display({tr("Label"), tr("Cases"), tr("Dice"), tr("SD"), tr("Worst"), tr("Worst case"),
+                    tr("Surface"), tr("HD95 %1").arg(QString::fromUtf8(unit.symbol)), tr("Worst")},
+                   static_cast<int>(labels.size()), [labels, unit](int row, int column) {
+                       const LabelSummary& label = labels[row];
+                       return QVariantList{QString::fromStdString(titleOf(label.readers) + label.name),
+                                           label.cases,
+                                           label.dice.mean,
+                                           label.dice.deviation,
+                                           label.dice.worst,
+                                           QString::fromStdString(label.dice.worstCase),
+                                           label.surfaceDice.mean,
+                                           label.hd95.mean / unit.millimetres,
+                                           label.hd95.worst / unit.millimetres}[column];
+                   });
+    return table;
+}
+
 void showCases(const Actions& actions, const Path& labels, const QString& title,
                const std::vector<Comparison>& cases) {
     auto* dialog = new QDialog(&actions.window);
-    dialog->setWindowTitle(tr("Two Folders"));
+    dialog->setWindowTitle(tr("Agreement"));
     auto* heading = new QLabel(title);
     heading->setTextFormat(Qt::PlainText);
     heading->setWordWrap(true);
     auto* table = new FigureTable(tr("Agreement of the folders"));
     displayAgreement(*table, cases, cases.at(0).unit);
+    auto* pages = new QTabWidget;
+    pages->addTab(summaryTableOf(cases), tr("Each Label"));
+    pages->addTab(table, tr("Each Case"));
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
     QObject::connect(buttons, &QDialogButtonBox::rejected, dialog, &QDialog::reject);
     QObject::connect(buttons->addButton(tr("Export…"), QDialogButtonBox::ActionRole), &QPushButton::clicked,
@@ -37,9 +67,32 @@ void showCases(const Actions& actions, const Path& labels, const QString& title,
                          exportAgreement(actions, labels.string() + "_comparison", cases);
                      });
     auto* column = new QVBoxLayout(dialog);
-    for (QWidget* part : std::initializer_list<QWidget*>{heading, table, buttons}) column->addWidget(part);
-    dialog->resize(680, 460);
+    for (QWidget* part : std::initializer_list<QWidget*>{heading, pages, buttons}) column->addWidget(part);
+    dialog->resize(820, 460);
     showDialog(dialog);
+}
+
+/// Runs a comparison of many cases, and shows it. `what` names its sides.
+void compareMany(const Actions& actions, const Path& labels, const QString& what,
+                 const std::function<FolderComparison(Warnings&, const Progress&)>& compare) {
+    actions.bench.tasks().run(
+        tr("Comparing the cases"),
+        [compare](const Progress& progress) {
+            Warnings warnings;
+            FolderComparison all = compare(warnings, progress);
+            warnings.insert(warnings.end(), all.passedOver.begin(), all.passedOver.end());
+            return std::pair(std::move(all.cases), warnings);
+        },
+        [=, &actions](const std::pair<std::vector<Comparison>, Warnings>& outcome) {
+            const QString warnings = QString::fromStdString(joined(outcome.second, "\n"));
+            if (!warnings.isEmpty()) actions.bench.tell({Notice::Kind::Warning, warnings});
+            showCases(actions, labels,
+                      tr("%1, with surface Dice within %2.")
+                              .arg(what, QString::fromStdString(formatLength(outcome.first[0].tolerance,
+                                                                             outcome.first[0].unit))) +
+                          (warnings.isEmpty() ? QString() : ' ' + tr("There are warnings under the views.")),
+                      outcome.first);
+        });
 }
 
 }  // namespace
@@ -56,7 +109,8 @@ void displayAgreement(FigureTable& table, const std::vector<Comparison>& cases, 
                   static_cast<int>(rows.size()), [held, rows, toUnit, unit](int row, int column) -> QVariant {
                       const auto& [one, label] = rows[row];
                       if (column == 0)
-                          return QString::fromStdString((one->name.empty() ? "" : one->name + ": ") +
+                          return QString::fromStdString(titleOf(one->readers) +
+                                                        (one->name.empty() ? "" : one->name + ": ") +
                                                         one->names.describe(label->id).name);
                       const double voxel = one->voxelVolume * toUnit;
                       return std::array{label->dice, label->surfaceDice,
@@ -79,27 +133,12 @@ void exportAgreement(const Actions& actions, const Path& suggestion, const std::
 }
 
 void compareTwoFolders(const Actions& actions, std::optional<double> tolerance) {
+    actions.bench.cases().requireSight();
     const auto compare = [&actions, tolerance](const Path& labels, const Path& reference) {
-        actions.bench.tasks().run(
-            tr("Comparing the folders"),
-            [=](const Progress& progress) {
-                Warnings warnings;
-                FolderComparison all = compareFolders(labels, reference, {tolerance}, warnings, progress);
-                warnings.insert(warnings.end(), all.passedOver.begin(), all.passedOver.end());
-                return std::pair(std::move(all.cases), warnings);
-            },
-            [=, &actions](const std::pair<std::vector<Comparison>, Warnings>& outcome) {
-                const QString warnings = QString::fromStdString(joined(outcome.second, "\n"));
-                if (!warnings.isEmpty()) actions.bench.tell({Notice::Kind::Warning, warnings});
-                showCases(
-                    actions, labels,
-                    tr("%1 against %2, with surface Dice within %3.")
-                            .arg(toText(labels), toText(reference),
-                                 QString::fromStdString(
-                                     formatLength(outcome.first[0].tolerance, outcome.first[0].unit))) +
-                        (warnings.isEmpty() ? QString() : ' ' + tr("There are warnings under the views.")),
-                    outcome.first);
-            });
+        compareMany(actions, labels, tr("%1 against %2").arg(toText(labels), toText(reference)),
+                    [=](Warnings& warnings, const Progress& progress) {
+                        return compareFolders(labels, reference, {tolerance}, warnings, progress);
+                    });
     };
     chooseFolder(actions.window, tr("The Folder of Labels"), actions.folder(),
                  [&actions, compare](const Path& labels) {
@@ -107,6 +146,15 @@ void compareTwoFolders(const Actions& actions, std::optional<double> tolerance) 
                                   labels.parent_path(),
                                   [=](const Path& reference) { compare(labels, reference); });
                  });
+}
+
+void compareAllReaders(const Actions& actions) {
+    actions.bench.cases().requireSight();
+    const Path list = actions.bench.cases().walker().list()->layout().folder;
+    compareMany(actions, list, tr("Each pair of readers, on the cases that both have finished"),
+                [list](Warnings& warnings, const Progress& progress) {
+                    return compareReaders(list, {}, warnings, progress);
+                });
 }
 
 }  // namespace limn

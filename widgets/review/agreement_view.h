@@ -15,4 +15,7 @@ void exportAgreement(const Actions& actions, const std::filesystem::path& sugges
 /// Asks for two folders, and shows how their labels agree. The tolerance is as in a ComparisonRule.
 void compareTwoFolders(const Actions& actions, std::optional<double> tolerance);
 
+/// The same for each pair of the open list's readers.
+void compareAllReaders(const Actions& actions);
+
 }  // namespace limn

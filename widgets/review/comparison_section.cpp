@@ -6,6 +6,7 @@
 #include <QLabel>
 #include <QPushButton>
 
+#include <QHideEvent>
 #include "widgets/common/action_button.h"
 #include "widgets/common/figure_table.h"
 #include "widgets/common/text.h"
@@ -32,9 +33,10 @@ ComparisonSection::ComparisonSection(const Actions& actions, QWidget* parent)
       actions_(actions),
       bench_(actions.bench),
       figures_(new FigureTable(tr("Agreement"))),
+      readers_(new ReaderChoice(bench_, std::bind_front(&ComparisonSection::openReaders, this))),
       title_(new QLabel),
       difference_(new QLabel),
-      legend_(new QLabel(legendOf({tr("only here"), tr("only in the second"), tr("another label")}))),
+      legend_(new QLabel(legendOf({tr("first only"), tr("second only"), tr("other label")}))),
       tolerance_(new QDoubleSpinBox),
       top_(new QHBoxLayout),
       buttons_(new QHBoxLayout) {
@@ -47,11 +49,14 @@ ComparisonSection::ComparisonSection(const Actions& actions, QWidget* parent)
     tolerance_->setAccessibleName(tr("Tolerance"));
     tolerance_->setToolTip(tr("Surface Dice counts what lies within this distance"));
     tolerance_->setPrefix(tr("Tolerance "));
-    tolerance_->setRange(0, 1000);
+    tolerance_->setRange(0, 999);
     tolerance_->setDecimals(2);
     tolerance_->setKeyboardTracking(false);
+    legend_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    legend_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+    top_->addWidget(readers_);
     top_->addWidget(title_, 1);
-    top_->addWidget(legend_);
+    top_->addWidget(legend_, 2);
     top_->addWidget(tolerance_);
     buttons_->addWidget(difference_, 1);
     auto* column = new QVBoxLayout(this);
@@ -68,8 +73,13 @@ ComparisonSection::ComparisonSection(const Actions& actions, QWidget* parent)
         compare();
     });
     connect(&bench_, &Workbench::documentChanged, this, [this](const Change& change) {
+        // What the user draws must be seen.
+        if (first_ && !change.frame && (!change.shown.empty() || !change.scribbles.empty()))
+            return readers_->showOwn();
         if (!second_ || (change.shown.empty() && !change.labelSet && !change.frame)) return;
-        if (change.frame) second_->showTimePoint(bench_.document().frame());
+        for (std::optional<SecondOpinion>* side : {&first_, &second_}) {
+            if (change.frame && *side) (*side)->showTimePoint(bench_.document().frame());
+        }
         job_.cancel();
         standing_.reset();
         timer_.start(kDelayMilliseconds);
@@ -87,13 +97,18 @@ void ComparisonSection::addCommands(QMenu& menu, std::function<void()> opened) {
          {},
          tr("A colleague's or a model's, to lay over this case's")},
         [this] {
-            chooseFileToOpen(
-                actions_.window, tr("Open a Second Set of Labels"), actions_.folder(),
-                tr("Labels (*.nii *.nii.gz *.hdr *.nrrd *.nhdr *.mha *.mhd *.tif *.tiff *.dcm)"),
-                bench_.forSession([this](Session&, const std::filesystem::path& file) { open(file); }));
+            bench_.cases().requireSight();
+            chooseFileToOpen(actions_.window, tr("Open a Second Set of Labels"), actions_.folder(),
+                             tr("Labels (*.nii *.nii.gz *.hdr *.nrrd *.nhdr *.mha *.mhd *.tif *.tiff *.dcm)"),
+                             bench_.forSession([this](Session& session, const std::filesystem::path& file) {
+                                 readers_->clear();
+                                 source_ = SecondSource::of(file, session.origin().ticket);
+                                 open(file, toText(file.filename()));
+                             }));
         });
     withSecond_ = {actions_.add(menu, {"closeSecond", tr("&Close the Second Set")}, [this] {
         source_.reset();
+        readers_->clear();
         closeSecond();
     })};
     menu.addSeparator();
@@ -116,6 +131,9 @@ void ComparisonSection::addCommands(QMenu& menu, std::function<void()> opened) {
                       {},
                       tr("Give the case what the second set has here")},
                      [this] { decide(true); })};
+    deciding_ = withDifference_.sliced(2);
+    menu.addSeparator();
+    addReaderCommands(actions_, menu);
     menu.addSeparator();
     withSecond_ << actions_.add(menu, {"exportComparison", tr("&Export the Comparison…")}, [this] {
         if (standing_)
@@ -138,21 +156,54 @@ void ComparisonSection::addCommands(QMenu& menu, std::function<void()> opened) {
     display();
 }
 
-void ComparisonSection::open(const std::filesystem::path& file) {
-    bench_.tasks().run(
+void ComparisonSection::showEvent(QShowEvent*) {
+    if (!second_) readers_->followCase(false);
+}
+
+void ComparisonSection::hideEvent(QHideEvent* event) {
+    if (first_ && !event->spontaneous()) readers_->showOwn();
+}
+
+void ComparisonSection::openReaders(const std::optional<ReaderLabels>& first,
+                                    const std::optional<ReaderLabels>& second) {
+    source_.reset();
+    closeSecond();
+    if (!second) return;
+    for (const std::optional<ReaderLabels>& side : {first, second}) {
+        if (side && side->file.empty())
+            return title_->setText(
+                tr("%1 has not finished this case.").arg(QString::fromStdString(side->reader)));
+    }
+    const QString name = QString::fromStdString(second->reader);
+    first ? open(second->file, tr("%1 against %2").arg(QString::fromStdString(first->reader), name),
+                 first->file)
+          : open(second->file, name);
+}
+
+void ComparisonSection::open(const std::filesystem::path& file, const QString& title,
+                             const std::filesystem::path& first) {
+    struct Read {
+        std::optional<SecondOpinion> first, second;
+        Warnings warnings;
+    };
+    reading_ = bench_.tasks().start(
         tr("Reading %1").arg(toText(file.filename())),
-        [file, study = bench_.session()->study(),
+        [file, first, study = bench_.session()->study(),
          names = bench_.document().labelSet()](const Progress& progress) {
-            Warnings warnings;
-            SecondOpinion second = SecondOpinion::read(file, study, names, warnings, progress);
-            return std::pair(std::move(second), warnings);
+            Read read;
+            Warnings more;
+            if (!first.empty()) read.first = SecondOpinion::read(first, study, names, more, {progress.stop});
+            read.second = SecondOpinion::read(
+                file, study, read.first ? read.first->namesBeside(names) : names, read.warnings, progress);
+            read.warnings.insert(read.warnings.end(), more.begin(), more.end());
+            return read;
         },
-        bench_.forSession([this, file](Session& session, const std::pair<SecondOpinion, Warnings>& read) {
-            source_ = SecondSource::of(file, session.origin().ticket);
-            second_ = read.first;
+        bench_.forSession([this, title](Session& session, const Read& read) {
+            std::tie(first_, second_) = std::tie(read.first, read.second);
+            if (first_) first_->showTimePoint(session.document().frame());
             second_->showTimePoint(session.document().frame());
-            bench_.warn(read.second);
-            title_->setText(toText(file.filename()));
+            bench_.warn(read.warnings);
+            title_->setText(title);
             fitTolerance(session.study());
             place_ = 0;
             goesThere_ = true;
@@ -173,15 +224,20 @@ void ComparisonSection::fitTolerance(const Study& study) {
 
 void ComparisonSection::followCase(const Session* session) {
     closeSecond();
-    if (session == nullptr || !source_ || !isVisible()) return;
+    if (bench_.cases().isBlind()) source_.reset();
+    if (session == nullptr || !isVisible()) return;
+    readers_->followCase(true);
+    if (!source_) return;
     const std::optional<std::filesystem::path> file = source_->fileFor(session->origin().ticket);
     if (!file) return;
-    if (QFileInfo::exists(toText(*file))) return open(*file);
+    if (QFileInfo::exists(toText(*file))) return open(*file, toText(file->filename()));
     title_->setText(tr("There is no %1").arg(toText(*file)));
 }
 
 void ComparisonSection::closeSecond() {
+    reading_.cancel();
     job_.cancel();
+    first_.reset();
     second_.reset();
     standing_.reset();
     bench_.scene().setSecondSet({});
@@ -198,13 +254,18 @@ void ComparisonSection::compare() {
     display();
     job_ = bench_.tasks().start(
         tr("Comparing the labels"),
-        [second = *second_, ours = document.shown(), names = document.labelSet(), grid = document.geometry(),
+        [first = first_, second = *second_, own = document.shown(), known = document.labelSet(),
+         grid = document.geometry(),
          tolerance = tolerance_->value() * bench_.scene().unit().millimetres](const Progress& progress) {
-            return second.against(ours, names, grid, tolerance, progress);
+            const LabelSet names = first ? first->namesBeside(known) : known;
+            const LabelLayers ours = first ? first->labelsIn(names) : own;
+            return std::pair(second.against(ours, names, grid, tolerance, progress),
+                             first ? std::optional(ours) : std::nullopt);
         },
-        [this](SecondOpinion::Standing standing) {
-            standing_ = std::move(standing);
-            bench_.scene().setSecondSet(SecondSet{standing_->theirs, standing_->open.map});
+        [this](std::pair<SecondOpinion::Standing, std::optional<LabelLayers>> outcome) {
+            standing_ = std::move(outcome.first);
+            bench_.scene().setSecondSet(
+                SecondSet{standing_->theirs, standing_->open.map, std::move(outcome.second), title_->text()});
             displayAgreement(*figures_, {standing_->figures}, bench_.scene().unit());
             if (place_ >= standing_->open.list.size()) place_ = 0;
             std::exchange(goesThere_, false) ? step(0) : display();
@@ -214,9 +275,11 @@ void ComparisonSection::compare() {
 void ComparisonSection::display() {
     const bool any = standing_ && !standing_->open.list.empty();
     for (QAction* action : withSecond_) action->setEnabled(second_.has_value());
-    for (QAction* action : withDifference_) action->setEnabled(any);
+    for (QAction* action : withDifference_)
+        action->setEnabled(any && !(first_ && deciding_.contains(action)));
     for (QWidget* part : std::initializer_list<QWidget*>{legend_, tolerance_})
         part->setVisible(second_.has_value());
+    title_->setVisible(!second_ || !readers_->isChosen());
     if (!second_) title_->setText(tr("Lay a colleague's or a model's labels over these."));
     if (any) {
         difference_->setText(tr("%1 of %2: %3")
@@ -239,7 +302,8 @@ QString ComparisonSection::describe(const Difference& difference) const {
     const QString volume =
         QString::fromStdString(formatVolume(difference.voxels.voxels, study.geometry(), study.spacingKnown));
     if (difference.theirs() == kNoLabel)
-        return tr("%1 of %2, only here").arg(volume, nameOf(difference.ours()));
+        return (first_ ? tr("%1 of %2, only in the first") : tr("%1 of %2, only here"))
+            .arg(volume, nameOf(difference.ours()));
     if (difference.ours() == kNoLabel)
         return tr("%1 of %2, only in the second").arg(volume, nameOf(difference.theirs()));
     return tr("%1 of %2 here is %3 in the second")

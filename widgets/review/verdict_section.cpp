@@ -57,6 +57,7 @@ void VerdictSection::addCommands(QMenu& menu, std::function<void()> reveal) {
                                      {},
                                      tr("Save the labels on screen as final, and mark the case as approved")},
                                     [this, &walker] {
+                                        bench_.requireOwnLabelsOnShow();
                                         addNote();
                                         walker.approve();
                                     });

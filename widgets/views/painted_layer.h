@@ -1,8 +1,10 @@
 #pragma once
 
 #include <QPainter>
+#include <QPainterPath>
 #include <QWidget>
 #include <functional>
+#include "widgets/views/drag.h"
 
 namespace limn {
 
@@ -37,6 +39,24 @@ inline void drawCaption(QPainter& painter, const QRectF& within, Qt::Alignment a
     painter.drawRoundedRect(patch, 4, 4);
     painter.restore();
     painter.drawText(within, static_cast<int>(alignment), text);
+}
+
+/// Draws a path so that it reads on any image. Of a Side, it shades all that lies to the right.
+inline void drawPath(QPainter& painter, const QPolygonF& path, PathShape shape, const QColor& colour) {
+    if (shape == PathShape::Side && path.size() == 2 && path[0] != path[1]) {
+        constexpr double kPixelsToShade = 6000;
+        const QPointF along = (path[1] - path[0]) * (kPixelsToShade / QLineF(path[0], path[1]).length()),
+                      right(-along.y(), along.x());
+        QPainterPath side;
+        side.addPolygon(
+            QPolygonF{{path[0] - along, path[0] + along, path[0] + along + right, path[0] - along + right}});
+        painter.fillPath(side, QColor(255, 70, 70, 70));
+    }
+    for (const QPen& pen : {QPen(QColor(0, 0, 0, 150), 3), QPen(colour, 1.4)}) {
+        painter.setPen(pen);
+        shape == PathShape::Loop || shape == PathShape::Box ? painter.drawPolygon(path)
+                                                            : painter.drawPolyline(path);
+    }
 }
 
 }  // namespace limn

@@ -6,7 +6,6 @@
 namespace limn {
 namespace {
 
-constexpr Rgba kBackgroundStrokeColour{240, 242, 246, 255};
 constexpr int kFlashMilliseconds = 450, kRestMilliseconds = 150;
 
 /// At the work, if there is any: elsewhere it would seem to be lost.
@@ -42,6 +41,8 @@ void Scene::show(const Study& study, Document& document) {
     }
     study_ = study;
     lastSize_ = size;
+    focus_ = study.geometry().centreOf(crosshair_);
+    turn_.reset();
     document_ = &document;
     subscription_ = document.subscribe([this](const Change& change) { follow(change); });
     repaintPalette();
@@ -65,6 +66,7 @@ void Scene::clear() {
     selection_.clear();
     rulers_.clear();
     pins_.clear();
+    chosen_.clear();
     appearance_.alone = paintedAlone_ = false;
     Q_EMIT studyChanged();
 }
@@ -116,26 +118,51 @@ void Scene::listImages() {
 }
 
 void Scene::setCrosshair(Index3 voxel) {
-    if (empty()) return;
-    for (int axis = 0; axis < 3; ++axis)
-        voxel[axis] = std::clamp<std::int64_t>(voxel[axis], 0, lastSize_[axis] - 1);
-    if (std::exchange(crosshair_, voxel) != voxel) Q_EMIT crosshairMoved();
+    if (!empty()) moveCrosshair(voxel, {});
 }
 
 void Scene::setCrosshair(const WorldPoint& at) {
     if (empty()) return;
+    std::optional<WorldPoint> focus;
+    if (turn_) {
+        const Geometry slices = turn_->slicesThrough(geometry());
+        GridPoint inside = slices.toGrid(at);
+        for (int axis = 0; axis < 3; ++axis)
+            inside[axis] = std::clamp(inside[axis], 0.0, static_cast<double>(slices.size()[axis] - 1));
+        focus = slices.toWorld(inside);
+    }
     const GridPoint point = geometry().toGrid(at);
-    setCrosshair(Index3{std::llround(point.x), std::llround(point.y), std::llround(point.z)});
+    moveCrosshair({std::llround(point.x), std::llround(point.y), std::llround(point.z)}, focus);
+}
+
+void Scene::moveCrosshair(Index3 voxel, const std::optional<WorldPoint>& focus) {
+    for (int axis = 0; axis < 3; ++axis)
+        voxel[axis] = std::clamp<std::int64_t>(voxel[axis], 0, lastSize_[axis] - 1);
+    crosshair_ = voxel;
+    const WorldPoint place = focus.value_or(geometry().centreOf(voxel));
+    if (std::exchange(focus_, place) != place) Q_EMIT crosshairMoved();
+}
+
+void Scene::setTurn(const std::optional<Turn>& turn) {
+    if (empty() || (!turn && !turn_)) return;
+    turn_ = turn;
+    Q_EMIT turned();
+    turn ? setCrosshair(turn->pivot) : setCrosshair(crosshair_);
+}
+
+void Scene::choose(std::vector<Label> ids) {
+    if (empty() || ids == chosen_) return;
+    chosen_ = std::move(ids);
+    if (appearance_.alone) repaintPalette();
+    if (appearance_.ghost) Q_EMIT overlayChanged(geometry().box());
+    Q_EMIT choiceChanged();
 }
 
 void Scene::pick(std::vector<Label> ids) {
     std::erase_if(ids, [&](Label id) { return empty() || !document_->labelSet().isObject(id); });
     if (ids == selection_) return;
     selection_ = std::move(ids);
-    if (appearance_.alone) {
-        repaintPalette();
-        Q_EMIT appearanceChanged();
-    }
+    if (appearance_.alone) repaintPalette();
     Q_EMIT overlayChanged(geometry().box());
     Q_EMIT selectionChanged();
 }
@@ -149,6 +176,7 @@ void Scene::setPreview(std::optional<LabelVolume> voxels) {
 void Scene::setSecondSet(std::optional<SecondSet> set) {
     if (empty()) return;
     secondSet_ = std::move(set);
+    Q_EMIT annotationsChanged();
     Q_EMIT overlayChanged(geometry().box());
 }
 
@@ -199,24 +227,25 @@ void Scene::follow(const Change& change) {
     }
     if (!change.shown.empty() && !waits) Q_EMIT labelsChanged();
     const bool wasCoarse = std::exchange(coarse_, document_->isCoarse());
-    if (change.settings || wasCoarse != coarse_) Q_EMIT annotationsChanged();
+    if (change.settings || change.marks || wasCoarse != coarse_) Q_EMIT annotationsChanged();
 }
 
 void Scene::repaintPalette() {
-    palette_.assign(std::size_t{kBackgroundStroke} + 1, {});
-    palette_[kBackgroundStroke] = kBackgroundStrokeColour;
-    if (const LabelInfo* kind = document_->labelSet().objects(); kind && kind->visible) {
+    const LabelSet& names = document_->labelSet();
+    Palette palette = paletteOf(names);
+    if (appearance_.alone) {
+        const bool ofObjects = names.objects() && std::ranges::count(chosen_, names.objects()->id) > 0;
+        const Palette all = palette;
         for (Label id = 1; id <= kMaxLabel; ++id) {
-            const auto [red, green, blue] = defaultColour(id);
-            palette_[id] = {red, green, blue,
-                            static_cast<std::uint8_t>(appearance_.alone && !selection_.empty() ? 0 : 255)};
+            if (!ofObjects || !selection_.empty() || !names.isObject(id)) palette[id].alpha = 0;
         }
-        for (const Label id : selection_) palette_[id].alpha = 255;
+        for (const Label id : chosen_) palette[id] = all[id];
+        for (const Label id : ofObjects ? selection_ : std::vector<Label>()) palette[id] = all[id];
     }
-    for (const LabelInfo& label : document_->labelSet()) {
-        const std::uint8_t alpha = label.visible ? 255 : 0;
-        palette_[label.id] = {label.colour.red, label.colour.green, label.colour.blue, alpha};
-    }
+    if (palette == palette_) return;
+    palette_ = std::move(palette);
+    Q_EMIT overlayChanged(geometry().box());
+    Q_EMIT paletteChanged();
 }
 
 }  // namespace limn

@@ -21,13 +21,18 @@ struct Appearance {
     /// The strokes of other layers than this are faint.
     int layer = 0;
     double fillOpacity = 0.25;
+    /// In pixels.
+    double outlineWidth = 2;
+    Slab slab;
+    /// Whether the chosen label's outline on the neighbouring slice is drawn too.
+    bool ghost = false;
     bool overlay = true;
     bool doubt = false;
     bool crosshair = true;
     bool interpolate = true;
     bool seeThrough = false;
     bool volumeRendering = false;
-    /// Of the objects, only those that are picked are shown.
+    /// Only the chosen labels are shown; of the objects, only those that are picked.
     bool alone = false;
 
     bool operator==(const Appearance&) const = default;
@@ -38,6 +43,9 @@ struct SecondSet {
     LabelLayers labels;
     /// As Differences::map.
     LabelVolume differences;
+    /// If given, these are drawn in place of the case's own, under that title.
+    std::optional<LabelLayers> first;
+    QString title;
 };
 
 struct Ruler {
@@ -69,6 +77,19 @@ public:
     /// Both move it to the nearest voxel of the study.
     void setCrosshair(Index3 voxel);
     void setCrosshair(const WorldPoint& at);
+    /// Where the views' slices meet: the crosshair's centre, unless they are turned.
+    const WorldPoint& focus() const { return focus_; }
+
+    /// Nothing while the views follow the grid.
+    const std::optional<Turn>& turn() const { return turn_; }
+    /// The crosshair goes to the pivot.
+    void setTurn(const std::optional<Turn>& turn);
+    ViewPlane plane(Orientation orientation) const { return {geometry(), orientation, turn_}; }
+
+    /// The labels that the user works on, with the one that is drawn with first.
+    const std::vector<Label>& chosen() const { return chosen_; }
+    Label chosenLabel() const { return chosen_.empty() ? kNoLabel : chosen_.front(); }
+    void choose(std::vector<Label> ids);
 
     const Appearance& appearance() const { return appearance_; }
     /// Sets one member, as in adjust(&Appearance::doubt, true).
@@ -133,6 +154,10 @@ public:
 Q_SIGNALS:
     void studyChanged();
     void crosshairMoved();
+    void turned();
+    /// A label has another colour, or is shown or hidden.
+    void paletteChanged();
+    void choiceChanged();
     /// Another time point is open.
     void frameChanged();
     /// It has been for a moment, so that what is slow to follow may do so.
@@ -145,11 +170,13 @@ Q_SIGNALS:
     void overlayChanged(const limn::Box& box);
     void labelsChanged();
     void selectionChanged();
-    /// The region, the outlined box, the rulers, the pins, or whether the labels are coarse.
+    /// The region, the outlined box, the rulers, the pins, the draft, the checked slices, or whether the
+    /// labels are coarse.
     void annotationsChanged();
 
 private:
     void follow(const Change& change);
+    void moveCrosshair(Index3 voxel, const std::optional<WorldPoint>& focus);
     void repaintPalette();
     void listImages();
     void followFrame();
@@ -160,6 +187,9 @@ private:
     Document::Subscription subscription_;
     Palette palette_;
     Index3 crosshair_;
+    WorldPoint focus_;
+    std::optional<Turn> turn_;
+    std::vector<Label> chosen_;
     Size3 lastSize_;
     Appearance appearance_;
     /// Between studies they have no voxels, and pass their colours on to the next images of their names.

@@ -24,8 +24,28 @@ namespace {
 
 constexpr std::int64_t kLargestTexture = 8192;
 
+/// The part of a turned slice that is in view, in pixels as fine as the voxels. They are finer where that
+/// shows the voxels' true edges, and coarser where the screen is.
+SliceWindow turnedPart(const Viewport& viewport, double density) {
+    constexpr double kCoarsestPixels = 3;
+    const ViewPlane& plane = viewport.plane;
+    double edge = std::ranges::min(plane.geometry().spacing());
+    while (edge > kCoarsestPixels * viewport.millimetresPerPixel) edge /= 2;
+    while (2 * edge <= viewport.millimetresPerPixel / density) edge *= 2;
+    PlaneRect cut;
+    for (const WorldPoint& corner : plane.section(cornersOf(plane.geometry()), viewport.slice))
+        cut.include(plane.project(corner));
+    const PlaneRect part = cut.intersected(viewport.part());
+    if (part.empty()) return {};
+    // On whole pixels, so that panning does not shimmer.
+    return plane.pixelsOf({{edge * std::floor(part.low.x / edge), edge * std::floor(part.low.y / edge)},
+                           {edge * std::ceil(part.high.x / edge), edge * std::ceil(part.high.y / edge)}},
+                          viewport.slice, edge);
+}
+
 /// The voxels of the slice that are in view, thinned to about one for each pixel of the screen.
 SliceWindow visiblePart(const Viewport& viewport, double density) {
+    if (viewport.plane.isTurned()) return turnedPart(viewport, density);
     const Geometry& geometry = viewport.plane.geometry();
     SliceWindow part{.axis = viewport.plane.axis()};
     const double width = viewport.size.width(), height = viewport.size.height();
@@ -132,39 +152,74 @@ private:
 };
 
 /// Thin quadrilaterals just inside each label's edge, so that neighbours both show their colour.
-vtkSmartPointer<vtkPolyData> outlineShape(const std::vector<OutlineSegment>& outlines, const Palette& palette,
-                                          const Placement& placement, double thickness) {
-    vtkNew<vtkPoints> points;
-    vtkNew<vtkCellArray> quads;
-    vtkNew<vtkUnsignedCharArray> tints;
-    tints->SetNumberOfComponents(4);
-    for (const OutlineSegment& line : outlines) {
-        const Rgba& colour = palette[line.label];
-        if (colour.alpha == 0) continue;
-        const QPointF from =
-            line.alongRow ? placement.at(line.from, line.at) : placement.at(line.at, line.from);
-        const QPointF to = line.alongRow ? placement.at(line.to, line.at) : placement.at(line.at, line.to);
-        const QPointF inward = placement.unitStep(line.alongRow) * (thickness * line.inward);
-        const vtkIdType first = points->GetNumberOfPoints();
-        for (const QPointF& at : {from, to, to + inward, from + inward}) {
-            points->InsertNextPoint(at.x(), at.y(), 0);
-            tints->InsertNextTypedTuple(std::bit_cast<std::array<std::uint8_t, 4>>(colour).data());
-        }
-        quads->InsertNextCell({first, first + 1, first + 2, first + 3});
+class OutlineShape {
+public:
+    explicit OutlineShape(const Placement& placement) : placement_(placement) {
+        tints_->SetNumberOfComponents(4);
     }
-    auto shape = vtkSmartPointer<vtkPolyData>::New();
-    shape->SetPoints(points);
-    shape->SetPolys(quads);
-    shape->GetPointData()->SetScalars(tints);
-    return shape;
+
+    template <typename ColourOf>
+    void add(const std::vector<OutlineSegment>& outlines, double thickness, const ColourOf& colourOf) {
+        for (const OutlineSegment& line : outlines) {
+            const Rgba colour = colourOf(line.label);
+            if (colour.alpha == 0 || thickness <= 0) continue;
+            const QPointF from =
+                line.alongRow ? placement_.at(line.from, line.at) : placement_.at(line.at, line.from);
+            const QPointF to =
+                line.alongRow ? placement_.at(line.to, line.at) : placement_.at(line.at, line.to);
+            const QPointF inward = placement_.unitStep(line.alongRow) * (thickness * line.inward);
+            const vtkIdType first = points_->GetNumberOfPoints();
+            for (const QPointF& at : {from, to, to + inward, from + inward}) {
+                points_->InsertNextPoint(at.x(), at.y(), 0);
+                tints_->InsertNextTypedTuple(std::bit_cast<std::array<std::uint8_t, 4>>(colour).data());
+            }
+            quads_->InsertNextCell({first, first + 1, first + 2, first + 3});
+        }
+    }
+
+    vtkSmartPointer<vtkPolyData> finished() const {
+        auto shape = vtkSmartPointer<vtkPolyData>::New();
+        shape->SetPoints(points_);
+        shape->SetPolys(quads_);
+        shape->GetPointData()->SetScalars(tints_);
+        return shape;
+    }
+
+private:
+    Placement placement_;
+    vtkNew<vtkPoints> points_;
+    vtkNew<vtkCellArray> quads_;
+    vtkNew<vtkUnsignedCharArray> tints_;
+};
+
+/// The chosen label's outline on the slice that the user has come from.
+std::vector<OutlineSegment> ghostOf(const Scene& scene, const Viewport& viewport, const SliceWindow& here) {
+    const Geometry& grid = viewport.plane.geometry();
+    SliceWindow part = here;
+    if (part.lattice) {
+        part.lattice->first =
+            grid.toGrid(grid.toWorld(part.lattice->first) +
+                        viewport.plane.slices().steps()[viewport.plane.axis()] * viewport.cameFrom);
+    } else {
+        part.box.low[part.axis] += viewport.cameFrom;
+        part.box.high[part.axis] += viewport.cameFrom;
+    }
+    const Label id = scene.picked() != kNoLabel ? scene.picked() : scene.chosenLabel();
+    std::vector<Label> samples =
+        sampleSlice(scene.document().drawn()[scene.document().labelSet().describe(id).layer], part);
+    std::ranges::replace_if(samples, [id](Label other) { return other != id; }, kNoLabel);
+    return outlinesOf(samples, part);
 }
 
 OverlayLayers sampleLayers(const Scene& scene, const SliceWindow& part) {
     const Document& document = scene.document();
     OverlayLayers layers{.columns = part.columns()};
     if (scene.appearance().overlay) {
-        for (const LabelVolume& labels : document.drawn()) layers.labels.push_back(sampleSlice(labels, part));
+        const bool isOwn = !scene.secondSet() || !scene.secondSet()->first;
+        for (const LabelVolume& labels : isOwn ? document.drawn() : *scene.secondSet()->first)
+            layers.labels.push_back(sampleSlice(labels, part));
         for (int layer = 0; const LabelVolume& strokes : document.scribbles()) {
+            if (!isOwn) break;
             (layer++ == scene.appearance().layer ? layers.scribbles : layers.otherScribbles.emplace_back()) =
                 sampleSlice(strokes, part);
         }
@@ -180,7 +235,8 @@ OverlayLayers sampleLayers(const Scene& scene, const SliceWindow& part) {
 }  // namespace
 
 struct SliceCanvas::Parts {
-    void layOver(const Scene& scene, const SliceWindow& part, const Placement& placement, double density) {
+    void layOver(const Scene& scene, const Viewport& viewport, const SliceWindow& part,
+                 const Placement& placement, double density) {
         const OverlayLayers layers = sampleLayers(scene, part);
         const std::vector<Rgba> picture = overlayPicture(layers, part.columns() * part.rows(),
                                                          scene.palette(), scene.appearance().fillOpacity);
@@ -189,23 +245,30 @@ struct SliceCanvas::Parts {
             overlay.setPicture(picture, part);
             overlay.place(placement, part, false);
         }
-        std::vector<OutlineSegment> lines;
-        for (const std::vector<Label>& labels : layers.labels)
-            std::ranges::copy(outlinesOf(labels, part), std::back_inserter(lines));
-        // Picked objects and a second set of labels get white outlines.
-        const std::set<Label> picked(scene.selection().begin(), scene.selection().end());
-        for (OutlineSegment& line : lines) {
-            if (picked.contains(line.label) && scene.palette()[line.label].alpha > 0)
-                line.label = kBackgroundStroke;
-        }
-        if (scene.secondSet() && scene.appearance().overlay) {
-            std::vector<OutlineSegment> theirs;
+        const Appearance& appearance = scene.appearance();
+        const Palette& palette = scene.palette();
+        const Rgba white = palette[kBackgroundStroke];
+        const double thick = std::round(appearance.outlineWidth * density), thin = std::round(density);
+        OutlineShape lines(placement);
+        if (scene.secondSet() && appearance.overlay) {
             for (const LabelVolume& labels : scene.secondSet()->labels)
-                std::ranges::copy(outlinesOf(sampleSlice(labels, part), part), std::back_inserter(theirs));
-            for (OutlineSegment& line : theirs) line.label = kBackgroundStroke;
-            lines.insert(lines.begin(), theirs.begin(), theirs.end());
+                lines.add(outlinesOf(sampleSlice(labels, part), part), thin, [&](Label) { return white; });
         }
-        const auto shape = outlineShape(lines, scene.palette(), placement, std::round(1.4 * density));
+        const std::set<Label> picked(scene.selection().begin(), scene.selection().end());
+        for (const std::vector<Label>& labels : layers.labels) {
+            // Thick ones would cover the thin rims in which two sets differ.
+            lines.add(outlinesOf(labels, part), scene.secondSet() ? thin : thick, [&](Label id) {
+                return picked.contains(id) && palette[id].alpha > 0 ? white : palette[id];
+            });
+        }
+        lines.add(outlinesOf(layers.differences, part), thin,
+                  [](Label kind) { return kDifferenceColours.at(kind - 1); });
+        if (appearance.ghost && appearance.overlay) {
+            lines.add(ghostOf(scene, viewport, part), thin, [&](Label id) {
+                return palette[id].alpha > 0 ? over({255, 255, 255, 170}, palette[id]) : Rgba{};
+            });
+        }
+        const auto shape = lines.finished();
         outlineMapper->SetInputData(shape);
         outlines->SetVisibility(shape->GetNumberOfPoints() > 0);
     }
@@ -218,7 +281,7 @@ struct SliceCanvas::Parts {
     std::vector<ImageLook> sampledImages;
     bool squares = false;
     /// What the overlay and the outlines were last made for, apart from the voxels.
-    std::optional<std::tuple<SliceWindow, Placement, Appearance, LabelSet>> overlaid;
+    std::optional<std::tuple<SliceWindow, Placement, Appearance, int>> overlaid;
 };
 
 SliceCanvas::SliceCanvas(QWidget* parent) : parts_(std::make_unique<Parts>()) {
@@ -256,7 +319,9 @@ void SliceCanvas::forgetOverlay() {
 
 void SliceCanvas::draw(const Scene& scene, const Viewport& viewport, std::span<const ImageLook> images) {
     const double density = parts_->widget->devicePixelRatioF();
-    const SliceWindow part = visiblePart(viewport, density);
+    SliceWindow part = visiblePart(viewport, density);
+    part.slab = viewport.plane.samplesOf(scene.appearance().slab);
+    part.smooth = scene.appearance().interpolate;
     if (part.box.empty()) {
         parts_->image.actor->VisibilityOff();
         parts_->overlay.actor->VisibilityOff();
@@ -278,9 +343,8 @@ void SliceCanvas::draw(const Scene& scene, const Viewport& viewport, std::span<c
         }
         parts_->image.place(placement, part, appearance.interpolate);
 
-        if (std::tuple wanted(part, placement, appearance, scene.document().labelSet());
-            parts_->overlaid != wanted) {
-            parts_->layOver(scene, part, placement, density);
+        if (std::tuple wanted(part, placement, appearance, viewport.cameFrom); parts_->overlaid != wanted) {
+            parts_->layOver(scene, viewport, part, placement, density);
             parts_->overlaid = std::move(wanted);
         }
     }

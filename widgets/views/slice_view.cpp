@@ -15,13 +15,16 @@ constexpr int kWheelNotch = 120;
 constexpr double kClickPixels = 2, kPixelsToDoubleZoom = 150, kZoomPerNotch = 1.2;
 constexpr double kMostPixelsPerVoxel = 100, kLeastPixelsAcross = 40;
 
-QRectF extentOf(const ViewPlane& plane) {
-    QPolygonF corners;
-    for (const WorldPoint& corner : cornersOf(plane.geometry())) {
-        const PlanePoint at = plane.project(corner);
-        corners << QPointF(at.x, at.y);
-    }
-    return corners.boundingRect();
+constexpr double kBusySignPixels = 34;
+
+/// It stands still, as drawing the view again would take time from the refinement.
+void drawBusySign(QPainter& painter, const QPointF& pointer) {
+    const QPointF centre = pointer + QPointF(20, 20);
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(QColor(12, 14, 18, 200));
+    painter.drawEllipse(centre, 10, 10);
+    painter.setBrush(colours::kAccent);
+    painter.drawPolygon(QPolygonF{{{-4.5, -6}, {4.5, -6}, {-4.5, 6}, {4.5, 6}}}.translated(centre));
 }
 
 }  // namespace
@@ -51,18 +54,26 @@ SliceView::SliceView(Scene& scene, SliceTool& tool, Orientation orientation, QWi
         if (viewport_) scroll(-value - viewport_->slice * viewport_->plane.forward());
     });
     connect(&scene, &Scene::studyChanged, this, &SliceView::followStudy);
+    connect(&scene, &Scene::turned, this, &SliceView::followTurn);
+    connect(&scene, &Scene::choiceChanged, layer_, qOverload<>(&QWidget::update));
     connect(&scene, &Scene::crosshairMoved, this, &SliceView::followCrosshair);
     connect(&scene, &Scene::appearanceChanged, this, &SliceView::redrawSoon);
     connect(&scene, &Scene::frameChanged, this, [this] {
         canvas_.forgetOverlay();
         if (scene_.isPlaying() || image_ || underMouse()) redrawSoon();
     });
-    connect(&scene, &Scene::annotationsChanged, layer_, qOverload<>(&QWidget::update));
+    connect(&scene, &Scene::annotationsChanged, this, [this] {
+        nextLine_.clear();
+        layer_->update();
+    });
     connect(&scene, &Scene::overlayChanged, this, [this](const Box& box) {
         canvas_.forgetOverlay();
         if (!viewport_) return;
         const int axis = viewport_->plane.axis();
-        if (box.low[axis] <= viewport_->slice && viewport_->slice < box.high[axis]) redrawSoon();
+        // A slice further counts too, for the ghost.
+        if (viewport_->plane.isTurned() ||
+            (box.low[axis] - 1 <= viewport_->slice && viewport_->slice <= box.high[axis]))
+            redrawSoon();
     });
     followStudy();
 }
@@ -90,28 +101,48 @@ void SliceView::followStudy() {
     canvas_.forgetImage();
     if (scene_.empty()) return;
 
-    const ViewPlane plane(scene_.geometry(), orientation_);
-    // The bar's values fall as the slices go forward, so that superior is at its top.
-    const int farEnd = -plane.forward() * static_cast<int>(plane.sliceCount() - 1);
-    scrollBar_->setRange(std::min(0, farEnd), std::max(0, farEnd));
-    viewport_ = Viewport{.plane = plane, .slice = scene_.crosshair()[plane.axis()], .size = size()};
+    const ViewPlane plane = scene_.plane(orientation_);
+    viewport_ = Viewport{.plane = plane, .slice = plane.sliceOf(scene_.focus()), .size = size()};
+    fitScrollBar();
     fit();
     followCrosshair();
 }
 
+// The crosshair stays where it is on the screen.
+void SliceView::followTurn() {
+    if (!viewport_) return;
+    const PlanePoint before = viewport_->plane.project(scene_.focus());
+    viewport_->plane = scene_.plane(orientation_);
+    const PlanePoint now = viewport_->plane.project(scene_.focus());
+    viewport_->centre = {viewport_->centre.x + now.x - before.x, viewport_->centre.y + now.y - before.y};
+    fitScrollBar();
+    followCrosshair();
+    redrawSoon();
+}
+
+void SliceView::fitScrollBar() {
+    // The bar's values fall as the slices go forward, so that superior is at its top.
+    const int farEnd = -viewport_->plane.forward() * static_cast<int>(viewport_->plane.sliceCount() - 1);
+    const QSignalBlocker quietly(scrollBar_);
+    scrollBar_->setRange(std::min(0, farEnd), std::max(0, farEnd));
+}
+
 void SliceView::followCrosshair() {
     if (!viewport_) return;
-    const std::int64_t slice = scene_.crosshair()[viewport_->plane.axis()];
-    const WorldPoint at = scene_.geometry().centreOf(scene_.crosshair());
-    Index3 before = std::exchange(followed_, scene_.crosshair());
-    before[viewport_->plane.axis()] = slice;
+    const ViewPlane& plane = viewport_->plane;
+    const WorldPoint at = scene_.focus();
+    const std::int64_t slice = std::clamp<std::int64_t>(plane.sliceOf(at), 0, plane.sliceCount() - 1);
+    const WorldVector moved = at - std::exchange(followed_, at);
+    const bool scrolled =
+        moved.cross(plane.slices().steps()[plane.axis()].normalised()).length() <= 1e-6 * moved.length();
+    if (slice != viewport_->slice) viewport_->cameFrom = slice > viewport_->slice ? -1 : 1;
     const bool otherSlice = std::exchange(viewport_->slice, slice) != slice;
     if (otherSlice) redrawSoon();
     // Scrolling pans nothing, and a jump should not end at the very edge.
     constexpr int kJumpMargin = 30;
     const int margin = otherSlice && !fitted_ ? kJumpMargin : 0;
     const QRectF inSight = rect().adjusted(margin, margin, -margin, -margin);
-    if (before != followed_ && !drag_ && !inSight.contains(viewport_->toPixel(at))) {
+    if (!scrolled && !drag_ && !inSight.contains(viewport_->toPixel(at))) {
         viewport_->centre = viewport_->plane.project(at);
         redrawSoon();
     }
@@ -121,8 +152,8 @@ void SliceView::followCrosshair() {
 
 void SliceView::fit() {
     if (!viewport_) return;
-    const QRectF extent = extentOf(viewport_->plane);
-    viewport_->centre = {extent.center().x(), extent.center().y()};
+    const PlaneRect extent = viewport_->plane.extent();
+    viewport_->centre = extent.centre();
     viewport_->millimetresPerPixel =
         1.02 * std::max(extent.width() / std::max(1, width()), extent.height() / std::max(1, height()));
     fitted_ = true;
@@ -131,7 +162,7 @@ void SliceView::fit() {
 
 void SliceView::zoom(double factor, const QPointF& pixel) {
     if (!viewport_) return;
-    const QRectF extent = extentOf(viewport_->plane);
+    const PlaneRect extent = viewport_->plane.extent();
     const double nearest = std::ranges::min(scene_.geometry().spacing()) / kMostPixelsPerVoxel;
     const double farthest =
         std::max({nearest, extent.width() / kLeastPixelsAcross, extent.height() / kLeastPixelsAcross});
@@ -145,19 +176,18 @@ void SliceView::zoom(double factor, const QPointF& pixel) {
 }
 
 void SliceView::scroll(std::int64_t slices) {
-    Index3 voxel = scene_.crosshair();
-    voxel[viewport_->plane.axis()] += slices * viewport_->plane.forward();
-    scene_.setCrosshair(voxel);
+    const ViewPlane& plane = viewport_->plane;
+    if (slices != 0)
+        scene_.setCrosshair(scene_.focus() + plane.slices().steps()[plane.axis()] *
+                                                 static_cast<double>(slices * plane.forward()));
 }
 
 void SliceView::nudgeCrosshair(const WorldVector& direction) {
-    const auto& steps = scene_.geometry().steps();
+    const auto& steps = viewport_->plane.slices().steps();
     const auto along = [&](int axis) { return steps[axis].normalised().dot(direction); };
     const int first = (viewport_->plane.axis() + 1) % 3, second = (first + 1) % 3;
     const int axis = std::abs(along(first)) > std::abs(along(second)) ? first : second;
-    Index3 voxel = scene_.crosshair();
-    voxel[axis] += along(axis) > 0 ? 1 : -1;
-    scene_.setCrosshair(voxel);
+    scene_.setCrosshair(scene_.focus() + steps[axis] * (along(axis) > 0 ? 1 : -1));
     if (drag_ && dragButton_ == Qt::NoButton) moveDrag(crosshairPointer());
 }
 
@@ -185,25 +215,40 @@ void SliceView::paintLayer(QPainter& painter) const {
         painter.drawRect(QRectF(rect()).adjusted(0.5, 0.5, -0.5, -0.5));
     }
     const SliceTool::Look look = tool_.look();
-    QPolygonF path;
-    for (const WorldPoint& at : path_) path << viewport_->toPixel(at);
+    const auto onScreen = [&](const std::vector<WorldPoint>& path) {
+        QPolygonF pixels;
+        for (const WorldPoint& at : path) pixels << viewport_->toPixel(at);
+        return pixels;
+    };
+    if (drag_) drawPath(painter, onScreen(path_), drag_->shape, look.colour);
+    painter.setPen(QPen(look.colour, 1));
+    painter.drawPolyline(onScreen(nextLine_));
+    if (!hover_) return;
     for (const QPen& pen : {QPen(QColor(0, 0, 0, 150), 3), QPen(look.colour, 1.4)}) {
-        painter.setPen(pen);
-        drag_ && drag_->open ? painter.drawPolyline(path) : painter.drawPolygon(path);
-        if (!hover_ || !look.diameter) continue;
+        if (!look.diameter) break;
         const double radius = *look.diameter / 2 / viewport_->millimetresPerPixel;
+        painter.setPen(pen);
         painter.drawEllipse(*hover_, radius, radius);
     }
+    if (look.busy && !drag_) drawBusySign(painter, *hover_);
 }
 
 void SliceView::hover(const std::optional<QPointF>& pixel) {
     if (!viewport_) return;
-    const double reach = tool_.look().diameter.value_or(0) / 2 / viewport_->millimetresPerPixel + 4;
+    const double reach =
+        std::max(kBusySignPixels, tool_.look().diameter.value_or(0) / 2 / viewport_->millimetresPerPixel + 4);
     for (const std::optional<QPointF>& at : {std::exchange(hover_, pixel), pixel}) {
         if (!at) continue;
         layer_->update(QRectF(*at, QSizeF(0, 0)).adjusted(-reach, -reach, reach, reach).toAlignedRect());
     }
-    Q_EMIT hovered(pixel ? scene_.geometry().voxelAt(viewport_->toWorld(*pixel)) : std::nullopt);
+    const auto line =
+        pixel && !drag_ ? tool_.lineTo(viewport_->plane, pointerAt(*pixel)) : std::vector<WorldPoint>();
+    if (std::exchange(nextLine_, line) != line) layer_->update();
+    Q_EMIT hovered(hoveredVoxel());
+}
+
+std::optional<Index3> SliceView::hoveredVoxel() const {
+    return hover_ && viewport_ ? scene_.geometry().voxelAt(viewport_->toWorld(*hover_)) : std::nullopt;
 }
 
 Pointer SliceView::pointerAt(const QPointF& pixel) const {
@@ -211,7 +256,7 @@ Pointer SliceView::pointerAt(const QPointF& pixel) const {
 }
 
 Pointer SliceView::crosshairPointer() const {
-    return pointerAt(viewport_->toPixel(GridPoint::of(scene_.crosshair())));
+    return pointerAt(viewport_->toPixel(scene_.focus()));
 }
 
 Drag SliceView::dragFor(const QSinglePointEvent& event, const Pointer& start) {
@@ -255,7 +300,9 @@ void SliceView::beginDrag(Drag drag, Qt::MouseButton button, const Pointer& star
 void SliceView::moveDrag(const Pointer& pointer) {
     if (click_ && (pointer.pixel - *click_).manhattanLength() > kClickPixels) click_.reset();
     if (drag_->finishPath) {
-        if (drag_->boxed && !path_.empty()) {
+        if (drag_->shape >= PathShape::Segment && !path_.empty()) {
+            path_ = {path_.front(), pointer.at};
+        } else if (drag_->shape == PathShape::Box && !path_.empty()) {
             const QPointF from = viewport_->toPixel(path_.front()), to = pointer.pixel;
             path_ = {path_.front(), viewport_->toWorld({to.x(), from.y()}), pointer.at,
                      viewport_->toWorld({from.x(), to.y()})};
@@ -331,8 +378,7 @@ void SliceView::mouseDoubleClickEvent(QMouseEvent* event) {
         mousePressEvent(event);
         return;
     }
-    tool_.takeBackClick();
-    Q_EMIT maximiseRequested();
+    if (!tool_.takeDoubleClick()) Q_EMIT maximiseRequested();
 }
 
 void SliceView::tabletEvent(QTabletEvent* event) {
@@ -379,7 +425,7 @@ void SliceView::keyPressEvent(QKeyEvent* event) {
             beginDrag(tool_.begin(viewport_->plane, crosshairPointer()), Qt::NoButton, crosshairPointer());
         }
     } else if (key == Qt::Key_Escape) {
-        cancelDrag();
+        drag_ ? cancelDrag() : scene_.document().setDraft({});
     } else {
         QWidget::keyPressEvent(event);
     }

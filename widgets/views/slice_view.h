@@ -24,6 +24,13 @@ public:
     /// Nothing while the scene is empty.
     const std::optional<Viewport>& viewport() const { return viewport_; }
 
+    /// Those that it shows, fused.
+    std::span<const ImageLook> images() const;
+    /// The voxel under the pointer, if that is over the view and the study.
+    std::optional<Index3> hoveredVoxel() const;
+    /// Goes so many slices forward, or back.
+    void scroll(std::int64_t slices);
+
     /// Shows the whole slice, and goes on doing so when resized.
     void fit();
     /// Keeps `pixel` in place.
@@ -58,10 +65,10 @@ protected:
     void focusOutEvent(QFocusEvent* event) override;
 
 private:
-    std::span<const ImageLook> images() const;
     void followStudy();
+    void followTurn();
+    void fitScrollBar();
     void followCrosshair();
-    void scroll(std::int64_t slices);
     void nudgeCrosshair(const WorldVector& direction);
     void redraw();
     void paintLayer(QPainter& painter) const;
@@ -86,7 +93,7 @@ private:
 
     std::optional<Viewport> viewport_;
     /// Where the crosshair last was.
-    Index3 followed_;
+    WorldPoint followed_;
     bool fitted_ = true;
     int wheelRemainder_ = 0;
     std::optional<QPointF> hover_;
@@ -97,6 +104,8 @@ private:
     /// NoButton for a drag by keyboard.
     Qt::MouseButton dragButton_ = Qt::NoButton;
     std::vector<WorldPoint> path_;
+    /// What a click under the pointer would add.
+    std::vector<WorldPoint> nextLine_;
     /// Where the last drag was, if it hardly moved.
     std::optional<QPointF> click_;
 };

@@ -148,9 +148,12 @@ void SurfaceMesher::noteChanges(const LabelLayers& labels) {
 SurfaceMesher::Overview SurfaceMesher::keepNearest(Census& census, const LabelSet& names, Label picked) {
     if (census.contains(picked)) focus_ = middleOf(census.at(picked).box);
     std::vector<std::pair<double, Label>> objects;
+    const bool tooMany = std::ranges::count_if(census, [&](const auto& entry) {
+                             return !names.isObject(entry.first);
+                         }) > std::ptrdiff_t{kMostObjects};
     for (const auto& [id, extent] : census) {
         const GridPoint at = middleOf(extent.box);
-        if (names.isObject(id))
+        if (tooMany || names.isObject(id))
             objects.emplace_back(std::hypot((at.x - focus_.x) * spacing_[0], (at.y - focus_.y) * spacing_[1],
                                             (at.z - focus_.z) * spacing_[2]),
                                  id);
@@ -168,6 +171,7 @@ void SurfaceMesher::mesh(const LabelLayers& labels, const LabelSet& names, Label
     Census census = labels.census();
     const std::map<Label, int> layers = labels.layerOfEach();
     Overview overview = keepNearest(census, names, picked);
+    const bool crowded = !overview.dots.empty() && !names.objects();
     if (labels.count() > 1) overview.enclosing = enclosingLabels(census, layers);
     QMetaObject::invokeMethod(this, [this, made = std::move(overview)] { surveyed_(made); });
 
@@ -182,8 +186,8 @@ void SurfaceMesher::mesh(const LabelLayers& labels, const LabelSet& names, Label
     });
     for (const auto& [label, extent] : census) {
         if (upToDate_.contains(label)) continue;
-        const Size3 cell =
-            cellSize(extent.box.size(), spacing_, cellBudget(census.size(), names.isObject(label)));
+        const Size3 cell = cellSize(extent.box.size(), spacing_,
+                                    cellBudget(census.size(), crowded || names.isObject(label)));
         send(label, surfaceOf(occupancy(labels[layers.at(label)], label, extent.box, cell, stop), mirrored_));
         upToDate_.insert(label);
         shown_.insert(label);

@@ -21,13 +21,14 @@ public:
     /// Gets a label's surface in grid coordinates, or null once it has no voxels. Called on the GUI thread.
     using Listener = std::function<void(Label, const vtkSmartPointer<vtkPolyData>&)>;
 
-    /// So many objects get surfaces: those nearest to the one that is picked.
+    /// So many objects get surfaces: those nearest to the one that is picked. Labels count as objects too, if
+    /// there are more of them than that.
     static constexpr std::size_t kMostObjects = 200;
 
     struct Overview {
         /// The labels that would hide one of another layer.
         std::set<Label> enclosing;
-        /// The middles of the objects that get no surface.
+        /// The middles of those that get no surface.
         std::vector<std::pair<Label, GridPoint>> dots;
     };
 

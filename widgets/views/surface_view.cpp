@@ -1,24 +1,19 @@
 #include "widgets/views/surface_view.h"
 
 #include <QVTKOpenGLNativeWidget.h>
-#include <vtkActor.h>
 #include <vtkCamera.h>
-#include <vtkCellArray.h>
 #include <vtkCellPicker.h>
-#include <vtkMatrix4x4.h>
-#include <vtkPointData.h>
 #include <vtkPolyData.h>
-#include <vtkPolyDataMapper.h>
 #include <vtkProperty.h>
 #include <vtkRenderWindow.h>
 #include <vtkRenderer.h>
-#include <vtkUnsignedCharArray.h>
 #include <vtkVolume.h>
 
 #include <QMouseEvent>
 
 #include "widgets/common/theme.h"
 #include "widgets/views/painted_layer.h"
+#include "widgets/views/surface_actors.h"
 #include "widgets/views/surface_mesher.h"
 #include "widgets/views/volume_rendering.h"
 
@@ -27,83 +22,6 @@ namespace {
 
 constexpr int kRedrawDelay = 40, kVolumeDelay = 250;
 constexpr double kDegreesPerPixel = 0.5, kDegreesPerKey = 10, kSeeThroughOpacity = 0.35;
-
-/// VTK's space has the patient's axes, and the study's diagonal as 256 units from its origin, so that
-/// single precision does for nanometres too.
-class Space {
-public:
-    explicit Space(const Geometry& geometry) : origin_(geometry.origin()) {
-        const Corners corners = cornersOf(geometry);
-        scale_ = kDiagonal / (corners.back() - corners.front()).length();
-        for (int axis = 0; axis < 3; ++axis) {
-            for (int row = 0; row < 3; ++row)
-                fromGrid->SetElement(row, axis, geometry.steps()[axis][row] * scale_);
-        }
-    }
-
-    WorldVector fromWorld(const WorldPoint& at) const { return (at - origin_) * scale_; }
-    WorldPoint toWorld(const double* at) const {
-        return origin_ + WorldVector{at[0], at[1], at[2]} * (1 / scale_);
-    }
-
-    static constexpr double kDiagonal = 256;
-    vtkNew<vtkMatrix4x4> fromGrid;
-
-private:
-    WorldPoint origin_;
-    double scale_;
-};
-
-vtkSmartPointer<vtkActor> actorOf(vtkPolyData* shape) {
-    vtkNew<vtkPolyDataMapper> mapper;
-    mapper->SetInputData(shape);
-    mapper->ScalarVisibilityOff();
-    auto actor = vtkSmartPointer<vtkActor>::New();
-    actor->SetMapper(mapper);
-    return actor;
-}
-
-vtkSmartPointer<vtkActor> boxActor(const Corners& corners, const Space& space, const QColor& colour) {
-    vtkNew<vtkPoints> points;
-    vtkNew<vtkCellArray> edges;
-    for (int corner = 0; corner < 8; ++corner) {
-        const WorldVector at = space.fromWorld(corners[corner]);
-        points->InsertNextPoint(at.x, at.y, at.z);
-        for (const int bit : {1, 2, 4}) {
-            if ((corner & bit) == 0) edges->InsertNextCell({corner, corner | bit});
-        }
-    }
-    vtkNew<vtkPolyData> shape;
-    shape->SetPoints(points);
-    shape->SetLines(edges);
-    auto actor = actorOf(shape);
-    actor->GetProperty()->SetColor(colour.redF(), colour.greenF(), colour.blueF());
-    actor->GetProperty()->LightingOff();
-    actor->PickableOff();
-    return actor;
-}
-
-vtkSmartPointer<vtkActor> dotsActor(const SurfaceMesher::Overview& overview, const Palette& palette,
-                                    const Space& space) {
-    vtkNew<vtkPoints> points;
-    vtkNew<vtkCellArray> dots;
-    vtkNew<vtkUnsignedCharArray> tints;
-    tints->SetNumberOfComponents(3);
-    for (const auto& [id, at] : overview.dots) {
-        dots->InsertNextCell({points->InsertNextPoint(at.x, at.y, at.z)});
-        tints->InsertNextTuple3(palette[id].red, palette[id].green, palette[id].blue);
-    }
-    vtkNew<vtkPolyData> shape;
-    shape->SetPoints(points);
-    shape->SetVerts(dots);
-    shape->GetPointData()->SetScalars(tints);
-    auto actor = actorOf(shape);
-    actor->GetMapper()->ScalarVisibilityOn();
-    actor->SetUserMatrix(space.fromGrid);
-    actor->GetProperty()->SetPointSize(3);
-    actor->GetProperty()->LightingOff();
-    return actor;
-}
 
 }  // namespace
 
@@ -115,10 +33,25 @@ struct SurfaceView::Parts {
     std::vector<vtkSmartPointer<vtkActor>> boxes;
     vtkSmartPointer<vtkVolume> volume;
     SurfaceMesher::Overview overview;
+    /// Those of the overview that are not hidden.
+    Dots shownDots;
     vtkSmartPointer<vtkActor> dots;
     std::optional<SurfaceMesher> mesher;
 
     vtkCamera& camera() const { return *renderer->GetActiveCamera(); }
+
+    /// The label at a pixel of the view, which may be none, and the place. Nothing if there is nothing.
+    std::optional<std::pair<Label, WorldPoint>> hitAt(const QPointF& pixel) const {
+        vtkNew<vtkCellPicker> picker;
+        const QPointF at = QPointF(pixel.x(), widget->height() - pixel.y()) * widget->devicePixelRatioF();
+        picker->SetTolerance(0.004);
+        if (!space || picker->Pick(at.x(), at.y(), 0, renderer) == 0) return std::nullopt;
+        Label hit = dots && picker->GetActor() == dots ? shownDots.at(picker->GetCellId()).first : kNoLabel;
+        for (const auto& [label, actor] : surfaces) {
+            if (actor == picker->GetActor()) hit = label;
+        }
+        return std::pair(hit, space->toWorld(picker->GetPickPosition()));
+    }
 
     void setSurface(Label label, vtkPolyData* shape) {
         if (const auto old = surfaces.extract(label)) renderer->RemoveActor(old.mapped());
@@ -138,7 +71,7 @@ struct SurfaceView::Parts {
         for (const auto& [label, actor] : surfaces) {
             if (actor->GetVisibility()) bounds.AddBounds(actor->GetBounds());
         }
-        if (dots && dots->GetVisibility()) bounds.AddBounds(dots->GetBounds());
+        if (dots) bounds.AddBounds(dots->GetBounds());
         if (bounds.IsValid() && !volume) {
             bounds.Inflate(std::max(0.0, Space::kDiagonal / 8 - bounds.GetDiagonalLength()) / 3);
             std::array<double, 6> limits{};
@@ -151,8 +84,8 @@ struct SurfaceView::Parts {
     }
 };
 
-SurfaceView::SurfaceView(Scene& scene, QWidget* parent)
-    : QWidget(parent), scene_(scene), parts_(std::make_unique<Parts>()) {
+SurfaceView::SurfaceView(Scene& scene, SliceTool& tool, QWidget* parent)
+    : QWidget(parent), scene_(scene), tool_(tool), parts_(std::make_unique<Parts>()) {
     setAccessibleName(tr("3D view"));
     setFocusPolicy(Qt::StrongFocus);
     setContextMenuPolicy(Qt::PreventContextMenu);
@@ -173,7 +106,11 @@ SurfaceView::SurfaceView(Scene& scene, QWidget* parent)
     connect(&scene, &Scene::appearanceChanged, this, &SurfaceView::followAppearance);
     connect(&scene, &Scene::annotationsChanged, this, &SurfaceView::followBoxes);
     connect(&scene, &Scene::labelsChanged, this, &SurfaceView::followLabels);
+    connect(&scene, &Scene::paletteChanged, this, &SurfaceView::followPalette);
     connect(&scene, &Scene::selectionChanged, this, &SurfaceView::followLabels);
+    connect(&scene, &Scene::choiceChanged, this, [this] {
+        if (!parts_->overview.dots.empty()) followLabels();
+    });
 }
 
 SurfaceView::~SurfaceView() = default;
@@ -192,6 +129,8 @@ void SurfaceView::followStudy() {
     parts_->surfaces.clear();
     parts_->volume = nullptr;
     parts_->dots = nullptr;
+    parts_->overview = {};
+    cut_.clear();
     volumeTask_.cancel();
     volumeWindow_.reset();
     if (scene_.empty()) return;
@@ -204,10 +143,7 @@ void SurfaceView::followStudy() {
     };
     parts_->mesher.emplace(scene_.geometry(), takeSurface, [this](SurfaceMesher::Overview overview) {
         parts_->overview = std::move(overview);
-        if (parts_->dots) parts_->renderer->RemoveActor(std::exchange(parts_->dots, nullptr));
-        if (!parts_->overview.dots.empty())
-            parts_->renderer->AddActor(parts_->dots =
-                                           dotsActor(parts_->overview, scene_.palette(), *parts_->space));
+        followPalette();
         followAppearance();
         redrawSoon();
     });
@@ -217,7 +153,8 @@ void SurfaceView::followStudy() {
 }
 
 void SurfaceView::followLabels() {
-    parts_->mesher->follow(scene_.document().shown(), scene_.document().labelSet(), scene_.picked());
+    parts_->mesher->follow(scene_.document().shown(), scene_.document().labelSet(),
+                           scene_.picked() != kNoLabel ? scene_.picked() : scene_.chosenLabel());
 }
 
 void SurfaceView::paintSurface(Label label) {
@@ -235,14 +172,21 @@ void SurfaceView::paintSurface(Label label) {
     if (actor.GetMTime() != before) redrawSoon();
 }
 
+void SurfaceView::followPalette() {
+    for (const auto& entry : parts_->surfaces) paintSurface(entry.first);
+    if (!parts_->dots && parts_->overview.dots.empty()) return;
+    if (parts_->dots) parts_->renderer->RemoveActor(std::exchange(parts_->dots, nullptr));
+    parts_->shownDots = parts_->overview.dots;
+    std::erase_if(parts_->shownDots, [&](const auto& dot) { return scene_.palette()[dot.first].alpha == 0; });
+    if (!parts_->shownDots.empty())
+        parts_->renderer->AddActor(parts_->dots =
+                                       dotsActor(parts_->shownDots, scene_.palette(), *parts_->space));
+    redrawSoon();
+}
+
 void SurfaceView::followAppearance() {
     if (scene_.empty()) return;
     for (const auto& entry : parts_->surfaces) paintSurface(entry.first);
-    if (parts_->dots) {
-        const bool visible = scene_.palette()[parts_->overview.dots.front().first].alpha > 0;
-        if (parts_->dots->GetVisibility() != int{visible}) redrawSoon();
-        parts_->dots->SetVisibility(visible);
-    }
     const Appearance& appearance = scene_.appearance();
     const auto wanted = appearance.volumeRendering
                             ? std::optional(std::pair(scene_.image().voxels, scene_.image().shadedWindow()))
@@ -296,6 +240,55 @@ void SurfaceView::fit() {
     redrawSoon();
 }
 
+void SurfaceView::showTool() {
+    if (std::exchange(cutShape_, tool_.look().cut) == tool_.look().cut) return;
+    setCursor(cutShape_ ? Qt::CrossCursor : Qt::ArrowCursor);
+    cut_.clear();
+    layer_->update();
+}
+
+Label SurfaceView::labelAt(const QPointF& pixel) const {
+    const auto hit = parts_->hitAt(pixel);
+    return hit ? hit->first : kNoLabel;
+}
+
+Projection SurfaceView::projection() const {
+    const QSizeF half = QSizeF(size()) / 2;
+    std::array<double, 16> matrix{};
+    vtkMatrix4x4::DeepCopy(matrix.data(), parts_->camera().GetCompositeProjectionTransformMatrix(
+                                              half.width() / half.height(), -1, 1));
+    return [matrix, half, space = std::make_shared<const Space>(scene_.geometry())](
+               const WorldPoint& at) -> std::optional<FlatPoint> {
+        const auto row = [&, place = space->fromWorld(at)](std::size_t number) {
+            const double* first = &matrix[4 * number];
+            return place.dot({first[0], first[1], first[2]}) + first[3];
+        };
+        const double depth = row(3);
+        if (depth <= 0) return std::nullopt;
+        return FlatPoint{(1 + row(0) / depth) * half.width(), (1 - row(1) / depth) * half.height()};
+    };
+}
+
+QImage SurfaceView::picture(const QSize& size) {
+    // Twice the size, for smooth edges, as far as any OpenGL can draw that.
+    constexpr int kMostPixels = 4096;
+    const QSize drawn = (2 * size).boundedTo(size.scaled(kMostPixels, kMostPixels, Qt::KeepAspectRatio));
+    std::array<double, 3> ground{};
+    parts_->renderer->GetBackground(ground.data());
+    parts_->renderer->SetBackground(0, 0, 0);
+    for (const auto& box : parts_->boxes) box->VisibilityOff();
+    parts_->widget->resize(drawn / devicePixelRatioF());
+    if (followsLabels_) parts_->frame();
+    parts_->renderer->ResetCameraClippingRange();
+    parts_->widget->renderWindow()->Render();
+    const QImage taken = parts_->widget->grabFramebuffer();
+    parts_->widget->setGeometry(rect());
+    for (const auto& box : parts_->boxes) box->VisibilityOn();
+    parts_->renderer->SetBackground(ground.data());
+    redrawSoon();
+    return taken.scaled(size, Qt::IgnoreAspectRatio, Qt::SmoothTransformation);
+}
+
 void SurfaceView::orbit(const QPointF& degrees) {
     parts_->camera().Azimuth(-degrees.x());
     parts_->camera().Elevation(std::clamp(degrees.y(), -45.0, 45.0));
@@ -321,7 +314,8 @@ void SurfaceView::redrawSoon() {
 
 void SurfaceView::redraw() {
     if (scene_.empty() || !isVisible()) return;
-    if (scene_.document().inGesture()) {  // rendering surfaces must not make the brush stutter
+    // Rendering surfaces must not make the brush stutter, nor move them under a cut.
+    if (scene_.document().inGesture() || !cut_.empty()) {
         redrawSoon();
         return;
     }
@@ -339,9 +333,14 @@ void SurfaceView::paintLayer(QPainter& painter) const {
         drawCaption(painter, frame, Qt::AlignCenter, tr("Surfaces appear here\nas you scribble"),
                     colours::kQuietText);
     }
-    if (parts_->dots && parts_->dots->GetVisibility())
-        drawCaption(painter, frame, Qt::AlignRight | Qt::AlignTop, tr("Distant objects are dots"),
+    if (parts_->dots)
+        drawCaption(painter, frame, Qt::AlignRight | Qt::AlignTop, tr("Distant ones are dots"),
                     colours::kQuietText);
+    if (cutShape_) {
+        drawCaption(painter, frame, Qt::AlignRight | Qt::AlignBottom, tr("A drag cuts; Ctrl+drag turns"),
+                    colours::kWarning);
+        drawPath(painter, cut_, *cutShape_, colours::kText);
+    }
     if (!scene_.study().orientationKnown) return;
 
     const QPointF centre = frame.bottomLeft() + QPointF(32, -32);
@@ -368,11 +367,19 @@ void SurfaceView::showEvent(QShowEvent*) {
 
 void SurfaceView::mousePressEvent(QMouseEvent* event) {
     pressedAt_ = lastAt_ = event->position();
+    cut_.clear();
+    if (cutShape_ && !scene_.empty() && event->button() == Qt::LeftButton &&
+        event->modifiers() == Qt::NoModifier)
+        cut_ << pressedAt_;
 }
 
 void SurfaceView::mouseMoveEvent(QMouseEvent* event) {
     const QPointF moved = event->position() - std::exchange(lastAt_, event->position());
-    if (event->buttons() == Qt::RightButton) {
+    if (!cut_.empty()) {
+        if (cutShape_ == PathShape::Side) cut_.resize(1);
+        cut_ << event->position();
+        layer_->update();
+    } else if (event->buttons() == Qt::RightButton) {
         dolly(std::exp2(-moved.y() / 150));
     } else if (event->buttons() == Qt::MiddleButton || event->modifiers().testFlag(Qt::ShiftModifier)) {
         vtkCamera& camera = parts_->camera();
@@ -395,18 +402,20 @@ void SurfaceView::mouseMoveEvent(QMouseEvent* event) {
 }
 
 void SurfaceView::mouseReleaseEvent(QMouseEvent* event) {
-    if (scene_.empty() || event->button() != Qt::LeftButton || event->position() != pressedAt_) return;
-    vtkNew<vtkCellPicker> picker;
-    const QPointF at = QPointF(pressedAt_.x(), height() - pressedAt_.y()) * devicePixelRatioF();
-    picker->SetTolerance(0.004);
-    if (picker->Pick(at.x(), at.y(), 0, parts_->renderer) == 0) return;
-    scene_.setCrosshair(parts_->space->toWorld(picker->GetPickPosition()));
-    Label hit =
-        picker->GetActor() == parts_->dots ? parts_->overview.dots.at(picker->GetCellId()).first : kNoLabel;
-    for (const auto& [label, actor] : parts_->surfaces) {
-        if (actor == picker->GetActor()) hit = label;
+    constexpr double kClickPixels = 8;
+    if (scene_.empty() || event->button() != Qt::LeftButton) return;
+    const QPolygonF path = std::exchange(cut_, {});
+    layer_->update();
+    if (const QRectF span = path.boundingRect(); span.width() + span.height() > kClickPixels) {
+        std::vector<FlatPoint> outline;
+        for (const QPointF& pixel : path) outline.push_back({pixel.x(), pixel.y()});
+        return tool_.cut(cutShape_ == PathShape::Side ? allRightOf(outline[0], outline[1]) : outline,
+                         projection());
     }
-    scene_.pick({hit});
+    if (const auto hit = event->position() == pressedAt_ ? parts_->hitAt(pressedAt_) : std::nullopt) {
+        scene_.setCrosshair(hit->second);
+        scene_.pick({hit->first});
+    }
 }
 
 void SurfaceView::mouseDoubleClickEvent(QMouseEvent*) {
@@ -420,6 +429,9 @@ void SurfaceView::wheelEvent(QWheelEvent* event) {
 
 void SurfaceView::keyPressEvent(QKeyEvent* event) {
     switch (event->key()) {
+        case Qt::Key_Escape:
+            cut_.clear();
+            return layer_->update();
         case Qt::Key_Left:
             return orbit({-kDegreesPerKey, 0});
         case Qt::Key_Right:

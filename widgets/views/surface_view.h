@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "widgets/common/task_runner.h"
+#include "widgets/views/drag.h"
 #include "widgets/views/scene.h"
 
 namespace limn {
@@ -15,13 +16,21 @@ class SurfaceView : public QWidget {
     Q_OBJECT
 
 public:
-    explicit SurfaceView(Scene& scene, QWidget* parent = nullptr);
+    SurfaceView(Scene& scene, SliceTool& tool, QWidget* parent = nullptr);
     ~SurfaceView() override;
 
     /// The labels whose surfaces are on show.
     std::vector<Label> surfaces() const;
     /// Looks at the labels from the front again.
     void fit();
+    /// Call when the tool looks different.
+    void showTool();
+    /// kNoLabel if there is none at that pixel.
+    Label labelAt(const QPointF& pixel) const;
+    /// Where it shows each point now, in its pixels.
+    Projection projection() const;
+    /// What it shows, on black and without the boxes.
+    QImage picture(const QSize& size);
 
 Q_SIGNALS:
     void maximiseRequested();
@@ -42,6 +51,7 @@ private:
     void followStudy();
     void followLabels();
     void paintSurface(Label label);
+    void followPalette();
     void followAppearance();
     void followBoxes();
     void rebuildVolume();
@@ -53,6 +63,10 @@ private:
     void paintLayer(QPainter& painter) const;
 
     Scene& scene_;
+    SliceTool& tool_;
+    /// What the tool last did here, and the path of a cut that is being drawn.
+    std::optional<PathShape> cutShape_;
+    QPolygonF cut_;
     std::unique_ptr<Parts> parts_;
     QWidget* layer_;
     QTimer redrawTimer_, volumeTimer_;

@@ -17,7 +17,7 @@ ViewGrid::ViewGrid(Scene& scene, SliceTool& tool, QWidget* parent)
     QApplication::setAttribute(Qt::AA_CompressHighFrequencyEvents, false);
     for (const Orientation orientation : kOrientations)
         slices_[static_cast<int>(orientation)] = makeSlice(orientation, {});
-    surfaces_ = new SurfaceView(scene, this);
+    surfaces_ = new SurfaceView(scene, tool, this);
     connect(surfaces_, &SurfaceView::maximiseRequested, this, [this] { toggleMaximised(surfaces_); });
     active_ = activeSlice_ = slices_.front();
     connect(qApp, &QApplication::focusChanged, this, [this](QWidget*, QWidget* focused) {
@@ -76,11 +76,37 @@ void ViewGrid::arrange() {
 
 std::vector<QWidget*> ViewGrid::views() const {
     if (!tiles_.empty()) return {tiles_.begin(), tiles_.end()};
-    return {slices_[0], slices_[1], slices_[2], surfaces_};
+    return {slices_[0], slices_[2], slices_[1], surfaces_};
+}
+
+std::vector<QWidget*> ViewGrid::shownViews() const {
+    std::vector<QWidget*> shown = views();
+    std::erase_if(shown, [](const QWidget* view) { return view->isHidden(); });
+    return shown;
+}
+
+std::vector<Label> ViewGrid::labelsAtPointer() const {
+    std::optional<Index3> hovered;
+    for (const SliceView* view : findChildren<SliceView*>()) {
+        if (view->isVisible() && !hovered) hovered = view->hoveredVoxel();
+    }
+    if (!hovered && surfaces_->underMouse()) {
+        const Label hit = surfaces_->labelAt(surfaces_->mapFromGlobal(QCursor::pos()));
+        return hit == kNoLabel ? std::vector<Label>() : std::vector{hit};
+    }
+    const Index3 voxel = hovered.value_or(scene_.crosshair());
+    std::vector<Label> shown, hidden;
+    for (const LabelVolume& layer : scene_.document().shown()) {
+        const Label id = layer.at(voxel);
+        std::vector<Label>& ids = scene_.palette()[id].alpha > 0 ? shown : hidden;
+        if (id != kNoLabel) ids.insert(ids.begin(), id);
+    }
+    return shown.empty() ? hidden : shown;
 }
 
 void ViewGrid::showTool() {
     for (SliceView* view : findChildren<SliceView*>()) view->showTool();
+    surfaces_->showTool();
 }
 
 void ViewGrid::fit() {

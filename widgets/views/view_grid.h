@@ -21,6 +21,13 @@ public:
     /// The slice view that last had the keyboard.
     SliceView& activeSlice() const { return *activeSlice_; }
 
+    /// The view that last had the keyboard, and all that are on show, row by row.
+    QWidget& activeView() const { return *active_; }
+    std::vector<QWidget*> shownViews() const;
+    /// The labels under the pointer, or else at the crosshair, from the highest layer down. Hidden ones are
+    /// among them only if there is no other.
+    std::vector<Label> labelsAtPointer() const;
+
     void fit();
     /// Gives the whole grid to the view that last had the keyboard, or brings all four back.
     void toggleMaximised();

@@ -14,6 +14,14 @@ struct Viewport {
     QSizeF size;
     PlanePoint centre;
     double millimetresPerPixel = 1;
+    /// 1 or -1: the way to the slice that the user has come from.
+    int cameFrom = -1;
+
+    /// All that is in view, on the study or off it.
+    PlaneRect part() const {
+        return PlaneRect::round(centre, size.width() * millimetresPerPixel,
+                                size.height() * millimetresPerPixel);
+    }
 
     QPointF toPixel(const WorldPoint& at) const {
         const PlanePoint point = plane.project(at);

@@ -4,6 +4,7 @@
 #include <QBoxLayout>
 #include <QScrollArea>
 
+#include <ranges>
 #include "widgets/common/theme.h"
 #include "widgets/crops/crops_panel.h"
 #include "widgets/finishing/finishing_panel.h"
@@ -65,6 +66,11 @@ Docks::Docks(QMainWindow& window, const Actions& actions, Toolbox& toolbox)
 
     QObject::connect(&bench, &Workbench::listChanged, workList_, &WorkListPanel::follow);
     workList_->addLearning(bench.tutor());
+    workList_->mayFinish = [&bench] {
+        return bench.tasks().attempt([&] { bench.requireOwnLabelsOnShow(); });
+    };
+    QObject::connect(&bench, &Workbench::opened, side_,
+                     [this, &bench] { fitLabelNames(bench.document().labelSet()); });
     QObject::connect(&bench, &Workbench::learningChanged, workList_, &WorkListPanel::follow);
     QObject::connect(&bench, &Workbench::saveFailed, workList_, &WorkListPanel::askHowToGoOn);
     QObject::connect(&bench, &Workbench::sessionChanged, finishing_, &FinishingPanel::setSession);
@@ -92,6 +98,25 @@ QDockWidget* Docks::addDock(const QString& id, const QString& title, const QStri
     return dock;
 }
 
+void Docks::showWorkList() const {
+    workListDock_->show();
+    const int wanted = std::min(workList_->widthForNames(), window_.width() / 3);
+    if (wanted > workListDock_->width() || wanted > workList_->minimumSizeHint().width())
+        window_.resizeDocks({workListDock_}, {wanted}, Qt::Horizontal);
+}
+
+// It never gets narrower, as the user may have set it.
+void Docks::fitLabelNames(const LabelSet& labels) const {
+    constexpr int kOtherColumns = 175, kMostMeasured = 300;
+    int widest = 0;
+    for (const LabelInfo& label : labels | std::views::take(kMostMeasured))
+        widest = std::max(widest, side_->fontMetrics().horizontalAdvance(QString::fromStdString(label.name)));
+    const int wanted = std::min(widest + kOtherColumns, window_.width() / 4);
+    QTimer::singleShot(0, side_, [this, wanted] {
+        if (wanted > side_->width()) window_.resizeDocks({side_}, {wanted}, Qt::Horizontal);
+    });
+}
+
 void Docks::addReview() {
     auto* panel = new QWidget;
     auto* row = new QHBoxLayout(panel);
@@ -116,12 +141,17 @@ void Docks::shareTheBottom() {
     constexpr int kTableHeight = 200;
     for (QDockWidget* dock : all_) {
         if (window_.dockWidgetArea(dock) != Qt::BottomDockWidgetArea) continue;
-        QObject::connect(dock->toggleViewAction(), &QAction::triggered, dock, [this, dock](bool shown) {
-            if (!shown) return;
+        // This comes before the dock shows. Two side by side, even for a moment, would widen the window.
+        QObject::connect(dock->toggleViewAction(), &QAction::toggled, dock, [this, dock](bool shown) {
+            // Docks hide as the window goes, when this object has gone already.
+            if (!shown || !dock->isHidden()) return;
             for (QDockWidget* other : all_) {
                 if (other != dock && window_.dockWidgetArea(other) == window_.dockWidgetArea(dock))
                     other->hide();
             }
+        });
+        QObject::connect(dock->toggleViewAction(), &QAction::triggered, dock, [this, dock](bool shown) {
+            if (!shown) return;
             if (dock == review_ || dock->widget() == measurements_)
                 window_.resizeDocks({dock}, {kTableHeight}, Qt::Vertical);
         });

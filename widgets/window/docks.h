@@ -25,6 +25,8 @@ public:
     FinishingPanel& finishing() const { return *finishing_; }
     MeasurePanel& measurements() const { return *measurements_; }
     void addReviewCommands(QMenu& menu) const;
+    /// As wide as its names need, within a third of the window.
+    void showWorkList() const;
     QDockWidget& workListDock() const { return *workListDock_; }
     /// The actions that show and hide the docks: the labels' first.
     QList<QAction*> toggles() const;
@@ -40,6 +42,7 @@ public:
 private:
     QDockWidget* addDock(const QString& id, const QString& title, const QString& iconName, const QString& key,
                          Qt::DockWidgetArea area, QWidget* panel);
+    void fitLabelNames(const LabelSet& labels) const;
     void addReview();
     void addCrops(Workbench& bench);
     void shareTheBottom();

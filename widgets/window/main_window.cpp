@@ -13,10 +13,13 @@
 #include <QToolButton>
 
 #include "widgets/commands/edit_commands.h"
+#include "widgets/commands/figure_commands.h"
 #include "widgets/commands/image_commands.h"
 #include "widgets/commands/import_commands.h"
+#include "widgets/commands/label_commands.h"
 #include "widgets/commands/learning_commands.h"
 #include "widgets/commands/object_commands.h"
+#include "widgets/commands/slice_commands.h"
 #include "widgets/commands/time_commands.h"
 #include "widgets/commands/view_commands.h"
 #include "widgets/common/text.h"
@@ -106,6 +109,7 @@ MainWindow::MainWindow(Workbench& bench, Preferences& preferences, const Compute
     setStatusBar(status);
     connect(parts.views, &ViewGrid::hovered, status, &StatusBar::probe);
     connect(&parts.toolbox, &Toolbox::changed, parts.views, &ViewGrid::showTool);
+    connect(&bench, &Workbench::statusChanged, parts.views, &ViewGrid::showTool);
     connect(&parts.toolbox, &Toolbox::changed, this, &MainWindow::showHelp);
     // Queued, so that the start screen does not flash between two studies.
     connect(&bench, &Workbench::sessionChanged, this, &MainWindow::showSession, Qt::QueuedConnection);
@@ -113,6 +117,7 @@ MainWindow::MainWindow(Workbench& bench, Preferences& preferences, const Compute
             [this] { setWindowModified(bench_.document().hasUnsavedWork()); });
 
     bench.scene().adjust(&Appearance::fillOpacity, preferences.fillOpacity);
+    bench.scene().adjust(&Appearance::outlineWidth, preferences.outlineWidth);
     if (!restoreGeometry(preferences.windowGeometry)) {
         resize(kUsualSize.boundedTo(screen()->availableSize() * 0.9));
         if (size() != kUsualSize) setWindowState(Qt::WindowMaximized);
@@ -144,6 +149,7 @@ void MainWindow::addFileMenu() {
     file.addSeparator();
     parts.exports.emplace(parts.actions, file);
     parts.docks.measurements().addCommands(file);
+    addFigureCommand(parts.actions, file, *parts.views);
     file.addSeparator();
     parts.studies->addStudyCommands(file);
     parts.actions.add(file, {.id = "quit", .text = tr("&Quit"), .keys = {"Ctrl+Q"}, .needsStudy = false},
@@ -162,7 +168,9 @@ void MainWindow::addEditingMenus() {
     Parts& parts = *parts_;
     const Actions& actions = parts.actions;
     QMenu& edit = *menuBar()->addMenu(tr("&Edit"));
-    parts.edit = addEditCommands(actions, edit);
+    parts.edit = addEditCommands(actions, edit, parts.toolbox);
+    edit.addSeparator();
+    addSliceCommands(actions, edit, parts.toolbox, *parts.views);
     edit.addSeparator();
     parts.cancel = actions.add(
         edit, {"cancel", tr("Cancel"), {"Ctrl+."}, {}, tr("Stop the work that is in progress"), false},
@@ -177,11 +185,12 @@ void MainWindow::addEditingMenus() {
             });
         });
 
-    parts.tools = addToolCommands(actions, *menuBar()->addMenu(tr("&Tools")), parts.toolbox);
+    QMenu& tools = *menuBar()->addMenu(tr("&Tools"));
+    parts.tools = addToolCommands(actions, tools, parts.toolbox);
     QMenu& label = *menuBar()->addMenu(tr("&Label"));
-    parts.labels = addLabelCommands(actions, label, parts.toolbox);
+    parts.labels = addLabelCommands(actions, label, parts.toolbox, *parts.views, *parts.exports);
     label.addSeparator();
-    label.addActions(parts.docks.finishing().toolActions());
+    label.addMenu(tr("&Finishing"))->addActions(parts.docks.finishing().toolActions());
     QMenu& objects = *menuBar()->addMenu(tr("&Objects"));
     parts.objects = addObjectCommands(actions, objects, parts.toolbox);
     objects.insertActions(parts.objects.next, parts.tools.back());
@@ -195,15 +204,26 @@ void MainWindow::addEditingMenus() {
                                   .tip = tr("See and correct what each file is taken for"),
                                   .needsStudy = false},
                                  [this] { showFolderFiles(); });
-    files->setEnabled(false);
-    connect(&bench_, &Workbench::listChanged, files,
-            [this, files] { files->setEnabled(bench_.cases().walker().list() != nullptr); });
+    QAction* readers = actions.add(cases,
+                                   {.id = "readers",
+                                    .text = tr("&Readers…"),
+                                    .tip = tr("Label the cases under your own name, apart from others"),
+                                    .needsStudy = false},
+                                   [&parts] { parts.studies->changeReader(); });
+    for (QAction* action : {files, readers}) {
+        action->setEnabled(false);
+        connect(&bench_, &Workbench::listChanged, action,
+                [this, action] { action->setEnabled(bench_.cases().walker().list() != nullptr); });
+    }
     cases.addSeparator();
     addLearningCommands(actions, cases, preferences_.ownModel, [this] { Q_EMIT preferencesChanged(); });
 
     parts.docks.addReviewCommands(*menuBar()->addMenu(tr("&Review")));
     QMenu& view = *menuBar()->addMenu(tr("&View"));
     parts.view = addViewCommands(actions, view, *parts.views);
+    for (QAction* action : parts.tools[5]) tools.removeAction(action);
+    parts.view.planes->addActions(parts.tools[5]);
+    addPlaneCommands(actions, *parts.view.planes, parts.toolbox);
     view.addSeparator();
     view.addActions(parts.docks.toggles());
     actions.add(view, {"resetLayout", tr("Reset the Panels")}, [&parts] {
@@ -247,7 +267,7 @@ void MainWindow::fillToolBar() {
     addGroup(parts.tools[0], 1);
     addGroup(parts.tools[1], 2);
     addGroup(parts.tools[2], 0);
-    addGroup(parts.tools[3], 0);
+    addGroup(parts.tools[3] + parts.tools[5].first(1), 0);
     addGroup({parts.view.overlay, parts.view.doubt}, 0);
     addGroup({parts.edit.accept, parts.exports->labelsAction()}, 2)->setVisible(false);
     bar.widgetForAction(parts.edit.accept)->setProperty("primary", true);
@@ -261,20 +281,20 @@ void MainWindow::fillToolBar() {
 void MainWindow::fillSidePanel() {
     Parts& parts = *parts_;
     auto* panel = new SidePanel;
-    panel->addList(new LabelList(bench_, parts.toolbox, parts.labels),
+    panel->addList(makeLabelPanel(bench_, parts.toolbox, parts.labels),
                    {parts.labels.add, parts.objects.start, parts.labels.jump, parts.labels.remove},
                    makeLabelForm(bench_, parts.toolbox));
     const ObjectActions& commands = parts.objects;
     QWidget* objects = panel->addSection(
         tr("Objects"), makeObjectForm(parts.tools.back() + QList{commands.previous, commands.next,
-                                                                 commands.alone, commands.remove},
+                                                                 parts.labels.alone, commands.remove},
                                       {commands.learn}));
-    QWidget* brush = panel->addSection(tr("Brush"), makeBrushForm(bench_, parts.toolbox));
+    QWidget* brush = panel->addSection(tr("Tool"), makeBrushForm(bench_, parts.toolbox));
     QWidget* threshold = panel->addSection(tr("Threshold"), makeThresholdForm(bench_, parts.toolbox));
     connect(&parts.toolbox, &Toolbox::changed, panel, [=, this, &toolbox = parts.toolbox] {
         const Tool tool = toolbox.options().tool;
         objects->setVisible(bench_.session() && toolbox.choseObjects() && tool != Tool::Threshold);
-        brush->setVisible(isBrush(tool) || isLasso(tool));
+        brush->setVisible(isBrush(tool) || paints(tool) || erases(tool));
         threshold->setVisible(tool == Tool::Threshold);
     });
     for (QWidget* section : {objects, threshold}) section->hide();
@@ -288,7 +308,7 @@ void MainWindow::wireWorkList() {
         const std::shared_ptr<WorkList>& list = bench_.cases().walker().list();
         if (std::exchange(parts_->list, list).lock() == list) return;
         showSession();
-        parts_->docks.workListDock().show();
+        parts_->docks.showWorkList();
         if (list && list->layout().needsLook()) showFolderFiles();
     });
 }
@@ -303,8 +323,11 @@ void MainWindow::showFolderFiles() {
 void MainWindow::showSession() {
     Parts& parts = *parts_;
     const Session* session = bench_.session();
+    const std::string reader = session ? session->origin().ticket.reader : std::string();
     setWindowTitle(session
-                       ? QString::fromStdString(session->study().name).replace("[*]", "[*][*]") + "[*] – Limn"
+                       ? QString::fromStdString(session->study().name + (reader.empty() ? "" : ", " + reader))
+                                 .replace("[*]", "[*][*]") +
+                             "[*] – Limn"
                        : "Limn[*]");
     setWindowModified(session && bench_.document().hasUnsavedWork());
     parts.pages->setCurrentWidget(session ? static_cast<QWidget*>(parts.views) : parts.start);
@@ -361,6 +384,7 @@ void MainWindow::closeEvent(QCloseEvent* event) {
         preferences_.windowGeometry = saveGeometry();
         preferences_.dockLayout = parts_->docks.layout();
         preferences_.fillOpacity = bench_.scene().appearance().fillOpacity;
+        preferences_.outlineWidth = bench_.scene().appearance().outlineWidth;
         return;
     }
     event->ignore();
@@ -389,7 +413,8 @@ void MainWindow::dropEvent(QDropEvent* event) {
     };
     std::vector<Notice::Choice> choices{{tr("Another Study"), [this, request] { open(request); }},
                                         {tr("An Image of This Case"), bench_.forSession(addAll)}};
-    if (const ImportCommands& imports = *parts_->imports; !dropped.isDir() && request.with.empty()) {
+    if (const ImportCommands& imports = *parts_->imports;
+        !dropped.isDir() && request.with.empty() && !bench_.cases().isBlind()) {
         choices.push_back({tr("Labels or a Prediction"),
                            bench_.forSession([&imports, path](Session&) { imports.openPrediction(path); })});
         choices.push_back({tr("Scribbles"),

@@ -28,6 +28,8 @@ struct Notice {
     /// Whether it still applies once another study has opened. Plain information always does, and such an
     /// error stays until it is withdrawn.
     bool outlastsStudy = false;
+    /// Whether the first choice stands out as the one to take.
+    bool recommends = true;
 };
 
 }  // namespace limn

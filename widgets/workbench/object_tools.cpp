@@ -24,7 +24,7 @@ Drag lineDrag(Workbench& bench, const std::function<void(std::span<const WorldPo
             if (settled.work.labelSet.objects()) then(line);
         });
     };
-    return {.finishPath = finish, .open = true};
+    return {.finishPath = finish, .shape = PathShape::Line};
 }
 
 }  // namespace

@@ -21,11 +21,13 @@ void forEachEntry(Stored& preferences, const Visit& visit) {
     visit("window/geometry", preferences.windowGeometry);
     visit("window/docks", preferences.dockLayout);
     visit("window/fillOpacity", preferences.fillOpacity);
+    visit("window/outlineWidth", preferences.outlineWidth);
 }
 
 bool isUsable(const Preferences& preferences) try {
     preferences.compute.settings();
-    return preferences.fillOpacity >= 0 && preferences.fillOpacity <= 1;
+    return preferences.fillOpacity >= 0 && preferences.fillOpacity <= 1 && preferences.outlineWidth >= 0 &&
+           preferences.outlineWidth <= Preferences::kWidestOutline;
 } catch (const InputError&) {
     return false;
 }

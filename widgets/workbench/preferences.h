@@ -24,6 +24,7 @@ struct ComputeChoice {
 /// What the window remembers between runs, in an INI file.
 struct Preferences {
     static constexpr int kVersion = 1;
+    static constexpr double kWidestOutline = 5;
 
     /// What is missing or unusable in the file gets its default, entry by entry.
     static Preferences read(const std::filesystem::path& file);
@@ -38,7 +39,7 @@ struct Preferences {
     QString ownModel;
     QStringList recent;
     QByteArray windowGeometry, dockLayout;
-    double fillOpacity = 0.25;
+    double fillOpacity = 0.25, outlineWidth = 2;
     /// About the file that was read. They are not stored.
     Warnings warnings;
 };

@@ -28,7 +28,7 @@ void StrokeAdvice::expect(const Ink& ink, const std::optional<Index3>& start) {
     const LabelVolume& layer = document.shown()[document.labelSet().describe(ink.label).layer];
     const bool goesOn =
         run_ && run_->label == ink.label && (run_->pending || run_->edit == document.lastEdit());
-    if (!goesOn) run_ = Run{ink.label, layer};
+    if (!goesOn) run_ = Run{ink.label, layer, document.work().proposed};
     run_->direct = run_->direct || ink.isDirect();
     run_->pending = true;
     run_->edit = document.lastEdit();
@@ -61,22 +61,27 @@ void StrokeAdvice::review() {
                    run_->direct ? std::nullopt : std::optional(document.scribbles()[layer]));
     if (!taken || taken->voxels <= std::exchange(run_->toldVoxels, taken->voxels)) return;
     const QString count = QLocale().toString(qlonglong{taken->voxels});
+    // Taking voxels from a proposed label is how a proposal is mended.
     offerLayer((taken->labels > 1 ? tr("%1 took %2 from %3 and others.") : tr("%1 took %2 from %3."))
                    .arg(nameOf(run_->label), taken->voxels == 1 ? tr("1 voxel") : tr("%1 voxels").arg(count),
-                        nameOf(taken->from)));
+                        nameOf(taken->from)),
+               !run_->proposed.contains(taken->from));
 }
 
-void StrokeAdvice::offerLayer(const QString& why) {
+void StrokeAdvice::offerLayer(const QString& why, bool recommended) {
     const auto separate = [this, id = run_->label, before = run_->before](Session&) {
         run_.reset();
         bench_.whenSettled([this, id, before](const SettledWork&) {
             bench_.document().moveToLayer(id, bench_.document().roomFor(id), before);
         });
     };
-    bench_.tell({Notice::Kind::Hint,
-                 why + ' ' + tr("In another layer, it can overlap instead."),
-                 kLayerTopic,
-                 {{tr("Keep Both"), bench_.forFrame(separate)}}});
+    bench_.tell({.kind = Notice::Kind::Hint,
+                 .text = why + ' ' +
+                         (recommended ? tr("In another layer, it can overlap instead.")
+                                      : tr("That mends the proposal, unless the two are meant to overlap.")),
+                 .topic = kLayerTopic,
+                 .choices = {{tr("Keep Both"), bench_.forFrame(separate)}},
+                 .recommends = recommended});
 }
 
 void StrokeAdvice::offerShownImage(Label id) {

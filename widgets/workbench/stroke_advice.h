@@ -21,6 +21,8 @@ private:
         Label label = kNoLabel;
         /// The label's layer before the first.
         LabelVolume before;
+        /// Those that were only proposed then.
+        LabelTrusts proposed;
         bool direct = false;
         /// Whether a stroke's result is still to be looked at, and the edit that the last one looked at was
         /// of.
@@ -31,7 +33,7 @@ private:
     };
 
     void review();
-    void offerLayer(const QString& why);
+    void offerLayer(const QString& why, bool recommended = true);
     void offerShownImage(Label id);
 
     Workbench& bench_;

@@ -3,8 +3,10 @@
 #include "core/display/region_drag.h"
 #include "core/edit/lasso.h"
 #include "core/edit/prompts.h"
+#include "core/volume/label_colours.h"
 #include "widgets/common/theme.h"
 #include "widgets/workbench/object_tools.h"
+#include "widgets/workbench/plane_tools.h"
 
 namespace limn {
 namespace {
@@ -32,7 +34,8 @@ Drag lassoDrag(Document& document, const Ink& ink, const ViewPlane& plane) {
 }
 
 Drag regionDrag(Document& document, const ViewPlane& plane, const Pointer& start) {
-    const RegionDrag region(document.geometry(), document.settings().region, plane.axis(), start.at,
+    const RegionDrag region(document.geometry(), document.settings().region,
+                            axisAcross(document.geometry(), plane.normal()), start.at,
                             kEdgeGripPixels * start.millimetresPerPixel);
     document.beginGesture("Region");
     return {.move =
@@ -67,9 +70,30 @@ void Toolbox::announce() {
     if (bench_.session()) {
         if (needsObjects(options_.tool) && !choseObjects()) options_.tool = Tool::Scribble;
         if (options_.range && !rangeImage_) rangeImage_ = bench_.scene().image().voxels;
+        if (selection_.empty() || selection_.front() != options_.label) selection_ = {options_.label};
         bench_.scene().adjust(&Appearance::layer, layer());
+        bench_.scene().choose(selection_);
+        inkDraft();
     }
+    if (options_.tool != Tool::Align) firstToAlign_.reset();
     Q_EMIT changed();
+}
+
+void Toolbox::select(std::vector<Label> ids) {
+    selection_ = std::move(ids);
+    choose(&ToolOptions::label, selection_.at(0));
+}
+
+// A polygon is filled as the options are then, which its colour shows.
+void Toolbox::inkDraft() {
+    std::optional<Contour> draft = bench_.document().draft();
+    if (!draft || draft->ink.kind != Ink::Kind::Paint) return;
+    const LabelInfo label = bench_.document().labelSet().describe(options_.label);
+    const bool takesIt = options_.label != kNoLabel && !label.objects && !label.locked && label.visible;
+    draft->ink = {Ink::Kind::Paint, takesIt ? label.id : draft->ink.label,
+                  options_.range,   layer(),
+                  rangeImage_,      options_.over};
+    bench_.document().setDraft(std::move(draft));
 }
 
 int Toolbox::layer() const {
@@ -86,13 +110,18 @@ void Toolbox::followSession() {
     sizes_ = sizes;
     options_.range.reset();
     options_.box.reset();
-    if (!isPrompt(options_.tool)) options_.tool = Tool::Scribble;
+    options_.over.reset();
+    firstToAlign_.reset();
+    selection_.clear();
+    if (!isPrompt(options_.tool) && options_.tool != Tool::Polygon) options_.tool = Tool::Scribble;
     followLabels();
 }
 
 void Toolbox::followLabels() {
     const LabelSet& labels = bench_.document().labelSet();
     if (!labels.contains(options_.label)) options_.label = labels.empty() ? kNoLabel : labels.begin()->id;
+    std::erase_if(selection_, [&](Label id) { return !labels.contains(id); });
+    if (options_.over > kNoLabel && !labels.contains(*options_.over)) options_.over.reset();
     announce();
 }
 
@@ -101,24 +130,24 @@ void Toolbox::stepBrush(int presses) {
 }
 
 void Toolbox::stepLabel(int places) {
-    const LabelSet& labels = bench_.document().labelSet();
-    if (labels.empty()) return;
-    const auto count = std::ssize(labels);
-    const auto place = std::ranges::find(labels, options_.label, &LabelInfo::id) - labels.begin();
-    choose(&ToolOptions::label, labels.begin()[((place + places) % count + count) % count].id);
+    if (order_.empty()) return;
+    const auto count = std::ssize(order_);
+    auto place = std::ranges::find(order_, options_.label) - order_.begin();
+    if (place == count && places > 0) --place;
+    select({order_[((place + places) % count + count) % count]});
 }
 
 void Toolbox::addLabel() {
     LabelSet labels = bench_.document().labelSet();
     const Label id = labels.freeId();
     LabelInfo label = LabelInfo::standard(id);
+    label.colour = freeColour(labels, id);
     const auto other = std::ranges::find(labels, false, &LabelInfo::objects);
     label.layer = !choseObjects() ? layer() : (other != labels.end() ? other->layer : labels.freeLayer());
     label.evidence = labels.describe(options_.label).evidence;
     labels.put(std::move(label));
     bench_.document().setLabelSet("Add label", labels);
-    if (options_.tool != Tool::Paint && options_.tool != Tool::LassoFill && !isPrompt(options_.tool))
-        options_.tool = Tool::Scribble;
+    if (!paints(options_.tool) && !isPrompt(options_.tool)) options_.tool = Tool::Scribble;
     choose(&ToolOptions::label, id);
 }
 
@@ -160,10 +189,18 @@ Ink Toolbox::inkFor(const Pointer& start) const {
         if (tool == Tool::Background) return {Ink::Kind::Background, kNoLabel, options_.range};
         return {Ink::Kind::Scribble, options_.label, options_.range};
     }
-    if (start.eraser || tool == Tool::Erase || tool == Tool::LassoCut) {
+    if (start.eraser || erases(tool)) {
         return {Ink::Kind::Erase, options_.eraseAll ? kNoLabel : options_.label, options_.range};
     }
-    return {Ink::Kind::Paint, options_.label, options_.range};
+    return {
+        .kind = Ink::Kind::Paint, .label = options_.label, .range = options_.range, .over = options_.over};
+}
+
+std::optional<Ink> Toolbox::directInk() {
+    Ink ink{.kind = Ink::Kind::Paint, .label = options_.label, .over = options_.over};
+    if (!prepareFor(ink)) return std::nullopt;
+    ink.label = subject();
+    return ink;
 }
 
 /// Makes sure that the ink will show, or says why it cannot.
@@ -190,6 +227,11 @@ Drag Toolbox::begin(const ViewPlane& plane, const Pointer& start) {
 
     if (options_.tool == Tool::Threshold) return boxDrag(plane, start);
     if (options_.tool == Tool::Ruler) return rulerDrag(bench_.scene(), start);
+    if (options_.tool == Tool::Turn) return turnDrag(bench_.scene(), plane, start);
+    if (options_.tool == Tool::Align) return alignDrag(bench_, start, firstToAlign_);
+    if (options_.tool == Tool::PlaneCut) return planeCutDrag(plane, start);
+    if (options_.tool == Tool::Polygon && polygon().continuesAt(plane, start))
+        return polygon().begin(plane, start, {});
     if (options_.tool == Tool::Split) return splitDrag(bench_, plane);
     if (options_.tool == Tool::Merge) return mergeDrag(bench_);
     if (options_.tool == Tool::Pick) {
@@ -201,6 +243,8 @@ Drag Toolbox::begin(const ViewPlane& plane, const Pointer& start) {
     ink.layer = layer();
     ink.image = rangeImage_;
     const std::optional<Index3> first = document.geometry().voxelAt(start.at);
+    document.fillDraft();
+    if (!ink.isDirect()) mentionCheck(plane, start);
     if (!choseObjects()) {
         advice_.expect(ink, first);
     } else if (ink.kind == Ink::Kind::Scribble || ink.kind == Ink::Kind::Paint) {
@@ -208,6 +252,7 @@ Drag Toolbox::begin(const ViewPlane& plane, const Pointer& start) {
         bench_.scene().pick({ink.label});
     }
     lastMarked_ = first.value_or(lastMarked_);
+    if (options_.tool == Tool::Polygon) return polygon().begin(plane, start, ink);
     if (isPrompt(options_.tool)) return promptDrag(ink, plane, start);
     return isBrush(options_.tool) ? brushDrag(document, ink, options_.brush, plane)
                                   : lassoDrag(document, ink, plane);
@@ -223,7 +268,8 @@ Label Toolbox::objectFor(const Ink& ink, const std::optional<Index3>& start) con
 }
 
 Drag Toolbox::boxDrag(const ViewPlane& plane, const Pointer& start) {
-    const RegionDrag box(bench_.document().geometry(), options_.box, plane.axis(), start.at,
+    const RegionDrag box(bench_.document().geometry(), options_.box,
+                         axisAcross(plane.geometry(), plane.normal()), start.at,
                          kEdgeGripPixels * start.millimetresPerPixel, RegionDrag::Depth::AsWide);
     return {.move =
                 [this, box, from = start.pixel](const Pointer& pointer) {
@@ -244,24 +290,83 @@ Drag Toolbox::promptDrag(const Ink& ink, const ViewPlane& plane, const Pointer& 
         if (!inside) click(bench_.document(), ink, normal, start.at);
         lastMarked_ = inside.value_or(lastMarked_);
     };
-    return {.finishPath = finish, .boxed = options_.tool == Tool::Click};
+    return {.finishPath = finish, .shape = options_.tool == Tool::Click ? PathShape::Box : PathShape::Loop};
+}
+
+Drag Toolbox::planeCutDrag(const ViewPlane& plane, const Pointer& start) {
+    const auto project = [plane](const WorldPoint& at) {
+        return FlatPoint{plane.project(at).x, plane.project(at).y};
+    };
+    const auto finish = [this, project, least = kSmallestBoxPixels * start.millimetresPerPixel](
+                            std::span<const WorldPoint> line) {
+        if ((line.back() - line.front()).length() >= least)
+            cut(allRightOf(project(line.front()), project(line.back())), project);
+    };
+    return {.finishPath = finish, .shape = PathShape::Side};
+}
+
+void Toolbox::cut(const std::vector<FlatPoint>& outline, const Projection& project) {
+    Ink ink = inkFor({});
+    if (!prepareFor(ink)) return;
+    const Scene& scene = bench_.scene();
+    const LabelSet& names = bench_.document().labelSet();
+    std::set<Label> chosen(selection_.begin(), selection_.end()), ids;
+    chosen.insert(scene.selection().begin(), scene.selection().end());
+    const bool allObjects = choseObjects() && scene.selection().empty();
+    for (const auto& entry : bench_.document().shown().census()) {
+        const Label id = entry.first;
+        if (scene.palette()[id].alpha > 0 && !names.describe(id).locked &&
+            (options_.eraseAll || chosen.contains(id) || (allObjects && names.isObject(id))))
+            ids.insert(id);
+    }
+    cutLabels(bench_, ids, outline, project);
+}
+
+void Toolbox::mentionCheck(const ViewPlane& plane, const Pointer& start) {
+    if (plane.isTurned() ||
+        !bench_.document().work().checked.contains({options_.label, plane.axis(), plane.sliceOf(start.at)}))
+        return;
+    bench_.tell({Notice::Kind::Info, tr("%1 is checked on this slice, so no stroke changes it here. Paint "
+                                        "it, or press Shift+Enter to uncheck it.")
+                                         .arg(QString::fromStdString(
+                                             bench_.document().labelSet().describe(options_.label).name))});
 }
 
 void Toolbox::takeAway(const ViewPlane& plane, const Pointer& at) {
     if (options_.tool == Tool::Pick) pickAt(bench_.scene(), at.at, true);
+    if (options_.tool == Tool::Polygon) polygon().removePointAt(plane, at);
     if (isPrompt(options_.tool))
         click(bench_.document(), {.kind = Ink::Kind::Background, .layer = layer()}, plane.normal(), at.at);
 }
 
-void Toolbox::takeBackClick() {
-    if (bench_.session() && editsSinceBegin_ == 1) bench_.document().retract();
+bool Toolbox::takeDoubleClick() {
+    if (!bench_.session()) return false;
+    Document& document = bench_.document();
+    if (options_.tool != Tool::Polygon) {
+        if (editsSinceBegin_ == 1) document.retract();
+        return false;
+    }
+    if (document.draft() && document.draft()->points().size() == 1) {
+        document.setDraft({});
+        return false;
+    }
+    if (document.draft() && document.draft()->points().size() > 2) document.fillDraft();
+    return true;
+}
+
+std::vector<WorldPoint> Toolbox::lineTo(const ViewPlane& plane, const Pointer& at) const {
+    return options_.tool == Tool::Polygon && bench_.session() ? polygon().lineTo(plane, at)
+                                                              : std::vector<WorldPoint>();
 }
 
 SliceTool::Look Toolbox::look() const {
     Look look{colours::kText};
     if (isBrush(options_.tool)) look.diameter = options_.brush.diameter;
+    look.busy = bench_.session() && bench_.session()->refinement().status().busy;
+    if (options_.tool == Tool::LassoCut) look.cut = PathShape::Loop;
+    if (options_.tool == Tool::PlaneCut) look.cut = PathShape::Side;
     const Ink ink = inkFor({});
-    if (bench_.session() && !choseObjects() && ink.kind != Ink::Kind::Erase &&
+    if (bench_.session() && options_.tool != Tool::Align && !choseObjects() && ink.kind != Ink::Kind::Erase &&
         ink.kind != Ink::Kind::EraseStrokes) {
         const Rgba& colour = bench_.scene().palette()[ink.label == kNoLabel ? kBackgroundStroke : ink.label];
         look.colour = QColor(colour.red, colour.green, colour.blue);

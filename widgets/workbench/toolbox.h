@@ -2,6 +2,7 @@
 
 #include "core/edit/brush.h"
 #include "widgets/views/drag.h"
+#include "widgets/workbench/polygon_tool.h"
 #include "widgets/workbench/stroke_advice.h"
 
 namespace limn {
@@ -16,11 +17,15 @@ enum class Tool : std::uint8_t {
     Erase,
     LassoFill,
     LassoCut,
+    Polygon,
+    PlaneCut,
     Region,
     Crosshair,
     Contrast,
     Threshold,
     Ruler,
+    Turn,
+    Align,
     Pick,
     Split,
     Merge,
@@ -30,8 +35,13 @@ constexpr bool isBrush(Tool tool) {
     return tool >= Tool::Scribble && tool <= Tool::Erase;
 }
 
-constexpr bool isLasso(Tool tool) {
-    return tool == Tool::LassoFill || tool == Tool::LassoCut;
+/// Whether it gives voxels to a label directly, or takes them away so.
+constexpr bool paints(Tool tool) {
+    return tool == Tool::Paint || tool == Tool::LassoFill || tool == Tool::Polygon;
+}
+
+constexpr bool erases(Tool tool) {
+    return tool == Tool::Erase || tool == Tool::LassoCut || tool == Tool::PlaneCut;
 }
 
 constexpr bool needsObjects(Tool tool) {
@@ -44,7 +54,11 @@ struct ToolOptions {
     Brush brush;
     /// Only voxels within this range are painted.
     std::optional<IntensityRange> range;
-    /// Whether Erase and Lasso cut take every label, and not just the chosen one.
+    /// As Ink::over.
+    std::optional<Label> over;
+    /// As in PolygonTool.
+    bool clings = false;
+    /// Whether the tools that erase take every label, and not just the chosen one.
     bool eraseAll = false;
     /// Where the threshold looks.
     std::optional<Box> box;
@@ -65,6 +79,12 @@ public:
         announce();
     }
 
+    /// The labels that the list's commands act on. The chosen one comes first.
+    const std::vector<Label>& selection() const { return selection_; }
+    void select(std::vector<Label> ids);
+    /// The labels that stepLabel() goes through, as the list shows them.
+    void setOrder(std::vector<Label> ids) { order_ = std::move(ids); }
+
     // These need a session.
     bool choseObjects() const { return bench_.document().labelSet().describe(options_.label).objects; }
     /// The chosen label, or if that is the kind of object, the object that is picked.
@@ -77,10 +97,15 @@ public:
     void addLabel();
     /// Moves the object that was last marked on to the next of its extents.
     void stepExtent();
+    /// What paints subject() directly. Nothing, with a message, if that cannot be done.
+    std::optional<Ink> directInk();
+    PolygonTool polygon() const { return {bench_.scene(), options_.clings}; }
 
     Drag begin(const ViewPlane& plane, const Pointer& start) override;
     void takeAway(const ViewPlane& plane, const Pointer& at) override;
-    void takeBackClick() override;
+    bool takeDoubleClick() override;
+    std::vector<WorldPoint> lineTo(const ViewPlane& plane, const Pointer& at) const override;
+    void cut(const std::vector<FlatPoint>& outline, const Projection& project) override;
     Look look() const override;
 
 Q_SIGNALS:
@@ -96,11 +121,16 @@ private:
     Label objectFor(const Ink& ink, const std::optional<Index3>& start) const;
     Drag boxDrag(const ViewPlane& plane, const Pointer& start);
     Drag promptDrag(const Ink& ink, const ViewPlane& plane, const Pointer& start);
+    Drag planeCutDrag(const ViewPlane& plane, const Pointer& start);
     void mentionExtents();
+    void mentionCheck(const ViewPlane& plane, const Pointer& start);
+    void inkDraft();
 
     Workbench& bench_;
     ToolOptions options_;
+    std::vector<Label> selection_, order_;
     StrokeAdvice advice_;
+    std::optional<WorldPoint> firstToAlign_;
     /// The image that was on show when the range was set.
     std::shared_ptr<const Image> rangeImage_;
     /// The grid that the brush's size was chosen for.

@@ -56,7 +56,8 @@ CaseController::Listeners Workbench::listeners() {
                          [this](const LabelVolume& changed) { scene_.flash(changed); }},
                         std::bind_front(&Workbench::showJournal, this)},
             .withdrawn =
-                [this](const std::string& text) { Q_EMIT noticeWithdrawn(QString::fromStdString(text)); }};
+                [this](const std::string& text) { Q_EMIT noticeWithdrawn(QString::fromStdString(text)); },
+            .readerNeeded = std::bind_front(&Workbench::readerNeeded, this)};
 }
 
 void Workbench::showSession(Session* session) {
@@ -82,6 +83,12 @@ void Workbench::showOpening(const Opening& opening) {
     }
     if (opening.predicting) offerToCancelPrediction();
     Q_EMIT opened(opening);
+}
+
+void Workbench::requireOwnLabelsOnShow() const {
+    if (scene_.secondSet() && scene_.secondSet()->first)
+        throw InputError("The views show two readers' labels, and not this case's own",
+                         "Choose These labels in the Review panel first");
 }
 
 void Workbench::showProposal(const Proposal& proposal) {

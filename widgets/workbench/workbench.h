@@ -48,6 +48,10 @@ public:
     }
     void whenSettled(std::function<void(const SettledWork&)> then) { cases_.whenSettled(std::move(then)); }
 
+    /// Throws InputError while the views show a reader's labels in place of the case's, which the user may
+    /// take for those that would be saved.
+    void requireOwnLabelsOnShow() const;
+
     /// Says that the open case has been given this.
     void showProposal(const Proposal& proposal);
     void openPrediction(std::shared_ptr<const ClassScores> scores);
@@ -72,6 +76,7 @@ Q_SIGNALS:
     void opened(const limn::Opening& opening);
     void unsavedWork(const std::function<void()>& leave);
     void seriesNeeded(const limn::OpenRequest& request);
+    void readerNeeded(const limn::OpenRequest& request, const std::vector<limn::Reader>& readers);
     void listChanged();
     void saveFailed(const limn::SaveTrouble& trouble);
 

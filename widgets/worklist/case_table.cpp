@@ -141,7 +141,9 @@ QVariant CaseTable::data(const QModelIndex& index, int role) const {
                                                                                    : nameOf(status.review);
     }
     if (role == Qt::ToolTipRole)
-        return asPlain(status.problem.empty() ? toText(files.study) : QString::fromStdString(status.problem));
+        return asPlain(status.problem.empty()
+                           ? QString::fromStdString(files.name) + '\n' + toText(files.study)
+                           : QString::fromStdString(status.problem));
     if (role == Qt::ForegroundRole && !isName) return colourOf(status);
     if (role == Qt::FontRole && isName && number == open_) {
         QFont font;

@@ -59,7 +59,9 @@ WorkListPanel::WorkListPanel(ListWalker& walker, QWidget* parent)
     next_->setIcon(icon("case-next"));
     layOut();
 
-    connect(finish_, &QAction::triggered, this, [this] { walker_.finishCase(); });
+    connect(finish_, &QAction::triggered, this, [this] {
+        if (!mayFinish || mayFinish()) walker_.finishCase();
+    });
     connect(save_, &QAction::triggered, this, [this] { walker_.saveThen({}); });
     connect(flag_, &QAction::triggered, this, [this](bool flagged) {
         flag_->setChecked(!flagged);  // until the mark is on disk
@@ -99,6 +101,19 @@ void WorkListPanel::follow() {
         view_->scrollTo(view_->currentIndex());
 }
 
+int WorkListPanel::widthForNames() const {
+    constexpr int kMargins = 50;
+    QFont bold = font();
+    bold.setBold(true);
+    int widest = 0;
+    for (std::size_t index = 0; walker_.list() && index < walker_.list()->size(); ++index)
+        widest = std::max(widest, QFontMetrics(bold).horizontalAdvance(
+                                      QString::fromStdString(walker_.list()->layout().cases[index].name)));
+    const int figures = view_->isColumnHidden(CaseTable::Figure) ? 0 : view_->columnWidth(CaseTable::Figure);
+    return widest + figures + fontMetrics().horizontalAdvance(CaseTable::nameOf(CaseState::InProgress)) +
+           kMargins;
+}
+
 QAction* WorkListPanel::makeAction(const QString& name, const QString& text, const QString& help,
                                    const QKeySequence& key) {
     auto* action = new QAction(text, this);
@@ -114,6 +129,7 @@ void WorkListPanel::layOut() {
     summary_->setObjectName("summary");
     summary_->setProperty("quiet", true);
     summary_->setWordWrap(true);
+    summary_->setTextFormat(Qt::PlainText);
     progress_->setAccessibleName(tr("Cases done"));
     progress_->setTextVisible(false);
     progress_->setFixedHeight(6);
@@ -141,8 +157,7 @@ void WorkListPanel::layOut() {
     view_->header()->setStretchLastSection(false);
     view_->header()->setSectionResizeMode(CaseTable::Name, QHeaderView::Stretch);
     view_->header()->resizeSection(CaseTable::Figure, fontMetrics().horizontalAdvance(tr("doubt 100%")) + 8);
-    view_->header()->resizeSection(CaseTable::State,
-                                   fontMetrics().horizontalAdvance(tr("Will not open")) + 10);
+    view_->header()->setSectionResizeMode(CaseTable::State, QHeaderView::ResizeToContents);
 
     auto* filters = new QHBoxLayout;
     filters->addWidget(nameFilter_, 1);
@@ -209,14 +224,15 @@ void WorkListPanel::refresh() {
     const std::shared_ptr<WorkList>& list = walker_.list();
     const std::optional<std::size_t> open = walker_.openIndex();
     using enum CaseTable::OpenCase;
-    const bool judged =
-        tutor_ && tutor_->record().enabled && !tutor_->ownModel() && !tutor_->record().assessments.empty();
+    const bool judged = tutor_ && !tutor_->isReaders() && tutor_->record().enabled && !tutor_->ownModel() &&
+                        !tutor_->record().assessments.empty();
     table_->show(list, filter, open,
                  walker_.isEdited() ? Edited : (tutor_ && tutor_->showsProposal() ? Proposed : AsStored),
                  judged ? tutor_->assessments() : std::map<std::string, Assessment>());
     view_->setColumnHidden(CaseTable::Figure, !judged);
     if (tutor_) {
         learning_->follow(list.get());
+        learning_->setVisible(!tutor_->isReaders());
         byDoubt_->setVisible(judged);
         byDoubt_->setChecked(tutor_->record().byDoubt);
     }
@@ -229,6 +245,11 @@ void WorkListPanel::refresh() {
         summary += tr(", %1 supplied").arg(supplied);
     if (const int flagged = count(CaseState::Flagged); flagged > 0)
         summary += tr(", %1 flagged").arg(flagged);
+    if (list && !list->layout().reader.name.empty()) {
+        const Reader& reader = list->layout().reader;
+        summary = (reader.blind ? tr("%1, blind: %2") : tr("%1: %2"))
+                      .arg(QString::fromStdString(reader.name), summary);
+    }
     summary_->setText(list ? summary : tr("Open a folder of studies to list them here."));
     progress_->setRange(0, std::max(total, 1));
     progress_->setValue(count(CaseState::Done));

@@ -31,8 +31,14 @@ public:
     void follow();
     void askHowToGoOn(const SaveTrouble& trouble);
 
+    /// How wide it must be to show every case's name whole.
+    int widthForNames() const;
+
     /// For a menu. Their shortcuts work once the window has them.
     QList<QAction*> listActions() const { return {finish_, save_, flag_, previous_, next_}; }
+
+    /// If given, it is asked before a case is finished.
+    std::function<bool()> mayFinish;
 
 private:
     QAction* makeAction(const QString& name, const QString& text, const QString& help,

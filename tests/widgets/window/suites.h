@@ -13,5 +13,6 @@ std::unique_ptr<QObject> makeImagesTest();
 std::unique_ptr<QObject> makeObjectsTest();
 std::unique_ptr<QObject> makeReviewTest();
 std::unique_ptr<QObject> makeTimeTest();
+std::unique_ptr<QObject> makeJobsTest();
 
 }  // namespace limn::test
