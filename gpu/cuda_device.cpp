@@ -37,7 +37,11 @@ public:
     CudaDevice(const CudaDevice&) = delete;
     CudaDevice& operator=(const CudaDevice&) = delete;
     ~CudaDevice() override {
-        if (const auto current = context_.tryToUse()) cudaDeviceSynchronize();
+        if (const auto current = context_.tryToUse()) {
+            cudaDeviceSynchronize();
+            // The context would free these too, but compute-sanitizer counts that as a leak.
+            for (const Slot& slot : slots_) cudaFreeHost(slot.data);
+        }
     }
 
     DeviceKind kind() const override { return DeviceKind::Cuda; }

@@ -74,6 +74,10 @@ cudaError_t cudaMallocHost(void** memory, std::size_t bytes) {
     return inContext([&](Context& context) { *memory = context.pinned.allocate(bytes); });
 }
 
+cudaError_t cudaFreeHost(void* memory) {
+    return inContext([&](Context& context) { context.pinned.release(memory); });
+}
+
 // A card may wait for its work here, but need not.
 cudaError_t cudaFree(void* memory) {
     return inContext([&](Context& context) { context.onCard.release(memory); });
