@@ -16,7 +16,7 @@ echo "== benchmarks"
 "$bin/bench_crops" --device cuda
 
 sanitize() {
-    compute-sanitizer --error-exitcode 1 --tool "$@" --minimal | tail -n 20
+    compute-sanitizer --error-exitcode 1 --print-limit 3 --tool "$@" --minimal
 }
 echo "== compute-sanitizer"
 sanitize memcheck --leak-check full "$bin/test_engine" --test-case='*every device*'

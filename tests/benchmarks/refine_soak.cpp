@@ -1,5 +1,5 @@
-// Refines a full-size study again and again, under random budgets and cancels, while other programs do what
-// they like with the GPU. Fails on any label that differs from the CPU's. Usage: soak_refine SECONDS
+// Refines a full-size study again and again, under random budgets, cancels and rests, while other programs do
+// what they like with the GPU. Fails on any label that differs from the CPU's. Usage: soak_refine SECONDS
 
 #include <chrono>
 #include <format>
@@ -11,6 +11,22 @@
 #include "tests/benchmarks/refine_scenes.h"
 
 using namespace limn;
+using namespace std::chrono_literals;
+
+namespace {
+
+/// Leaves the card idle until its context has gone.
+void rest(const Compute& compute) {
+    const auto end = std::chrono::steady_clock::now() + 10s;
+    for (auto status = compute.gpuStatus(); status && status->contextBytes + status->ourBytes > 0;
+         status = compute.gpuStatus()) {
+        if (std::chrono::steady_clock::now() > end)
+            throw std::runtime_error("an idle card keeps its context");
+        std::this_thread::sleep_for(10ms);
+    }
+}
+
+}  // namespace
 
 int main(int argc, char** argv) try {
     const std::chrono::duration<double> duration(argc > 1 ? std::stod(argv[1]) : 60);
@@ -23,9 +39,11 @@ int main(int argc, char** argv) try {
     std::map<std::string, int> outcomes;
     for (const auto end = std::chrono::steady_clock::now() + duration;
          std::chrono::steady_clock::now() < end;) {
+        const bool rests = random() % 20 == 0;
         compute.setSettings({.vramBudget = MemoryLimit::bytes((64 * kMiB) << random() % 6),
-                             .idleTime = std::chrono::milliseconds(random() % 2 * 3000),
-                             .retryTime = std::chrono::milliseconds(500)});
+                             .idleTime = rests || random() % 2 == 0 ? 0s : 3s,
+                             .retryTime = 500ms,
+                             .releaseTime = rests ? 0s : 30s});
         std::stop_source stop;
         const std::jthread canceller([&stop, draw = random() % 100] {
             if (draw >= 20) return;
@@ -39,6 +57,10 @@ int main(int argc, char** argv) try {
             const RunReport& run = result.report.run;
             ++outcomes[std::format("{} {} {}", run.device == DeviceKind::Cuda ? "cuda" : "cpu",
                                    result.report.plan == Plan::Whole ? "whole" : "tiled", run.reason)];
+            if (rests && run.device == DeviceKind::Cuda) {
+                rest(compute);
+                ++outcomes["gave up the context"];
+            }
         } catch (const Cancelled&) {
             ++outcomes["cancelled"];
         }
