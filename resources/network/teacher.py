@@ -5,6 +5,7 @@ from torch import Tensor
 
 import layers
 from features import features, for_ring_network
+from grid import each
 from layouts import Use
 from supply import Layouts
 
@@ -21,10 +22,11 @@ class Teacher:
         """Mixes its answers into the targets of the boxes that are like those it was trained on."""
         marks, use = layouts.marks, layouts.use
         known = (use == Use.FIT.value) | ((use == Use.LOCATE.value) & (marks < 0).flatten(1).any(1))
-        if not known.any():
-            return
-        inside, outside, nothing = marks[known] > 0, marks[known] < 0, torch.zeros_like(image[known])
-        channels = for_ring_network(features(image[known], inside, outside, nothing, nothing))
-        with torch.autocast(image.device.type, self.precision, enabled=self.precision != torch.float32):
+        nothing = torch.zeros_like(image)
+        channels = for_ring_network(features(image, marks > 0, marks < 0, nothing, nothing))
+        reduced = self.precision != torch.float32
+        with torch.autocast(image.device.type, self.precision, enabled=reduced, cache_enabled=False):
             logits = self.network(channels.to(self.precision, memory_format=torch.channels_last_3d))
-        targets[known] = targets[known].lerp(logits.sigmoid().to(targets.dtype), SHARE)
+        # It sees every box, as a CUDA graph needs fixed shapes.
+        mixed = targets.lerp(logits.sigmoid().to(targets.dtype), SHARE)
+        targets.copy_(torch.where(each(known), mixed, targets))

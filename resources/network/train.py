@@ -84,7 +84,7 @@ class Trainer:
         return logits.detach()
 
     def round(self) -> None:
-        """Trains once on each episode, then moves the episodes on. Only a teacher waits for the device."""
+        """Trains once on each episode, then moves the episodes on. It never waits for the device."""
         episodes = self.episodes
         logits = torch.cat(list(map(self.step, self.batches(), episodes.targets().split(self.batch))))
         weights = norms.folded(self.network)
@@ -157,8 +157,7 @@ def main() -> None:
     torch.set_float32_matmul_precision("high")
     supply = Supply(pool, options.batch * NEW_STEPS_PER_ROUND, device)
     trainer = Trainer(network, options.distil, supply, options.batch)
-    graphed = device.type == "cuda" and not options.distil
-    run_round = as_cuda_graph(trainer.round) if graphed else trainer.round
+    run_round = as_cuda_graph(trainer.round) if device.type == "cuda" else trainer.round
 
     start, rounds, reports, progress = time.monotonic(), 0, 0, 0.0
     while progress < 1:
