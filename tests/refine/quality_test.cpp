@@ -16,7 +16,7 @@ using test::SimulatedUser;
 
 namespace {
 
-constexpr double kClickFloor = 0.94, kStrokeFloor = 0.96, kRingFloor = 0.96, kCorrectedFloor = 0.96,
+constexpr double kClickFloor = 0.955, kStrokeFloor = 0.965, kRingFloor = 0.96, kCorrectedFloor = 0.965,
                  kRepairedFloor = 0.965, kClickRepairedFloor = 0.96, kEdgeFloor = 0.994;
 constexpr double kWorstFall = 0.05;
 constexpr std::array kOrgans{SampleStudy::kLiver, SampleStudy::kSpleen, SampleStudy::kLesion};
