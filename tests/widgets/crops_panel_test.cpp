@@ -8,6 +8,7 @@
 #include <QLabel>
 #include <QListView>
 #include <QPushButton>
+#include <QTableView>
 #include <QTemporaryDir>
 #include <QTest>
 #include <QTimer>
@@ -57,6 +58,18 @@ class CropsPanelTest : public QObject {
         box.selectAll();
         QTest::keyClicks(&box, text);
         QTest::keyClick(&box, Qt::Key_Return);
+    }
+    void typeRatio(const QString& label, const QString& text) const {
+        auto& table = control<QTableView>("Ratio of each label");
+        const QModelIndex name =
+            table.model()->match(table.model()->index(0, 0), Qt::DisplayRole, label).first();
+        table.setCurrentIndex(name.siblingAtColumn(1));
+        QWidget* editor = table.indexWidget(table.currentIndex());
+        QVERIFY(editor);
+        qobject_cast<QDoubleSpinBox*>(editor)->selectAll();
+        QTest::keyClicks(editor, text);
+        QTest::keyClick(editor, Qt::Key_Return);
+        QCoreApplication::sendPostedEvents();
     }
     void press(const QString& name) const { QTest::mouseClick(&control<QPushButton>(name), Qt::LeftButton); }
 
@@ -179,13 +192,13 @@ private Q_SLOTS:
         names_.put({7, "<b>node</b>"});
         panel_->setLabels(labels, names_);
         control<QComboBox>("How centres").setCurrentIndex(1);
-        type("Ratio of Unlabelled", "0");
-        type("Ratio of <b>node", "0");
+        typeRatio("Unlabelled", "0");
+        typeRatio("<b>node</b>", "0");
         type("Voxels along z", "48");
         QVERIFY(awaitPreview());
         QCOMPARE(warnings(), "<b>node</b> appears in 0 of 12 crops\n50% of these crops is padding");
 
-        type("Ratio of kidney", "0");
+        typeRatio("kidney", "0");
         QVERIFY(awaitPreview());
         QVERIFY(warnings().startsWith("All the crop ratios are 0"));
         QCOMPARE(count(), 0);

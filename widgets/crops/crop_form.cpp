@@ -4,19 +4,19 @@
 #include <QComboBox>
 #include <QDoubleSpinBox>
 #include <QFormLayout>
-#include <QLabel>
 #include <QPushButton>
 #include <QRandomGenerator>
 #include <QWheelEvent>
 
 #include "core/kernels/crop_map.h"
 #include "widgets/common/text.h"
+#include "widgets/crops/ratio_table.h"
 
 namespace limn {
 namespace {
 
-constexpr int kMaxCount = 10'000, kMaxShuffledSeed = 999'999, kLabelNameWidth = 90, kLeastBoxWidth = 48;
-constexpr double kMaxRatio = 1000, kMaxIntensity = 1e9;
+constexpr int kMaxCount = 10'000, kMaxShuffledSeed = 999'999, kLeastBoxWidth = 48;
+constexpr double kMaxIntensity = 1e9;
 constexpr std::array kAxes{u'x', u'y', u'z'};
 
 /// Shows no trailing zeros, and leaves the wheel to the scroll area until it has the focus.
@@ -52,7 +52,6 @@ CropForm::CropForm(QWidget* parent) : QWidget(parent), form_(new QFormLayout(thi
     form_->setVerticalSpacing(4);
     addSampling();
     addAugmentation();
-    setLabelSet({});
     showRatios();
 }
 
@@ -106,17 +105,17 @@ void CropForm::addSampling() {
         Q_EMIT changed();
     });
     form_->addRow(tr("Ratio"), centres_);
-    positive_ = number(tr("Ratio of crops centred on a label"), 0, kMaxRatio, 3, defaults.positive);
-    negative_ = number(tr("Ratio of crops centred elsewhere"), 0, kMaxRatio, 3, defaults.negative);
+    positive_ = number(tr("Ratio of crops centred on a label"), 0, RatioTable::kMaxRatio,
+                       RatioTable::kDecimals, defaults.positive);
+    negative_ = number(tr("Ratio of crops centred elsewhere"), 0, RatioTable::kMaxRatio,
+                       RatioTable::kDecimals, defaults.negative);
     positive_->setPrefix(tr("pos "));
     negative_->setPrefix(tr("neg "));
     positiveToNegative_ = inRow({positive_, negative_});
     form_->addRow(QString(), positiveToNegative_);
-    auto* labels = new QWidget;
-    labelRows_ = new QFormLayout(labels);
-    labelRows_->setContentsMargins({});
-    labelRows_->setVerticalSpacing(form_->verticalSpacing());
-    form_->addRow(QString(), labels);
+    labelRatios_ = new RatioTable;
+    connect(labelRatios_, &RatioTable::changed, this, &CropForm::changed);
+    form_->addRow(labelRatios_);
 
     useThreshold_ = tick(tr("Above"), tr("Centre negative crops only above an intensity"));
     threshold_ = number(tr("Intensity threshold"), -kMaxIntensity, kMaxIntensity, 4, 0);
@@ -150,7 +149,7 @@ void CropForm::addAugmentation() {
 void CropForm::showRatios() {
     const bool byLabel = centres_->currentIndex() == 1;
     form_->setRowVisible(positiveToNegative_, !byLabel);
-    form_->setRowVisible(labelRows_->parentWidget(), byLabel);
+    form_->setRowVisible(labelRatios_, byLabel);
 }
 
 CropSettings CropForm::settings() const {
@@ -165,9 +164,7 @@ CropSettings CropForm::settings() const {
         settings.size[axis] = std::llround(size_[axis]->value());
         settings.flips[axis] = flips_[axis]->isChecked();
     }
-    if (centres_->currentIndex() == 1) {
-        for (const auto& [label, box] : labelRatios_) settings.labelRatios[label] = box->value();
-    }
+    if (centres_->currentIndex() == 1) settings.labelRatios = labelRatios_->ratios();
     if (useThreshold_->isChecked()) settings.threshold = threshold_->value();
     if (useSpacing_->isChecked())
         settings.spacing = {spacing_[0]->value(), spacing_[1]->value(), spacing_[2]->value()};
@@ -175,19 +172,7 @@ CropSettings CropForm::settings() const {
 }
 
 void CropForm::setLabelSet(const LabelSet& names) {
-    std::map<Label, double> before;
-    for (const auto& [label, box] : std::exchange(labelRatios_, {})) before[label] = box->value();
-    while (labelRows_->rowCount() > 0) labelRows_->removeRow(0);
-
-    const auto add = [&](Label id, const QString& name) {
-        labelRatios_[id] =
-            number(tr("Ratio of %1").arg(name), 0, kMaxRatio, 3, before.contains(id) ? before[id] : 1);
-        auto* caption = new QLabel(fontMetrics().elidedText(name, Qt::ElideRight, kLabelNameWidth));
-        caption->setTextFormat(Qt::PlainText);
-        labelRows_->addRow(caption, labelRatios_[id]);
-    };
-    add(kNoLabel, tr("Unlabelled"));
-    for (const LabelInfo& label : names) add(label.id, QString::fromStdString(label.name));
+    labelRatios_->setLabelSet(names);
 }
 
 void CropForm::suggestSpacing(const Spacing& spacing) {

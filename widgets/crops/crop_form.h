@@ -12,6 +12,8 @@ class QFormLayout;
 
 namespace limn {
 
+class RatioTable;
+
 /// The controls for CropSettings.
 class CropForm : public QWidget {
     Q_OBJECT
@@ -43,8 +45,7 @@ private:
     QCheckBox *useThreshold_{}, *useSpacing_{};
     QComboBox* centres_{};
     QLayout* positiveToNegative_{};
-    QFormLayout* labelRows_{};
-    std::map<Label, QDoubleSpinBox*> labelRatios_;
+    RatioTable* labelRatios_{};
 };
 
 }  // namespace limn
