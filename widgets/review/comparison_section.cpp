@@ -23,7 +23,7 @@ QString legendOf(const QStringList& names) {
     for (const Rgba& colour : kDifferenceColours)
         parts << QString("<span style='color:%1'>■</span>&nbsp;%2")
                      .arg(QColor(colour.red, colour.green, colour.blue).name(), names[parts.size()]);
-    return parts.join(" &nbsp;");
+    return parts.join("<br>");
 }
 
 }  // namespace
@@ -52,18 +52,18 @@ ComparisonSection::ComparisonSection(const Actions& actions, QWidget* parent)
     tolerance_->setRange(0, 999);
     tolerance_->setDecimals(2);
     tolerance_->setKeyboardTracking(false);
-    legend_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-    legend_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
     top_->addWidget(readers_);
     top_->addWidget(title_, 1);
-    top_->addWidget(legend_, 2);
     top_->addWidget(tolerance_);
     buttons_->addWidget(difference_, 1);
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins({});
     column->setSpacing(4);
     column->addLayout(top_);
-    column->addWidget(figures_, 1);
+    auto* middle = new QHBoxLayout;
+    middle->addWidget(figures_, 1);
+    middle->addWidget(legend_);
+    column->addLayout(middle, 1);
     column->addLayout(buttons_);
 
     timer_.setSingleShot(true);

@@ -36,6 +36,13 @@ public:
         hold(14);
         shoot("window");
 
+        user_.trigger("exportFigure");
+        user_.choose("Show", "All the views");
+        user_.find<QSpinBox>("Width").setValue(800);
+        user_.click("Export…");
+        user_.answerFileDialog(user_.file("figure.png"));
+        save(QPixmap(toText(user_.file("figure.png"))), pictures_ + "/figure.png");
+
         user_.press("F8");
         shoot("crops", 4000);
         user_.press("F8");
