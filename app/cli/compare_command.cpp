@@ -106,6 +106,7 @@ Json jsonOf(const LabelSummary& label) {
     Json json{{"id", label.id},
               {"name", label.name},
               {"cases", label.cases},
+              {"samples", label.samples},
               {"missing", label.missing},
               {"dice", figures(label.dice)},
               {"surface_dice", figures(label.surfaceDice)},
@@ -116,13 +117,14 @@ Json jsonOf(const LabelSummary& label) {
 
 void printSummary(const std::vector<LabelSummary>& labels, const LengthUnit& unit) {
     for (const LabelSummary& label : labels) {
-        std::cout << '\n'
-                  << singleLine((label.readers.empty() ? "" : joined(label.readers, " and ") + ": ") +
-                                label.name)
-                  << ", over " << counted(label.cases, "case")
-                  << (label.missing > 0 ? std::format(", of which {} lack it on one side", label.missing)
-                                        : "")
-                  << '\n';
+        std::cout
+            << '\n'
+            << singleLine((label.readers.empty() ? "" : joined(label.readers, " and ") + ": ") + label.name)
+            << ", over "
+            << (label.samples > label.cases ? std::format("{} frames or objects in ", label.samples) : "")
+            << counted(label.cases, "case")
+            << (label.missing > 0 ? std::format(", of which {} lack it on one side", label.missing) : "")
+            << '\n';
         const auto line = [](const std::string& figure, const Spread& spread, double scale) {
             if (std::isnan(spread.mean)) return;
             std::cout << std::format(

@@ -19,6 +19,7 @@ struct SnapshotOptions {
     std::string reader;
     SnapshotRule rule;
     std::optional<int> width;
+    bool named = false;
     Overwrite overwrite = Overwrite::No;
 };
 
@@ -41,11 +42,13 @@ void snapshotList(FolderLayout layout, const SnapshotOptions& options) {
                          "Give one that has a file under each case's name");
     if (!options.study.with.empty() || !options.labelTable.empty())
         throw InputError("--with and --label-table are for one study", "Leave them out");
+    if (!options.labels.empty() && !options.reader.empty())
+        throw InputError("--labels and --reader both say whose labels to show", "Give one of them");
     layout.reader = readerCalled(layout.folder, options.reader);
     ListReader list(std::move(layout));
     Warnings warnings = list.layout().warnings;
     const bool oneFile = options.out.has_extension() && !isFolder(options.out);
-    ListSnapshots all{list, options.rule, options.labels};
+    ListSnapshots all{list, options.rule, options.labels, options.named};
     all.rule.width = options.width.value_or(oneFile ? kWidthInOverview : all.rule.width);
     const OutputGuard guard{.overwrite = options.overwrite};
     try {
@@ -53,6 +56,8 @@ void snapshotList(FolderLayout layout, const SnapshotOptions& options) {
             checkPngName(options.out);
             guard.check(options.out, Output::Other);
             all.overview(warnings).writePng(options.out);
+            for (int number = 1; const CaseFiles& files : list.layout().cases)
+                std::cout << "Case " << number++ << ": " << singleLine(files.name) << '\n';
         } else {
             const int written = all.writeEach(options.out, guard, warnings);
             std::cout << "Wrote " << counted(written, "picture") << " to " << options.out.string() << ".\n";
@@ -130,6 +135,7 @@ void addSnapshotCommand(CLI::App& program) {
         ->type_name("WINDOW");
     command.add_option("--width", options->width, "In pixels (1500; 600 for each case of an overview)")
         ->check(CLI::Range(Sheet::kLeastWidth, Sheet::kMostWidth));
+    command.add_flag("--names", options->named, "Head an overview's cases with their names (their numbers)");
     addReaderOption(command, options->reader);
     addLabelTableOption(command, options->labelTable);
     addOverwriteFlag(command, options->overwrite);

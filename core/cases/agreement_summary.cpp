@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <format>
-
 #include <functional>
+
 #include "core/volume/running_values.h"
 
 namespace limn {
@@ -48,7 +48,10 @@ std::vector<LabelSummary> summariseAgreement(const std::vector<Comparison>& case
     std::vector<LabelSummary> all;
     for (const auto& [key, group] : groups) {
         const auto& [id, figures] = group;
-        all.push_back({key.first, id, key.second, static_cast<int>(figures.size()),
+        std::set<std::string> names;
+        for (const auto& entry : figures) names.insert(entry.first->name);
+        all.push_back({key.first, id, key.second, static_cast<int>(names.size()),
+                       static_cast<int>(figures.size()),
                        static_cast<int>(std::ranges::count_if(
                            figures, [](const auto& entry) { return !entry.second->hd95; })),
                        spreadOf(figures, Worst::Least, &Agreement::dice),

@@ -15,14 +15,16 @@ struct Spread {
     std::string worstCase;
 };
 
-/// How one label agrees over a folder. All objects count as one label, of which each is a case.
+/// How one label agrees over a folder. All objects count as one label.
 struct LabelSummary {
     /// As in Comparison.
     std::vector<std::string> readers;
     Label id = kNoLabel;
     std::string name;
     int cases = 0;
-    /// Those in which one side lacks it. Their Dice figures count as 0, and they have no HD95.
+    /// What the figures are over: one for each case, or for each of their frames or objects.
+    int samples = 0;
+    /// The samples in which one side lacks it. Their Dice figures count as 0, and they have no HD95.
     int missing = 0;
     Spread dice, surfaceDice, hd95;
 };

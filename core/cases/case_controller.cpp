@@ -92,6 +92,18 @@ void CaseController::openAs(const fs::path& list, const Reader& reader) {
         [this, request] { open(request); });
 }
 
+bool CaseController::isAnothersWork(const WorkOrigin& origin) const {
+    if (std::error_code ignored; !fs::is_directory(origin.ticket.folder, ignored)) return false;
+    if (origin.ticket.reader.empty()) return isBlind();
+    return !walker_.list() || !walker_.list()->indexOf(origin);
+}
+
+void CaseController::checkRenaming(Label id) const {
+    if (walker_.openIndex() && !walker_.list()->layout().reader.name.empty() && walker_.list()->isUsed(id))
+        throw InputError("Cases have been saved with this label, and all readers share its name",
+                         "Add a new label, or rename it with the list's own labels, under Cases > Readers");
+}
+
 void CaseController::requireSight() const {
     if (isBlind())
         throw InputError(singleLine(walker_.list()->layout().reader.name) +

@@ -69,6 +69,11 @@ public:
     bool isBlind() const { return walker_.list() && walker_.list()->layout().reader.blind; }
     /// Throws InputError if it is. Call it before showing anybody else's labels, or a proposal.
     void requireSight() const;
+    /// Whether it is a reader's and the list is not open for them, or a list's own while the reader is blind.
+    /// Work on a list that has gone is anybody's.
+    bool isAnothersWork(const WorkOrigin& origin) const;
+    /// Throws InputError if a reader would thereby change what saved labels mean.
+    void checkRenaming(Label id) const;
     /// Stores what the user says the files of the open list are, and opens it again if that is news.
     void correctList(const ListedFiles& chosen);
     /// Makes something to open in the background, as Tasks::start() does. The newest request wins.

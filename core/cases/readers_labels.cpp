@@ -8,6 +8,23 @@
 namespace limn {
 namespace {
 
+/// What some readers have drawn in one frame.
+struct Votes {
+    void add(const std::string& reader, const LabelLayers& drawn, const LabelSet& names) {
+        if (!objects) objects.emplace(drawn.size());
+        readers.push_back(reader);
+        const LabelLayers& own =
+            labels.emplace_back(withOurObjectIds(repacked(drawn, names), *objects, names));
+        if (const LabelInfo* kind = names.objects())
+            objects->set(kind->layer, over((*objects)[kind->layer], own[kind->layer]));
+    }
+
+    std::vector<std::string> readers;
+    std::vector<LabelLayers> labels;
+    /// All so far, so that each reader's get the ids of those that they overlap.
+    std::optional<LabelLayers> objects;
+};
+
 /// A reader who has overlooked a label counts as voting against it, which the user may not mean.
 void warnOfLacking(const std::vector<std::string>& readers, const std::vector<LabelLayers>& labels,
                    const LabelSet& names, Warnings& warnings) {
@@ -20,9 +37,10 @@ void warnOfLacking(const std::vector<std::string>& readers, const std::vector<La
             if (!own.contains(entry.first) && !names.isObject(entry.first))
                 lacking.push_back(singleLine(names.describe(entry.first).name));
         }
-        if (!lacking.empty())
-            warnings.push_back(readers[number] + " has not drawn " + someOf(lacking) +
-                               ", which counts as a vote against.");
+        if (lacking.empty()) continue;
+        const std::string text =
+            readers[number] + " has not drawn " + someOf(lacking) + ", which counts as a vote against.";
+        if (std::ranges::count(warnings, text) == 0) warnings.push_back(text);
     }
 }
 
@@ -38,47 +56,56 @@ std::vector<ReaderLabels> labelsOfReaders(const FolderLayout& layout, std::size_
     return all;
 }
 
-Proposal consensusOfReaders(const std::vector<ReaderLabels>& all, const Study& study, const LabelSet& known,
-                            Consensus how, const Progress& progress) {
+CaseConsensus consensusOfReaders(const std::vector<ReaderLabels>& all, const Study& study,
+                                 const LabelSet& known, Consensus how, const Progress& progress) {
     LabelSet names = known;
-    std::vector<LabelLayers> labels;
-    std::vector<std::string> counted, leftOut;
-    Warnings warnings;
-    // All objects so far, so that each reader's get the ids of those that they overlap.
-    LabelLayers found(study.image->size());
+    CaseConsensus consensus;
+    Warnings& warnings = consensus.warnings;
+    std::map<int, Votes> frames;
+    std::vector<std::string> finished, leftOut;
     for (const auto& [reader, file] : all) {
-        std::optional<ImportedLabels> read;
-        if (!file.empty()) read = importLabels(file, study, {progress.stop});
-        if (!read || (study.inTime && read->voxels.allZero())) {
-            leftOut.push_back(singleLine(reader));
-            continue;
-        }
-        matchByName(*read, names, OtherName::GetsAnotherId);
-        noteLayers(read->names, read->voxels);
-        for (const LabelInfo& label : read->names) {
+        (file.empty() ? leftOut : finished).push_back(singleLine(reader));
+        if (file.empty()) continue;
+        ImportedLabels read = importLabels(file, study, {progress.stop});
+        matchByName(read, names, OtherName::GetsAnotherId);
+        for (const FrameLabels& frame : read.frames()) noteLayers(read.names, frame.voxels);
+        for (const LabelInfo& label : read.names) {
             if (!names.knows(label.id)) names.put(label);
         }
-        const LabelLayers& own =
-            labels.emplace_back(withOurObjectIds(repacked(read->voxels, names), found, names));
-        if (const LabelInfo* kind = names.objects())
-            found.set(kind->layer, over(found[kind->layer], own[kind->layer]));
-        counted.push_back(singleLine(reader));
-        std::ranges::move(read->warnings, std::back_inserter(warnings));
+        for (int number = read.inTime.empty() ? study.timePoint() : 0;
+             const FrameLabels& frame : read.frames()) {
+            if (!study.inTime || frame.isDrawn()) frames[number].add(finished.back(), frame.voxels, names);
+            ++number;
+        }
+        std::ranges::move(read.warnings, std::back_inserter(warnings));
     }
-    if (labels.size() < 2)
-        throw InputError(std::string("A consensus needs two readers who have finished this ") +
-                             (study.inTime ? "frame" : "case") +
-                             (leftOut.empty() ? "" : ", and these have not: " + someOf(leftOut)),
-                         "Have each choose Done, next case");
     if (!leftOut.empty())
         warnings.push_back("Left out, as they have not finished it: " + someOf(leftOut) + ".");
-    warnOfLacking(counted, labels, names, warnings);
-    Proposal proposal = consensusOf(labels, names, how, progress);
-    for (const LabelInfo& label : names) {
-        if (!known.contains(label.id)) proposal.names.put(label);
+
+    std::vector<std::string> incomplete;
+    const auto count = static_cast<double>(frames.size());
+    for (double done = 0; const auto& [number, votes] : frames) {
+        const Progress part = progress.part(done / count, (done + 1) / count);
+        ++done;
+        if (votes.readers.size() < finished.size()) incomplete.push_back(std::to_string(number + 1));
+        if (votes.readers.size() < 2) continue;
+        warnOfLacking(votes.readers, votes.labels, names, warnings);
+        Proposal& proposal =
+            consensus.frames.emplace(number, consensusOf(votes.labels, names, how, part)).first->second;
+        for (const LabelInfo& label : names) {
+            if (!known.contains(label.id)) proposal.names.put(label);
+        }
     }
-    proposal.warnings = std::move(warnings);
-    return proposal;
+    if (finished.size() < 2)
+        throw InputError("A consensus needs two readers who have finished this case" +
+                             (leftOut.empty() ? "" : ", and these have not: " + someOf(leftOut)),
+                         "Have each choose Done, next case");
+    if (consensus.frames.empty())
+        throw InputError("No two readers have drawn the same frame", "Have them draw or accept it");
+    if (!incomplete.empty())
+        warnings.push_back("Not all readers have drawn these frames: " + someOf(incomplete) +
+                           ". Each is the consensus of those who have, if there are two.");
+    return consensus;
 }
 
 }  // namespace limn

@@ -17,9 +17,16 @@ struct ReaderLabels {
 /// For each of the list's readers.
 std::vector<ReaderLabels> labelsOfReaders(const FolderLayout& layout, std::size_t index);
 
-/// Of those who have finished it, at the study's time point. Labels get the ids that `known` has for their
-/// names, and objects are matched by overlap. The warnings name those who are left out, or lack a label.
-Proposal consensusOfReaders(const std::vector<ReaderLabels>& all, const Study& study, const LabelSet& known,
-                            Consensus how, const Progress& progress = {});
+struct CaseConsensus {
+    /// For each frame that two readers have drawn. A study with no time points has frame 0.
+    std::map<int, Proposal> frames;
+    /// They name those who are left out, or lack a label.
+    Warnings warnings;
+};
+
+/// Of those who have finished it. Labels get the ids that `known` has for their names, and objects are
+/// matched by overlap.
+CaseConsensus consensusOfReaders(const std::vector<ReaderLabels>& all, const Study& study,
+                                 const LabelSet& known, Consensus how, const Progress& progress = {});
 
 }  // namespace limn

@@ -153,8 +153,9 @@ Bitmap ListSnapshots::overview(Warnings& warnings) const {
             return word.size() > 2 && low.find(word) != std::string::npos;
         };
         const CaseRecord& record = list.recordOf(index);
-        tile.caption =
-            std::ranges::any_of(shots.subject.patientWords, isIn) ? std::format("Case {}", index + 1) : name;
+        tile.caption = !named || std::ranges::any_of(shots.subject.patientWords, isIn)
+                           ? std::format("Case {}", index + 1)
+                           : name;
         if (labels.empty())
             tile.caption += std::format(" ({})", record.state() == CaseState::New && record.proposed
                                                      ? "proposal"

@@ -32,14 +32,15 @@ Bitmap snapshotOf(const LoadedStudy& loaded, const SnapshotRule& rule, Warnings&
 struct ListSnapshots {
     /// A file for each case, under its name. Returns how many it has written.
     int writeEach(const std::filesystem::path& folder, const OutputGuard& guard, Warnings& warnings) const;
-    /// All on one sheet, under their names and states. A name that holds a patient's gives way to the case's
-    /// number. `rule.width` is that of one case.
+    /// All on one sheet, under their numbers from 1 and their states. `rule.width` is that of one case.
     Bitmap overview(Warnings& warnings) const;
 
     ListReader& list;
     SnapshotRule rule;
     /// If given, a folder with a file under each case's name, to show in place of the case's own labels.
     std::filesystem::path labels;
+    /// The overview has the cases' names in place of their numbers, unless a name is known to be a patient's.
+    bool named = false;
 };
 
 }  // namespace limn

@@ -13,8 +13,9 @@ enum class Consensus : std::uint8_t {
     Staple,
 };
 
-/// Of several readers' labels on one grid, which have the ids of `names`. Where the readers disagree, the
-/// proposal is uncertain. Throws Cancelled.
+/// Of several readers' labels on one grid, which have the ids and layers of `names`. Where the readers
+/// disagree, the proposal is uncertain. A voxel that most of them label, but differently, gets the likeliest
+/// of those labels. Throws Cancelled.
 Proposal consensusOf(std::span<const LabelLayers> readers, const LabelSet& names, Consensus how,
                      const Progress& progress = {});
 

@@ -1,9 +1,20 @@
 #include "core/edit/checked_slices.h"
 
+#include <algorithm>
 #include <optional>
 
 namespace limn {
 namespace {
+
+bool concerns(const CheckedSlice& checked, const LabelSet& names, Label id) {
+    return names.objects() && names.objects()->id == checked.label ? names.isObject(id) : id == checked.label;
+}
+
+Box partOf(Box box, const CheckedSlice& checked) {
+    box.low[checked.axis] = checked.slice;
+    box.high[checked.axis] = checked.slice + 1;
+    return box;
+}
 
 /// Takes back each change from `old` on a checked slice whose outcome(value), if it has one, would give a
 /// voxel to the checked label or take one from it.
@@ -22,17 +33,12 @@ LabelVolume withoutOffences(const Vouched& vouched, LabelVolume changed, const L
                 before = old.read(brick);
                 accepted = vouched.labels.read(brick);
             }
-            const bool ofObjects = vouched.names.objects() && vouched.names.objects()->id == checked.label;
-            const auto concerns = [&](Label id) {
-                return ofObjects ? vouched.names.isObject(id) : id == checked.label;
-            };
-            Box slice = brick;
-            slice.low[checked.axis] = checked.slice;
-            slice.high[checked.axis] = checked.slice + 1;
-            forEachVoxel(slice, [&](const Index3& at) {
+            forEachVoxel(partOf(brick, checked), [&](const Index3& at) {
                 const std::int64_t i = brick.offsetOf(at);
                 const std::optional<Label> label = outcome(voxels[i]);
-                if (label && label != accepted[i] && (concerns(*label) || concerns(accepted[i])))
+                if (label && label != accepted[i] &&
+                    (concerns(checked, vouched.names, *label) ||
+                     concerns(checked, vouched.names, accepted[i])))
                     voxels[i] = before[i];
             });
         }
@@ -45,6 +51,18 @@ LabelVolume withoutOffences(const Vouched& vouched, LabelVolume changed, const L
 
 void keepChecksOf(CheckedSlices& checked, const std::set<Label>& labels) {
     std::erase_if(checked, [&](const CheckedSlice& one) { return !labels.contains(one.label); });
+}
+
+void dropChangedChecks(CheckedSlices& checked, const LabelSet& names, const LabelLayers& before,
+                       const LabelLayers& after) {
+    std::erase_if(checked, [&](const CheckedSlice& one) {
+        const int layer = names.describe(one.label).layer;
+        const Box slice = partOf(Box::of(before.size()), one).intersected(Box::of(before.size()));
+        return !std::ranges::equal(
+            before[layer].read(slice), after[layer].read(slice), [&](Label was, Label is) {
+                return was == is || (!concerns(one, names, was) && !concerns(one, names, is));
+            });
+    });
 }
 
 LabelVolume Vouched::heldIn(LabelVolume result) const {

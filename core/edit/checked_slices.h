@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "core/volume/label_layers.h"
 #include "core/volume/label_set.h"
 #include "core/volume/label_volume.h"
 
@@ -20,6 +21,10 @@ using CheckedSlices = std::set<CheckedSlice>;
 
 /// Drops those of all other labels.
 void keepChecksOf(CheckedSlices& checked, const std::set<Label>& labels);
+
+/// Drops those on which their label is not as it was before.
+void dropChangedChecks(CheckedSlices& checked, const LabelSet& names, const LabelLayers& before,
+                       const LabelLayers& after);
 
 /// The checked slices, and the accepted labels of one layer, which they vouch for.
 struct Vouched {

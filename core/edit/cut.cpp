@@ -36,8 +36,10 @@ Offcuts seenWithin(const std::vector<FlatPoint>& outline, const Projection& proj
 }
 
 void cutAway(Document& document, const Offcuts& offcuts) {
+    const LabelLayers before = document.shown();
     document.beginGesture("Cut");
     for (const auto& [id, mask] : offcuts) document.paint(mask, {Ink::Kind::Erase, id});
+    document.uncheckChangedSince(before);
     document.endGesture();
 }
 

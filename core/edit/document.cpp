@@ -196,11 +196,12 @@ void Document::applyFinishing(const std::string& editName, const LabelVolume& la
                 throw InputError(label.name + " lies in another layer", "Move it to this one first");
         }
     }
-    edit(editName, [&] {
+    edit(editName, [&, before = shown()] {
         writeShown([&](LabelLayers layers) {
             layers.set(layer, labels);
             return layers;
         });
+        dropChangedChecks(now_.work.checked, labelSet(), before, shown());
         noteLayers(now_.work.labelSet, now_.work.labels);
     });
 }

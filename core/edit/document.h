@@ -98,6 +98,10 @@ public:
     void replaceFrames(const std::string& editName, const LabelsInTime& frames, const LabelSet& names);
     /// Takes them in place of what those frames hold, unless they are drawn. Returns how many it took.
     int adoptCarried(const std::map<int, Proposal>& frames);
+    enum class Own : bool { Kept, Replaced };
+    /// As adoptProposal(), in each of those frames. `own` says what becomes of their strokes, and of their
+    /// labels that are not locked.
+    void adoptProposals(const std::string& editName, const std::map<int, Proposal>& frames, Own own);
     /// As accept(), in every frame.
     bool acceptEveryFrame();
     void clearStrokesOfEveryFrame();
@@ -121,6 +125,8 @@ public:
     /// Marks a slice, or takes the mark away. Marking accepts the live result, and does nothing unless
     /// isSettled(). Throws InputError for a label with no voxels.
     void setChecked(const CheckedSlice& slice, bool checked);
+    /// For edits that reach slices which the user is not looking at. applyFinishing() does so itself.
+    void uncheckChangedSince(const LabelLayers& before);
 
     /// Parts of the mask outside the study are ignored. So is ink of a label that is locked or not in the
     /// set. The first stroke of a new object accepts the earlier objects, unless it starts on one, so that
@@ -231,6 +237,7 @@ private:
     bool commit(std::string name, Snapshot before);
     void travel(void (History::*step)(Snapshot&));
     void acceptFrame();
+    void emptyFrame();
     void acceptResult();
     void acceptEarlierObjects(const Mask& mask, Label id);
     void writeScribbles(const LabelLayers& proposed);

@@ -62,6 +62,22 @@ int Document::adoptCarried(const std::map<int, Proposal>& frames) {
     return taken;
 }
 
+void Document::adoptProposals(const std::string& editName, const std::map<int, Proposal>& frames, Own own) {
+    edit(editName, [&, present = frame(), kept = settings()] {
+        for (const auto& [number, proposal] : frames) {
+            requireSize(proposal.labels.size());
+            now_.open(number);
+            if (own == Own::Replaced) emptyFrame();
+            takeProposal(now_.work, proposal);
+            now_.work.carried = false;
+            outdateResult();
+            now_.forgetResult();
+        }
+        now_.open(present);
+        now_.work.settings = kept;
+    });
+}
+
 bool Document::acceptEveryFrame() {
     if (!isSettledInEveryFrame()) return false;
     edit("Accept every frame", [&] { now_.forEachFrame([&] { acceptFrame(); }); });
@@ -72,10 +88,14 @@ void Document::clearStrokesOfEveryFrame() {
     editEveryFrame("Clear strokes", [&] { writeScribbles(LabelLayers(image_->size())); });
 }
 
+void Document::emptyFrame() {
+    writeScribbles(LabelLayers(image_->size()));
+    takeLabels(LabelLayers(image_->size()), {}, Doubt(image_->size()), false);
+}
+
 void Document::clearFrame() {
     edit("Clear the frame", [&] {
-        writeScribbles(LabelLayers(image_->size()));
-        takeLabels(LabelLayers(image_->size()), {}, Doubt(image_->size()), false);
+        emptyFrame();
         // Locked labels stay, and must not keep the rest from being carried again.
         now_.work.carried = !now_.work.labels.allZero() && frameCount() > 1;
     });

@@ -174,6 +174,10 @@ void Document::mergeLabels(std::set<Label> ids, Label into) {
     });
 }
 
+void Document::uncheckChangedSince(const LabelLayers& before) {
+    edit("Uncheck slices", [&] { dropChangedChecks(now_.work.checked, labelSet(), before, shown()); });
+}
+
 void Document::setChecked(const CheckedSlice& slice, bool checked) {
     if (checked && !isSettled()) return;
     const LabelInfo label = labelSet().describe(slice.label);

@@ -21,8 +21,15 @@ SliceCopy copySlice(Document& document, const Ink& ink, const SlicePlane& from, 
         });
     if (gained.runs().empty()) return SliceCopy::Nothing;
     document.beginGesture("Copy slice");
-    document.paint(lost, {Ink::Kind::Erase, ink.label});
     document.paint(gained, ink);
+    const LabelVolume& now = document.shown()[document.labelSet().describe(ink.label).layer];
+    if (std::ranges::none_of(gained.runs(), [&](const Box& run) {
+            return std::ranges::count(now.read(run), ink.label) > 0;
+        })) {
+        document.cancelGesture();
+        return SliceCopy::Blocked;
+    }
+    document.paint(lost, {Ink::Kind::Erase, ink.label});
     document.endGesture();
     return lost.runs().empty() ? SliceCopy::Added : SliceCopy::Replaced;
 }

@@ -8,6 +8,8 @@ namespace limn {
 enum class SliceCopy : std::uint8_t {
     /// The label has no voxel on the slice, and nothing was done.
     Nothing,
+    /// The ink may cover none of the copy, and nothing was done.
+    Blocked,
     Added,
     /// It had voxels on the other slice that the copy lacks, and those are gone.
     Replaced,

@@ -94,6 +94,20 @@ double scaleOf(const SlicePanel& panel, const Sheet& sheet) {
     return std::max(panel.part.width() / sheet.tileWidth(), panel.part.height() / sheet.tileHeight());
 }
 
+void drawDifferences(Tile& tile, const std::vector<Label>& kinds, const FigureSubject& subject,
+                     const Sheet& sheet) {
+    Palette colours(1);
+    for (const Rgba& colour : kDifferenceColours) {
+        // They come after all labels in the legend, and are never among those that it leaves out.
+        tile.labels.push_back({kBackgroundStroke,
+                               subject.meanings.at(colours.size() - 1),
+                               {colour.red, colour.green, colour.blue},
+                               std::ssize(kinds)});
+        colours.push_back(colour);
+    }
+    drawOutlines(tile.picture, kinds, colours, std::max(subject.outlineWidth, 1.0) * sheet.lineWidth());
+}
+
 Tile drawSlice(const FigureSubject& subject, const SlicePanel& panel, const Sheet& sheet) {
     const double scale = scaleOf(panel, sheet);
     SliceWindow part = panel.plane.pixelsOf(
@@ -103,8 +117,11 @@ Tile drawSlice(const FigureSubject& subject, const SlicePanel& panel, const Shee
     part.smooth = subject.smooth;
     Tile tile{Bitmap(sheet.tileWidth(), sheet.tileHeight())};
     OverlayLayers layers{.columns = part.columns()};
+    // Smoothing would wipe out the thin rims in which two sets differ.
+    const bool smooth = subject.smooth && !subject.differences;
     for (const LabelVolume& labels : subject.labels)
-        layers.labels.push_back(subject.smooth ? smoothSamples(labels, part) : sampleSlice(labels, part));
+        layers.labels.push_back(smooth ? smoothSamples(labels, part) : sampleSlice(labels, part));
+    if (subject.differences) layers.differences = sampleSlice(*subject.differences, part);
     std::ranges::transform(
         overlayPicture(layers, std::ssize(tile.picture.pixels), subject.palette, subject.fillOpacity),
         pictureOf(panel.images, part), tile.picture.pixels.begin(),
@@ -119,6 +136,7 @@ Tile drawSlice(const FigureSubject& subject, const SlicePanel& panel, const Shee
         if (const std::optional<LegendEntry> entry = subject.legendEntryOf(id, pixels[id]))
             tile.labels.push_back(*entry);
     }
+    if (subject.differences) drawDifferences(tile, layers.differences, subject, sheet);
     return tile;
 }
 
@@ -134,11 +152,15 @@ std::optional<LegendEntry> FigureSubject::legendEntryOf(Label id, std::int64_t s
 std::vector<Tile> drawSlices(const FigureSubject& subject, std::span<const SlicePanel> panels,
                              const Sheet& sheet, const Progress& progress) {
     const Lettering font(sheet.textHeight());
+    const bool isMontage = panels.size() > 1 && panels[0].plane.normal() == panels[1].plane.normal() &&
+                           panels[0].slice != panels[1].slice;
     std::vector<Tile> tiles;
     for (std::size_t number = 0; number < panels.size(); ++number) {
         progress.report(static_cast<double>(number) / static_cast<double>(panels.size()));
         const SlicePanel& panel = panels[number];
         Bitmap& picture = tiles.emplace_back(drawSlice(subject, panel, sheet)).picture;
+        if (subject.letters && isMontage && !panel.plane.isTurned())
+            tiles.back().caption = std::to_string(panel.slice + 1);
         if (subject.letters && subject.orientationKnown &&
             (number == 0 || panels[number - 1].plane.normal() != panel.plane.normal()))
             drawLetters(picture, font, panel.plane);

@@ -29,6 +29,9 @@ struct FigureSubject {
     bool smooth = true;
     Slab slab;
     bool scaleBar = true, letters = true;
+    /// Where the labels differ from a second set, as Differences::map, and what its values from 1 mean.
+    std::optional<LabelVolume> differences;
+    std::array<std::string, 3> meanings;
 };
 
 /// Part of a slice, for one tile.

@@ -2,6 +2,7 @@
 
 #include <format>
 
+#include "core/io/dicom/tags.h"
 #include "core/io/folder_entries.h"
 #include "core/io/image_names.h"
 #include "core/io/labels/placement.h"
@@ -29,7 +30,12 @@ std::vector<std::string> namesFor(const Study& study) {
         names.push_back(std::format("Channel {}", study.time.channelOf(study.frame - 1) + 1));
     if (study.modality == "CT" || study.modality == "PT")
         names.emplace_back(study.modality == "PT" ? "PET" : "CT");
-    if (study.modality == "RTDOSE") names.emplace_back("Dose");
+    if (study.modality == "RTDOSE") {
+        const std::string which =
+            isFolder(study.path) ? std::format("series {}", study.series) : studyName(study.path);
+        names.insert(names.end(),
+                     {"Dose", "Dose " + (study.description.empty() ? which : study.description)});
+    }
     names.push_back(study.description);
     if (const std::optional<ChannelName> parts = ChannelName::of(study.name)) names.push_back(parts->channel);
     if (lowered(study.name) == "image") names.push_back(study.path.parent_path().filename().string());
@@ -55,6 +61,20 @@ std::vector<ImageSource> channelFilesBeside(const fs::path& file) {
 
 std::string frameOfReferenceOf(const Study& study) {
     return study.isDicom() ? study.source->dicom->frameOfReference() : std::string();
+}
+
+/// Another patient's image may be an atlas, but their dose can only be a mistake.
+void checkBelonging(const Study& read, const Study& study, Warnings& warnings) {
+    if (!read.isDicom() || !study.isDicom() || frameOfReferenceOf(read) == frameOfReferenceOf(study)) return;
+    const std::string &ours = study.source->dicom->attributes.at(dicom::kPatientId.tag),
+                      &theirs = read.source->dicom->attributes.at(dicom::kPatientId.tag);
+    const bool isAnothers = !ours.empty() && !theirs.empty() && ours != theirs;
+    if (isAnothers && read.modality == "RTDOSE")
+        throw InputError(read.path, "The dose is another patient's, in another frame of reference",
+                         "Open it with the study that it was planned on");
+    warnings.push_back(
+        std::format("It has another {}frame of reference than the study. Check that the two line up.",
+                    isAnothers ? "patient and " : ""));
 }
 
 /// Sets `ownVoxels` if it resamples along straight lines.
@@ -182,9 +202,6 @@ CaseImage readCaseImage(ImageSource source, const Study& study, std::span<const 
     if (read.channelCount() > kMostFramesAsImages)
         own.push_back(
             std::format("There are {} frames, and only number {} is added.", read.frameCount, read.frame));
-    if (source.transform.isIdentity() && read.isDicom() && study.isDicom() &&
-        frameOfReferenceOf(read) != frameOfReferenceOf(study))
-        own.emplace_back("It has another frame of reference than the study. Check that the two line up.");
     std::shared_ptr<const Image> ownVoxels;
     auto frames = std::make_shared<ImagesInTime>();
     for (int point = 0, count = read.timePoints(); point < count; ++point) {
@@ -195,6 +212,11 @@ CaseImage readCaseImage(ImageSource source, const Study& study, std::span<const 
                    progress.part(0.7 + 0.3 * point / count, 0.7 + 0.3 * (point + 1) / count))
                 .withGeometry(study.geometry())));
     }
+
+    // The last warning is shown first.
+    if (source.transform.isIdentity()) checkBelonging(read, study, own);
+    if (read.modality == "RTDOSE" && source.name.empty() && std::ranges::any_of(others, &CaseImage::isDose))
+        own.emplace_back("The case has several doses. Check which plan each belongs to.");
 
     const auto isFree = [&](const std::string& name) {
         return name != firstImageOf(study).name() &&

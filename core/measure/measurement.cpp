@@ -26,7 +26,8 @@ ValueSummary summaryOf(const Image& image, const Runs& runs) {
     return {values.mean, values.deviation(), values.least, values.most};
 }
 
-/// Where its grid does not reach, no dose was computed, and the voxels count as getting none.
+/// Where its grid does not reach, no dose was computed. A few such voxels count as getting none; with more,
+/// only the maximum is known.
 ValueSummary doseIn(const CaseImage& dose, const Runs& runs) {
     const Geometry& grid = dose.voxels->geometry();
     RunningValues values;
@@ -42,15 +43,12 @@ ValueSummary doseIn(const CaseImage& dose, const Runs& runs) {
             values.add(all.emplace_back(isReached ? value : 0));
         });
     }
+    constexpr double kLeastCovered = 0.99;
+    const double covered = reached / static_cast<double>(all.size());
+    if (covered < kLeastCovered) return {NAN, NAN, NAN, reached > 0 ? values.most : NAN, NAN, NAN, covered};
     const auto coldest = all.begin() + std::ssize(all) / 20;
     std::ranges::nth_element(all, coldest);
-    return {values.mean,
-            values.deviation(),
-            values.least,
-            values.most,
-            NAN,
-            *coldest,
-            reached / static_cast<double>(all.size())};
+    return {values.mean, values.deviation(), values.least, values.most, NAN, *coldest, covered};
 }
 
 WorldPoint centreOf(const RunGroup& group, const Geometry& grid) {

@@ -108,9 +108,14 @@ double WorkList::priorityOf(std::size_t index) const {
     return index < priorities_.size() ? priorities_[index] : 0;
 }
 
+bool WorkList::isUsed(Label id) const {
+    const std::scoped_lock lock(mutex_);
+    return used_.contains(id);
+}
+
 LoadedStudy WorkList::load(std::size_t index, const Progress& progress) {
     const CaseFiles& files = layout_.cases.at(index);
-    const LabelSet labels = store_.labels().labels;
+    const auto [labels, used] = store_.labels();
     try {
         std::optional<LoadedStudy> loaded = takePreloaded(index, progress);
         const CaseRecord record = store_.records().read(files);
@@ -121,6 +126,7 @@ LoadedStudy WorkList::load(std::size_t index, const Progress& progress) {
         loaded->checkEvidence();
         remember(loaded->origin.ticket.editor, EditorLabels::opened(labels, loaded->work.labelSet));
         const std::scoped_lock lock(mutex_);
+        used_ = used;
         problems_[index].clear();
         records_.cases[index] = record;
         records_.stamps[index].reset();
@@ -189,6 +195,8 @@ Warnings WorkList::save(const CaseToSave& edited, Finished finished, Overwrite o
     writeFolderLabels(layout_.folder, folder);
     editor.known = work.labelSet;
     remember(name, std::move(editor));
+    const std::scoped_lock lock(mutex_);
+    used_ = std::move(folder.used);
     return warnings;
 }
 

@@ -30,6 +30,8 @@ public:
     /// A sentence for each reason why files of the folder are not used.
     Warnings passedOver() const;
     std::size_t count(CaseState state) const;
+    /// Whether a case had been saved with the label, when one was last opened or saved.
+    bool isUsed(Label id) const;
     /// The case that work with this origin belongs to.
     std::optional<std::size_t> indexOf(const WorkOrigin& origin) const;
     /// The next case that is neither done nor flagged, and has no problem, round the end of the list, but not
@@ -87,6 +89,7 @@ private:
     Records records_;
     std::vector<std::string> problems_;
     std::vector<double> priorities_;
+    std::set<Label> used_;
     /// The last few, by their names.
     std::deque<std::pair<std::string, EditorLabels>> editors_;
     std::optional<Preload> preload_;

@@ -109,6 +109,20 @@ TEST_CASE("a slice is copied voxel for voxel in a sheared grid, and replaces onl
           withBox(withBox(LabelVolume(kSize), {{5, 5, 7}, {9, 9, 9}}, 1), {{5, 5, 8}, {6, 9, 9}}, 2));
     document.undo();
     CHECK(document.shown() == before);
+    CHECK(copySlice(document, {.kind = kPaint, .label = 1, .over = 9}, {grid.centreOf({0, 0, 7}), kUp},
+                    grid.steps()[2]) == SliceCopy::Blocked);
+    CHECK(document.shown() == before);
+}
+
+TEST_CASE_FIXTURE(Contouring, "an edit of a whole label unchecks the slices that it changes") {
+    document.paint(Mask(Box{{5, 5, 5}, {9, 9, 9}}), {kPaint, 1});
+    for (const std::int64_t slice : {5, 6, 7}) document.setChecked({1, 2, slice}, true);
+    cutAway(document, {{1, Mask(cube({5, 5, 5}, 1))}});
+    document.applyFinishing("Grow", withBox(document.shown()[0], cube({9, 5, 7}, 1), 1), 0);
+    CHECK(document.work().checked == CheckedSlices{{1, 2, 6}});
+    document.undo();
+    document.undo();
+    CHECK(document.work().checked.size() == 3);
 }
 
 TEST_CASE_FIXTURE(Contouring, "no stroke changes a label on its checked slices, and the hand still does") {

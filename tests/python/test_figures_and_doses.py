@@ -46,13 +46,13 @@ def test_surfaces_keep_their_place_and_colour(cli, case, ending):
         assert material.name == "Körper" and np.allclose(material.baseColorFactor[:3], [0, 55, 255], atol=1)
 
 
-def write_dose(path, gray):
+def write_dose(path, gray, units="GY"):
     """Its voxels are 4 mm, from the study's right front corner, and end short of the second label."""
     dose = Dataset()
     dose.file_meta = FileMetaDataset()
     dose.file_meta.TransferSyntaxUID = pydicom.uid.ExplicitVRLittleEndian
     dose.SOPClassUID, dose.SOPInstanceUID = pydicom.uid.RTDoseStorage, "1.2.3.4"
-    dose.Modality, dose.SeriesInstanceUID, dose.DoseUnits = "RTDOSE", "1.2.3", "GY"
+    dose.Modality, dose.SeriesInstanceUID, dose.DoseUnits = "RTDOSE", "1.2.3", units
     dose.set_pixel_data(np.round(gray * 500).astype(np.uint16), "MONOCHROME2", 16)
     dose.DoseGridScaling = 0.002
     dose.ImagePositionPatient, dose.ImageOrientationPatient = [-39, -32, 3], [1, 0, 0, 0, 1, 0]
@@ -70,7 +70,17 @@ def test_a_dose_gives_mean_maximum_and_d95(cli, case):
     truth = np.sort(10 + places @ [0.5, 0.25, 1])[::-1]
     measured = [float(target[f"Dose_{figure}"]) for figure in ("mean", "max", "d95", "covered")]
     assert np.allclose(measured, [truth.mean(), truth[0], truth[int(np.ceil(0.95 * truth.size)) - 1], 1], atol=0.01)
-    assert float(edge["Dose_covered"]) == 0.5 and float(edge["Dose_d95"]) == 0
+    assert float(edge["Dose_covered"]) == 0.5 and edge["Dose_d95"] == edge["Dose_mean"] == ""
+
+
+def test_a_second_or_a_relative_dose_is_told_apart(cli, case):
+    write_dose("plan.dcm", np.full((11, 14, 14), 60))
+    write_dose("boost.dcm", np.full((11, 14, 14), 2), "RELATIVE")
+    images = ("--image", "scan.nii", "--with", "plan.dcm", "--with", "boost.dcm")
+    cli("convert", "labels.nii", *images, "--out", "t.csv", warns="not in Gy")
+    with open("t.csv", encoding="utf-8-sig") as file:
+        target = next(csv.DictReader(file))
+    assert (float(target["Dose_d95"]), float(target["Dose boost_d95"])) == (60, 2)
 
 
 def pixels_in(path, colour):
@@ -98,6 +108,14 @@ def test_snapshot_draws_a_study_or_a_list_with_no_display(cli, case, here, monke
     assert pixels_in("each/p1.png", orange) == 0 < pixels_in("each/p2.png", orange)
     cli("snapshot", "list", "--labels", "list/labels/readers/b", "--out", "all.png", status=2, warns="p1 is passed")
     assert pixels_in("all.png", orange) > 0
+    # A file's name may be the patient's, so it is not drawn unless asked for.
+    overview = ("snapshot", "list", "--reader", "a", "--out")
+    (here / "list/p3.nii").unlink()
+    assert cli(*overview, "before.png").splitlines() == ["Case 1: p1", "Case 2: p2"]
+    (here / "list/p1.nii").rename(here / "list/Doe.nii")
+    cli(*overview, "after.png")
+    cli(*overview, "named.png", "--names")
+    assert (here / "before.png").read_bytes() == (here / "after.png").read_bytes() != (here / "named.png").read_bytes()
     cli("snapshot", "list", "--reader", "c", "--out", "all.png", status=2, warns="Choose one of a, b")
 
     summary = json.loads(cli("compare", "list", "--json"))["summary"]

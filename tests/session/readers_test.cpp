@@ -23,6 +23,14 @@ TEST_CASE("a majority needs more than half, and is in doubt where readers disagr
     CHECK(consensusOf(std::span(three).first(2), {}, Consensus::Majority).labels == rodOf(4, 10));
 }
 
+TEST_CASE("a consensus has no hole where readers put a border in different places") {
+    std::vector<LabelLayers> readers;
+    for (const std::int64_t border : {10, 10, 12, 12})
+        readers.emplace_back(withBox(rodOf(2, border, 2), {{border, 4, 4}, {20, 8, 8}}, 1));
+    for (const Consensus how : {Consensus::Majority, Consensus::Staple})
+        CHECK(consensusOf(readers, {}, how).labels == withBox(rodOf(2, 11, 2), {{11, 4, 4}, {20, 8, 8}}, 1));
+}
+
 TEST_CASE("STAPLE outvotes readers who miss much") {
     // Three of the five stop short, each at another place, and so the majority does.
     const std::vector<LabelLayers> five{rodOf(2, 30), rodOf(2, 30), rodOf(2, 8), rodOf(12, 18), rodOf(2, 16)};
@@ -51,9 +59,10 @@ TEST_CASE("readers' files are matched by name, and all pairs are summed up") {
 
     const FolderLayout layout = FolderLayout::read(folder.path());
     CHECK((layout.cases.size() == 2 && layout.passedOver().empty()));
-    const Proposal second =
+    const CaseConsensus second =
         consensusOfReaders(labelsOfReaders(layout, 1), caseStudy(), {}, Consensus::Majority);
-    CHECK((second.labels == rodOf(6, 10) && second.names.describe(1).name == "Cord"));
+    CHECK(
+        (second.frames.at(0).labels == rodOf(6, 10) && second.frames.at(0).names.describe(1).name == "Cord"));
     CHECK(second.warnings.back().ends_with("finished it: r3."));
     CHECK_THROWS_AS(consensusOfReaders({labelsOfReaders(layout, 1)[0]}, caseStudy(), {}, Consensus::Majority),
                     InputError);

@@ -7,6 +7,7 @@
 
 #include "core/cases/list_dataset.h"
 #include "core/cases/measurement_table.h"
+#include "core/cases/readers_labels.h"
 #include "core/io/import_labels.h"
 #include "core/session/work_list.h"
 #include "tests/session/study_files.h"
@@ -60,6 +61,26 @@ TEST_CASE_FIXTURE(Cines, "a finished case keeps every frame, in its work and in 
         CHECK((frames[0].isDrawn() && frames[1].carried && voxelsOf(frames[2].voxels, 1) == 27 &&
                frames[3].voxels.allZero()));
     }
+}
+
+TEST_CASE_FIXTURE(Cines, "a consensus has every frame that the readers have drawn, as one undo step") {
+    finish(0);
+    const std::filesystem::path file = std::filesystem::directory_iterator(folder / "labels/final")->path();
+    const LoadedStudy loaded = WorkList(FolderLayout::read(folder)).load(1);
+    const CaseConsensus consensus =
+        consensusOfReaders({{"r1", file}, {"r2", file}}, loaded.study, {}, Consensus::Majority);
+    Document document(loaded.study.image, loaded.work, {}, false, {}, loaded.study.inTime);
+    document.paint(Mask(cube({1, 1, 1}, 2)), {Ink::Kind::Paint, 1});
+    document.adoptProposals("Consensus", consensus.frames, Document::Own::Replaced);
+    const auto sizes = [&] {
+        std::vector<std::int64_t> all;
+        for (const FrameLabels& frame : labelsInTime(document.work(), document.shown()))
+            all.push_back(frame.isDrawn() ? voxelsOf(frame.voxels, 1) : 0);
+        return all;
+    };
+    CHECK(sizes() == std::vector<std::int64_t>{64, 0, 27, 0});
+    document.undo();
+    CHECK(sizes() == std::vector<std::int64_t>{8, 0, 0, 0});
 }
 
 TEST_CASE_FIXTURE(Cines, "a data set takes the drawn frames as cases, and never splits a patient") {

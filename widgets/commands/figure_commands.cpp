@@ -13,13 +13,15 @@
 namespace limn {
 namespace {
 
-constexpr QSize kPreviewSize(620, 380);
+constexpr QSize kPreviewSize(620, 360);
 constexpr int kUsualWidth = 2000, kUsualSlices = 6, kMostMontageSlices = 100;
 
 struct FigureChoice {
     enum class Content : std::uint8_t { View, Layout, Montage, ThreePlanes };
 
     Content content = Content::View;
+    /// Among those on show.
+    int view = 0;
     int slices = kUsualSlices, width = kUsualWidth;
     bool scaleBar = true, legend = true, letters = true;
 };
@@ -53,6 +55,10 @@ FigureSubject subjectIn(const Scene& scene, const FigureChoice& choice) {
     subject.slab = appearance.slab;
     subject.scaleBar = choice.scaleBar;
     subject.letters = choice.letters;
+    if (scene.secondSet() && appearance.overlay) {
+        subject.differences = scene.secondSet()->differences;
+        std::ranges::transform(scene.secondSet()->meanings, subject.meanings.begin(), &QString::toStdString);
+    }
     return subject;
 }
 
@@ -101,11 +107,17 @@ FigurePlan planOfViews(const std::vector<QWidget*>& views, FigureSubject subject
 FigurePlan planOf(const Scene& scene, ViewGrid& views, const FigureChoice& choice) {
     using enum FigureChoice::Content;
     FigureSubject subject = subjectIn(scene, choice);
-    if (choice.content == View) return planOfViews({&views.activeView()}, std::move(subject), choice);
-    if (choice.content == Layout) return planOfViews(views.shownViews(), std::move(subject), choice);
+    std::vector<QWidget*> shown = views.shownViews();
+    QWidget* chosen = shown.at(choice.view);
+    if (choice.content == View) return planOfViews({chosen}, std::move(subject), choice);
+    // The 3D view always has the case's own labels.
+    if (scene.secondSet() && scene.secondSet()->first && shown.size() > 1)
+        std::erase(shown, &views.surfaces());
+    if (choice.content == Layout) return planOfViews(shown, std::move(subject), choice);
     std::set<Label> ids(scene.chosen().begin(), scene.chosen().end());
     ids.insert(scene.selection().begin(), scene.selection().end());
-    const SliceView& view = views.activeSlice();
+    const SliceView& view =
+        chosen == &views.surfaces() ? views.activeSlice() : *static_cast<SliceView*>(chosen);
     const Framing framing{
         subject.labels.mapped([&](const LabelVolume& layer, int) { return only(layer, ids); }),
         {view.images().begin(), view.images().end()}};
@@ -151,10 +163,14 @@ void chooseFigure(const Actions& actions, ViewGrid& views, const std::shared_ptr
     preview->setTextFormat(Qt::PlainText);
     dialog->rows->addRow(preview);
     auto* content = dialog->addField(tr("Show"), new QComboBox);
-    content->addItems({tr("The view that was last used"), tr("All the views"),
-                       tr("Slices through the selected labels"),
+    content->addItems({tr("One view"), tr("All the views"), tr("Slices through the selected labels"),
                        tr("Three planes through the selected labels")});
     content->setCurrentIndex(static_cast<int>(kept->content));
+    auto* view = dialog->addField(tr("View"), new QComboBox);
+    for (const QWidget* shown : views.shownViews()) {
+        view->addItem(shown->accessibleName());
+        if (shown == &views.activeView()) view->setCurrentIndex(view->count() - 1);
+    }
     auto* slices = dialog->addField(tr("Slices"), new QSpinBox);
     slices->setRange(1, kMostMontageSlices);
     slices->setValue(kept->slices);
@@ -168,7 +184,10 @@ void chooseFigure(const Actions& actions, ViewGrid& views, const std::shared_ptr
 
     const auto follow = [=, &scene, &views] {
         kept->content = static_cast<FigureChoice::Content>(content->currentIndex());
+        kept->view = view->currentIndex();
         kept->slices = slices->value();
+        view->setEnabled(kept->content == FigureChoice::Content::View ||
+                         kept->content == FigureChoice::Content::Montage);
         slices->setEnabled(kept->content == FigureChoice::Content::Montage);
         FigureChoice small = *kept;
         small.width = kPreviewSize.width() * 3 / 2;
@@ -194,7 +213,8 @@ void chooseFigure(const Actions& actions, ViewGrid& views, const std::shared_ptr
             follow();
         });
     }
-    QObject::connect(content, &QComboBox::currentIndexChanged, dialog, follow);
+    for (const QComboBox* box : {content, view})
+        QObject::connect(box, &QComboBox::currentIndexChanged, dialog, follow);
     QObject::connect(slices, &QSpinBox::valueChanged, dialog, follow);
     QObject::connect(&actions.bench, &Workbench::sessionChanged, dialog, &QDialog::reject);
     follow();

@@ -33,6 +33,11 @@ void copyToNeighbour(Workbench& bench, Toolbox& toolbox, SliceView& view, int sl
         if (outcome == SliceCopy::Nothing)
             return bench.tell(
                 {Notice::Kind::Info, tr("The chosen label has nothing on this slice to copy."), kSliceTopic});
+        if (outcome == SliceCopy::Blocked)
+            return bench.tell(
+                {Notice::Kind::Info,
+                 tr("Nothing was copied. The voxels there are locked, or Paint over rules them out."),
+                 kSliceTopic});
         bench.scene().setCrosshair(from + step);
         if (outcome == SliceCopy::Replaced)
             bench.tell({Notice::Kind::Info,

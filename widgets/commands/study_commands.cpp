@@ -175,6 +175,14 @@ void StudyCommands::offerRecovery(const std::optional<WorkOrigin>& of, bool sayI
         const std::string& reader = found.origin.ticket.reader;
         const QString name =
             QString::fromStdString(found.origin.name + (reader.empty() ? "" : " by " + reader));
+        if (bench_.cases().isAnothersWork(found.origin)) {
+            return bench_.tell(
+                {Notice::Kind::Hint,
+                 tr("There is unsaved work on %1. It is offered when %2 is opened for %3.")
+                     .arg(name, toText(found.origin.ticket.folder.filename()),
+                          reader.empty() ? tr("its own labels") : QString::fromStdString(reader)),
+                 topicOf(found)});
+        }
         const QDateTime when =
             QDateTime::fromSecsSinceEpoch(std::chrono::system_clock::to_time_t(found.lastEdit));
         const auto confirmDiscard = [this, found, name] {

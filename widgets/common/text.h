@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QObject>
 #include <QString>
 #include <QTextDocument>
 #include <filesystem>
@@ -25,6 +26,13 @@ inline QString asPlain(const QString& text) {
 /// For menus and buttons, which would take an ampersand for a shortcut.
 inline QString asCaption(QString text) {
     return text.replace('&', "&&");
+}
+
+/// A sentence to follow the report of an edit that has unchecked so many slices. Empty for none.
+inline QString uncheckedText(std::size_t slices) {
+    return slices == 0
+               ? QString()
+               : QObject::tr(" Checked slices that changed, and are no longer checked: %1.").arg(slices);
 }
 
 }  // namespace limn

@@ -57,6 +57,8 @@ public:
         showDialog(this);
     }
 
+    void forgetProblem() const { problem_->hide(); }
+
     void accept() override {
         try {
             confirm_();

@@ -168,6 +168,7 @@ void chooseReader(QWidget& window, const std::vector<Reader>& readers, const std
         QDialog::tr("Each reader has their own labels for every case, and all share the labels' names."));
     const auto isNew = [list] { return list->currentRow() == list->count() - 1; };
     QObject::connect(list, &QListWidget::currentRowChanged, dialog, [=](int row) {
+        dialog->forgetProblem();
         dialog->rows->setRowVisible(name, isNew());
         dialog->rows->setRowVisible(blind, row > 0);
         blind->setChecked(row > 0 && (isNew() || readers[row - 1].blind));

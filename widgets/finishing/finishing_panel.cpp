@@ -1,5 +1,6 @@
 #include "widgets/finishing/finishing_panel.h"
 
+#include <QAbstractSpinBox>
 #include <QAction>
 #include <QGridLayout>
 #include <QLabel>
@@ -176,6 +177,8 @@ FinishingPanel::Tool FinishingPanel::aimAtCombination(const Aim& aim, Combinatio
 }
 
 void FinishingPanel::run(Aim aim, const std::function<Tool(Aim&)>& makeTool) {
+    // A number field would keep Ctrl+Z for its own text.
+    if (auto* field = qobject_cast<QAbstractSpinBox*>(focusWidget())) field->clearFocus();
     setBusy(true);
     session_->refinement().whenSettled(
         visit_.guard([=, this](const std::optional<SettledWork>& settled) mutable {
@@ -231,7 +234,8 @@ void FinishingPanel::apply(const Aim& aim, std::uint64_t edit, const LabelVolume
         Q_EMIT noted(tr("%1 found nothing to change in %2.").arg(title, name));
     } else {
         Q_EMIT noted(tr("%1: %2 went from %3 to %4 voxels.")
-                         .arg(title, name, locale().toString(had), locale().toString(has)));
+                         .arg(title, name, locale().toString(had), locale().toString(has)) +
+                     uncheckedText(before->work.checked.size() - document.work().checked.size()));
     }
 }
 

@@ -151,7 +151,7 @@ void MeasurePanel::display(const std::shared_ptr<const Tables>& tables) {
                  << (name.isEmpty() ? tr("Max") : name + tr("max"));
         figures.insert(figures.end(), {{number, Figure::Mean}, {number, Figure::Greatest}});
         if (image.isDose) {
-            headings << tr("D95") << tr("In dose grid %");
+            headings << own + tr("D95") << tr("In its grid %");
             figures.insert(figures.end(), {{number, Figure::D95}, {number, Figure::Covered}});
         }
         if (!image.suvFactor) continue;

@@ -23,7 +23,7 @@ QIcon swatchOf(const LabelInfo& label) {
     return swatch;
 }
 
-/// A number matches only a whole one, so that "rib 1" does not find the tenth.
+/// One digit matches only a whole number, so that "rib 1" does not find the tenth. More match its start.
 bool matches(const LabelInfo& label, const QStringList& words) {
     if (words.empty()) return true;
     static const QRegularExpression kNoDigits("\\D+");
@@ -31,7 +31,10 @@ bool matches(const LabelInfo& label, const QStringList& words) {
     return std::ranges::all_of(words, [&](const QString& word) {
         if (!std::ranges::all_of(word, [](QChar letter) { return letter.isDigit(); }))
             return name.contains(word, Qt::CaseInsensitive);
-        return (words.size() == 1 && word.toInt() == label.id) || name.split(kNoDigits).contains(word);
+        return (words.size() == 1 && word.toInt() == label.id) ||
+               std::ranges::any_of(name.split(kNoDigits), [&](const QString& number) {
+                   return word.size() > 1 ? number.startsWith(word) : number == word;
+               });
     });
 }
 
@@ -215,6 +218,9 @@ bool LabelModel::setData(const QModelIndex& index, const QVariant& value, int ro
     if (role != Qt::EditRole || name.isEmpty() || !bench_.session()) return false;
     LabelSet labels = labels_;
     LabelInfo label = labels.describe(rows_[index.row()]);
+    if (label.name == name.toStdString() ||
+        !bench_.tasks().attempt([&] { bench_.cases().checkRenaming(label.id); }))
+        return false;
     label.name = name.toStdString();
     labels.put(label);
     bench_.document().setLabelSet("Rename label", labels);

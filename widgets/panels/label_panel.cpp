@@ -72,14 +72,22 @@ QWidget* makeLabelPanel(Workbench& bench, Toolbox& toolbox, const LabelActions& 
         layout->setSpacing(3);
     }
 
-    QObject::connect(search, &QLineEdit::textChanged, &model, [&model](const QString& text) {
+    QObject::connect(search, &QLineEdit::textChanged, &model, [&model, &toolbox](const QString& text) {
         LabelListing listing = model.listing();
         listing.search = text;
         model.setListing(listing);
+        // Commands must not act on labels that are out of sight.
+        const std::set<Label> found(model.rows().begin(), model.rows().end());
+        std::vector<Label> selected = toolbox.selection();
+        if (found.empty() || std::erase_if(selected, [&](Label id) { return !found.contains(id); }) == 0)
+            return;
+        toolbox.select(selected.empty() ? std::vector{model.rows().front()} : selected);
     });
     QObject::connect(search, &QLineEdit::returnPressed, &model, [=, &model, &toolbox] {
         if (model.rows().empty()) return;
-        toolbox.select({model.rows().front()});
+        // An id that is typed in full comes before names that have those digits.
+        const auto id = static_cast<Label>(search->text().toUShort());
+        toolbox.select({model.indexOf(id).isValid() ? id : model.rows().front()});
         list->setFocus();
         commands.jump->trigger();
     });
@@ -99,7 +107,7 @@ QWidget* makeLabelPanel(Workbench& bench, Toolbox& toolbox, const LabelActions& 
         const std::size_t count = bench.session() ? bench.document().labelSet().size() : 0;
         search->setPlaceholderText(LabelList::tr("Search %1 labels").arg(count));
         top->setVisible(count >= kFewestToSearch || model.listing() != LabelListing() || search->hasFocus());
-        list->setMinimumHeight(count >= kFewestToSearch ? 200 : 96);
+        list->setMinimumHeight(count >= kFewestToSearch ? 160 : 96);
     });
     return panel;
 }

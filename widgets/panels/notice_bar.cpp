@@ -189,15 +189,19 @@ void NoticeBar::showAll() {
     auto* column = new QVBoxLayout(cards);
     column->setContentsMargins(4, 4, 4, 4);
     for (const Entry& entry : entries_) column->addWidget(makeCard(entry));
-    auto* list = new QScrollArea(this);
-    list->setWindowFlag(Qt::Popup);
-    list->setAttribute(Qt::WA_DeleteOnClose);
+    // A scroll area that is the popup itself would swallow Esc, and a click outside.
+    auto* popup = new QWidget(this, Qt::Popup);
+    popup->setAttribute(Qt::WA_DeleteOnClose);
+    auto* list = new QScrollArea;
+    (new QVBoxLayout(popup))->addWidget(list);
+    popup->layout()->setContentsMargins({});
+    popup->layout()->setSizeConstraint(QLayout::SetNoConstraint);
     list->setWidget(cards);
     list->setWidgetResizable(true);
     cards->ensurePolished();
     const int listHeight = std::min(cards->heightForWidth(width()) + 8, window()->height() * 2 / 3);
-    list->setGeometry({mapToGlobal(QPoint(0, height() - listHeight)), QSize(width(), listHeight)});
-    list->show();
+    popup->setGeometry({mapToGlobal(QPoint(0, height() - listHeight)), QSize(width(), listHeight)});
+    popup->show();
 }
 
 }  // namespace limn

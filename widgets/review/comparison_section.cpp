@@ -18,11 +18,20 @@ namespace {
 
 constexpr int kDelayMilliseconds = 200;
 
-QString legendOf(const QStringList& names) {
+/// The readers' names are empty for the case's own labels, and for a file, whose name may be a patient's.
+std::array<QString, 3> meaningsOf(const QString& first, const QString& second) {
+    return {first.isEmpty() ? QObject::tr("Only these labels") : QObject::tr("Only %1").arg(first),
+            second.isEmpty() ? QObject::tr("Only the second set") : QObject::tr("Only %1").arg(second),
+            QObject::tr("Different labels")};
+}
+
+QString legendOf(const std::array<QString, 3>& names, const QFontMetrics& font) {
+    constexpr int kWidest = 150;
     QStringList parts;
     for (const Rgba& colour : kDifferenceColours)
         parts << QString("<span style='color:%1'>■</span>&nbsp;%2")
-                     .arg(QColor(colour.red, colour.green, colour.blue).name(), names[parts.size()]);
+                     .arg(QColor(colour.red, colour.green, colour.blue).name(),
+                          font.elidedText(names[parts.size()], Qt::ElideRight, kWidest).toHtmlEscaped());
     return parts.join("<br>");
 }
 
@@ -36,7 +45,7 @@ ComparisonSection::ComparisonSection(const Actions& actions, QWidget* parent)
       readers_(new ReaderChoice(bench_, std::bind_front(&ComparisonSection::openReaders, this))),
       title_(new QLabel),
       difference_(new QLabel),
-      legend_(new QLabel(legendOf({tr("first only"), tr("second only"), tr("other label")}))),
+      legend_(new QLabel),
       tolerance_(new QDoubleSpinBox),
       top_(new QHBoxLayout),
       buttons_(new QHBoxLayout) {
@@ -103,6 +112,7 @@ void ComparisonSection::addCommands(QMenu& menu, std::function<void()> opened) {
                              bench_.forSession([this](Session& session, const std::filesystem::path& file) {
                                  readers_->clear();
                                  source_ = SecondSource::of(file, session.origin().ticket);
+                                 meanings_ = meaningsOf({}, {});
                                  open(file, toText(file.filename()));
                              }));
         });
@@ -175,6 +185,7 @@ void ComparisonSection::openReaders(const std::optional<ReaderLabels>& first,
                 tr("%1 has not finished this case.").arg(QString::fromStdString(side->reader)));
     }
     const QString name = QString::fromStdString(second->reader);
+    meanings_ = meaningsOf(first ? QString::fromStdString(first->reader) : QString(), name);
     first ? open(second->file, tr("%1 against %2").arg(QString::fromStdString(first->reader), name),
                  first->file)
           : open(second->file, name);
@@ -204,6 +215,7 @@ void ComparisonSection::open(const std::filesystem::path& file, const QString& t
             second_->showTimePoint(session.document().frame());
             bench_.warn(read.warnings);
             title_->setText(title);
+            legend_->setText(legendOf(meanings_, fontMetrics()));
             fitTolerance(session.study());
             place_ = 0;
             goesThere_ = true;
@@ -264,8 +276,8 @@ void ComparisonSection::compare() {
         },
         [this](std::pair<SecondOpinion::Standing, std::optional<LabelLayers>> outcome) {
             standing_ = std::move(outcome.first);
-            bench_.scene().setSecondSet(
-                SecondSet{standing_->theirs, standing_->open.map, std::move(outcome.second), title_->text()});
+            bench_.scene().setSecondSet(SecondSet{standing_->theirs, standing_->open.map,
+                                                  std::move(outcome.second), title_->text(), meanings_});
             displayAgreement(*figures_, {standing_->figures}, bench_.scene().unit());
             if (place_ >= standing_->open.list.size()) place_ = 0;
             std::exchange(goesThere_, false) ? step(0) : display();

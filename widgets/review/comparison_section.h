@@ -48,6 +48,7 @@ private:
     Workbench& bench_;
     FigureTable* figures_;
     ReaderChoice* readers_;
+    std::array<QString, 3> meanings_;
     QLabel *title_, *difference_, *legend_;
     QDoubleSpinBox* tolerance_;
     /// What the user has typed, and in which unit.

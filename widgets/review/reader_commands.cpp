@@ -6,32 +6,33 @@
 namespace limn {
 namespace {
 
-enum class Own : bool { Kept, Replaced };
+using Own = Document::Own;
 
-void adoptConsensus(Workbench& bench, const Proposal& consensus, Own own) {
-    Document& document = bench.document();
-    document.beginGesture("Consensus");
-    if (own == Own::Replaced) document.clearFrame();
-    const bool taken = bench.tasks().attempt([&] { document.adoptProposal(consensus); });
-    taken ? document.endGesture() : document.cancelGesture();
-    if (!taken) return;
-    bench.warn(consensus.warnings);
+void adoptConsensus(Workbench& bench, const CaseConsensus& consensus, Own own) {
+    if (!bench.tasks().attempt([&] { bench.document().adoptProposals("Consensus", consensus.frames, own); }))
+        return;
     bench.tell(
         {Notice::Kind::Hint,
          tr("The consensus is a proposal to mend. U shows where the readers disagree, and J goes there."),
          Workbench::kHintTopic});
+    bench.warn(consensus.warnings);
 }
 
-void offerConsensus(const Actions& actions, const Proposal& consensus) {
+void offerConsensus(const Actions& actions, const CaseConsensus& consensus) {
     Workbench& bench = actions.bench;
-    const Work& work = bench.document().work();
-    const bool hasOwn =
-        !work.scribbles.allZero() || std::ranges::any_of(work.labels.census(), [&](const auto& entry) {
-            return !work.proposed.contains(entry.first) && !work.labelSet.describe(entry.first).locked;
-        });
-    if (!hasOwn) return adoptConsensus(bench, consensus, Own::Kept);
+    const auto hasOwn = [&](const Work* work) {
+        const auto isOwn = [&](const auto& entry) {
+            return !work->proposed.contains(entry.first) &&
+                   !bench.document().labelSet().describe(entry.first).locked;
+        };
+        return consensus.frames.contains(work->frame) &&
+               (!work->scribbles.allZero() || std::ranges::any_of(work->labels.census(), isOwn));
+    };
+    if (std::ranges::none_of(bench.document().work().frames(), hasOwn))
+        return adoptConsensus(bench, consensus, Own::Kept);
     const auto adopting = [&](Own own) {
-        return bench.forFrame([&bench, consensus, own](Session&) { adoptConsensus(bench, consensus, own); });
+        return bench.forSession(
+            [&bench, consensus, own](Session&) { adoptConsensus(bench, consensus, own); });
     };
     ask(actions.window, tr("This case has labels of its own."),
         tr("The consensus can replace them, or only add those that it lacks. Undo brings them back."),
@@ -48,8 +49,8 @@ void findConsensus(const Actions& actions, Consensus how) {
          names = bench.document().labelSet()](const Progress& progress) {
             return consensusOfReaders(labelsOfReaders(list->layout(), index), study, names, how, progress);
         },
-        bench.forFrame(
-            [&actions](Session&, const Proposal& consensus) { offerConsensus(actions, consensus); }));
+        bench.forSession(
+            [&actions](Session&, const CaseConsensus& consensus) { offerConsensus(actions, consensus); }));
 }
 
 }  // namespace

@@ -46,6 +46,8 @@ struct SecondSet {
     /// If given, these are drawn in place of the case's own, under that title.
     std::optional<LabelLayers> first;
     QString title;
+    /// What each of kDifferenceColours means.
+    std::array<QString, 3> meanings;
 };
 
 struct Ruler {
@@ -63,6 +65,8 @@ public:
     /// was last shown keeps the crosshair.
     void show(const Study& study, Document& document);
     void clear();
+    /// So that show() starts afresh, also for the same study.
+    void forgetPlace() { lastSize_ = {}; }
     bool empty() const { return document_ == nullptr; }
 
     // These need a scene that is not empty.

@@ -115,7 +115,7 @@ QString slabTitle(const Scene& scene) {
                             QObject::tr("Mean over %1")};
     return kinds[static_cast<int>(slab.kind) - 1].arg(
                QString::fromStdString(formatLength(slab.thickness, scene.unit()))) +
-           QObject::tr("\nLabels are its middle slice's");
+           QObject::tr("\nLabels: middle slice");
 }
 
 void drawScaleBar(QPainter& painter, const Scene& scene, const Viewport& viewport, const QRectF& frame) {
@@ -201,7 +201,11 @@ void annotateSlice(QPainter& painter, const Scene& scene, const Viewport& viewpo
         corner.translate(0, painter.fontMetrics().height() + 3);
     };
     if (scene.document().isCoarse()) flag(QObject::tr("Coarse result"), colours::kWarning);
-    if (scene.secondSet() && scene.secondSet()->first) flag(scene.secondSet()->title, colours::kAccent);
+    if (scene.secondSet() && scene.secondSet()->first) {
+        const int room = static_cast<int>(0.42 * frame.width());
+        flag(painter.fontMetrics().elidedText(scene.secondSet()->title, Qt::ElideMiddle, room),
+             colours::kAccent);
+    }
     if (scene.appearance().alone) flag(QObject::tr("Shown alone"), colours::kAccent);
     if (isChecked) flag(QObject::tr("Checked"), colours::kDone);
 }

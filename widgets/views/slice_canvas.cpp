@@ -264,7 +264,11 @@ struct SliceCanvas::Parts {
         lines.add(outlinesOf(layers.differences, part), thin,
                   [](Label kind) { return kDifferenceColours.at(kind - 1); });
         if (appearance.ghost && appearance.overlay) {
-            lines.add(ghostOf(scene, viewport, part), thin, [&](Label id) {
+            // On a dark line, so that it shows on bone too.
+            const auto ghost = ghostOf(scene, viewport, part);
+            lines.add(ghost, 3 * thin,
+                      [&](Label id) { return palette[id].alpha > 0 ? Rgba{40, 40, 40, 255} : Rgba{}; });
+            lines.add(ghost, thin, [&](Label id) {
                 return palette[id].alpha > 0 ? over({255, 255, 255, 170}, palette[id]) : Rgba{};
             });
         }

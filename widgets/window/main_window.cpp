@@ -102,6 +102,8 @@ MainWindow::MainWindow(Workbench& bench, Preferences& preferences, const Compute
     fillSidePanel();
     wireWorkList();
     parts.start = new StartScreen(parts.studies->waysToStart());
+    // Its height would otherwise be the least that the views can have.
+    parts.start->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     parts.pages->addWidget(parts.start);
     parts.pages->addWidget(parts.views);
 

@@ -1,6 +1,7 @@
 #include "widgets/workbench/plane_tools.h"
 
 #include "core/display/label_centre.h"
+#include "widgets/common/text.h"
 
 namespace limn {
 namespace {
@@ -65,6 +66,7 @@ void cutLabels(Workbench& bench, const std::set<Label>& ids, const std::vector<F
                  Workbench::tr(
                      "Nothing of the chosen label lies there. Choose another, or tick Erase every label."),
                  kPlanesTopic});
+        const std::size_t checked = session.document().work().checked.size();
         cutAway(session.document(), offcuts);
         const Study& study = session.study();
         const QString from =
@@ -74,8 +76,9 @@ void cutLabels(Workbench& bench, const std::set<Label>& ids, const std::vector<F
         bench.tell(
             {Notice::Kind::Info,
              Workbench::tr("Cut %1 from %2.")
-                 .arg(QString::fromStdString(formatVolume(voxels, study.geometry(), study.spacingKnown)),
-                      from),
+                     .arg(QString::fromStdString(formatVolume(voxels, study.geometry(), study.spacingKnown)),
+                          from) +
+                 uncheckedText(checked - session.document().work().checked.size()),
              kPlanesTopic});
     };
     bench.whenSettled([=, &bench](const SettledWork& settled) {

@@ -72,6 +72,7 @@ void Toolbox::announce() {
         if (options_.range && !rangeImage_) rangeImage_ = bench_.scene().image().voxels;
         if (selection_.empty() || selection_.front() != options_.label) selection_ = {options_.label};
         bench_.scene().adjust(&Appearance::layer, layer());
+        chosenName_ = bench_.document().labelSet().describe(options_.label).name;
         bench_.scene().choose(selection_);
         inkDraft();
     }
@@ -113,6 +114,11 @@ void Toolbox::followSession() {
     options_.over.reset();
     firstToAlign_.reset();
     selection_.clear();
+    if (const LabelSet& labels = bench_.document().labelSet();
+        labels.describe(options_.label).name != chosenName_) {
+        const auto namesake = std::ranges::find(labels, chosenName_, &LabelInfo::name);
+        if (namesake != labels.end()) options_.label = namesake->id;
+    }
     if (!isPrompt(options_.tool) && options_.tool != Tool::Polygon) options_.tool = Tool::Scribble;
     followLabels();
 }
@@ -245,6 +251,7 @@ Drag Toolbox::begin(const ViewPlane& plane, const Pointer& start) {
     const std::optional<Index3> first = document.geometry().voxelAt(start.at);
     document.fillDraft();
     if (!ink.isDirect()) mentionCheck(plane, start);
+    if (first) mentionCover(ink, *first);
     if (!choseObjects()) {
         advice_.expect(ink, first);
     } else if (ink.kind == Ink::Kind::Scribble || ink.kind == Ink::Kind::Paint) {
@@ -320,6 +327,17 @@ void Toolbox::cut(const std::vector<FlatPoint>& outline, const Projection& proje
             ids.insert(id);
     }
     cutLabels(bench_, ids, outline, project);
+}
+
+void Toolbox::mentionCover(const Ink& ink, const Index3& start) {
+    if (ink.kind != Ink::Kind::Paint || !ink.over) return;
+    const LabelInfo covered = bench_.document().labelSet().describe(*ink.over);
+    const Label beneath =
+        bench_.document().shown()[*ink.over == kNoLabel ? layer() : covered.layer].at(start);
+    if (beneath == *ink.over || beneath == ink.label) return;
+    bench_.tell({Notice::Kind::Info, tr("This paints only over %1, as Paint over is set.")
+                                         .arg(*ink.over == kNoLabel ? tr("empty voxels")
+                                                                    : QString::fromStdString(covered.name))});
 }
 
 void Toolbox::mentionCheck(const ViewPlane& plane, const Pointer& start) {

@@ -124,11 +124,14 @@ private:
     Drag planeCutDrag(const ViewPlane& plane, const Pointer& start);
     void mentionExtents();
     void mentionCheck(const ViewPlane& plane, const Pointer& start);
+    void mentionCover(const Ink& ink, const Index3& start);
     void inkDraft();
 
     Workbench& bench_;
     ToolOptions options_;
     std::vector<Label> selection_, order_;
+    /// Of the chosen label, which may have another id in the next case.
+    std::string chosenName_;
     StrokeAdvice advice_;
     std::optional<WorldPoint> firstToAlign_;
     /// The image that was on show when the range was set.

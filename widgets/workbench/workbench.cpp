@@ -64,6 +64,9 @@ void Workbench::showSession(Session* session) {
     subscription_.reset();
     journalFailure_.clear();
     if (session) {
+        // The crosshair would tell a blind reader where another has labelled.
+        const std::string& reader = session->origin().ticket.reader;
+        if (std::exchange(lastReader_, reader) != reader) scene_.forgetPlace();
         scene_.show(session->study(), session->document());
         subscription_ =
             session->document().subscribe([this](const Change& change) { Q_EMIT documentChanged(change); });

@@ -96,7 +96,7 @@ private:
     CaseController cases_;
     Tutor tutor_;
     Document::Subscription subscription_;
-    std::string journalFailure_;
+    std::string journalFailure_, lastReader_;
     bool toldOfCpu_ = false;
     Scene scene_;
 };

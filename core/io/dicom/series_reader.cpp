@@ -177,6 +177,7 @@ std::unique_ptr<VolumeReader> openStack(Stacks stacks, std::size_t number) {
         .description = stack.description,
         .warnings = std::move(stacks.warnings)};
     header.suvFactor = stack.suv.value(header.warnings);
+    if (stack.isRelativeDose) header.warnings.emplace_back("The dose is relative, and not in Gy.");
     header.warnings.insert(header.warnings.end(), grid.warnings.begin(), grid.warnings.end());
     if (stack.repeatedFiles > 0) {
         header.warnings.push_back("Left out as repeats of others: " + counted(stack.repeatedFiles, "file") +

@@ -42,6 +42,7 @@ double noteFile(Stack& stack, const DataSet& data) {
         for (const Attribute& attribute : kLossiness)
             stack.inherited.try_emplace(attribute.tag, data.text(attribute));
     }
+    stack.isRelativeDose = stack.isRelativeDose || data.text(kDoseUnits) == "RELATIVE";
     return stack.suv.add(data);
 }
 
@@ -128,9 +129,12 @@ private:
         constexpr std::size_t kMostStacks = 10000;
         const DataSet& data = file.data();
         const std::string_view series = data.text(kSeriesUid);
+        // The doses of several plans or beams may share a series.
+        const bool isWhole = data.text(kModality) == "RTDOSE" && data.number(kNumberOfFrames, 1) > 1;
         const auto found = std::ranges::find_if(stacks_, [&](const Stack& stack) {
             return stack.seriesUid == series && stack.format == format && !stack.slices.empty() &&
-                   areAlike(stack.slices[0].plane, plane);
+                   areAlike(stack.slices[0].plane, plane) &&
+                   (!isWhole || stack.slices[0].file == file.path());
         });
         if (found != stacks_.end()) return *found;
 

@@ -40,6 +40,7 @@ struct Stack {
     bool inverted = false, hasLut = false;
     std::map<Tag, std::string> inherited;
     SuvFactor suv;
+    bool isRelativeDose = false;
     std::vector<Slice> slices;
     int repeatedFiles = 0;
     Reading reading = Reading::ByMeaning;

@@ -156,6 +156,7 @@ inline constexpr Attribute kContentDescription{0x00700081, "LO"};
 inline constexpr Attribute kContentCreator{0x00700084, "PN"};
 inline constexpr Attribute kSiemensDecayDateTime{0x00711022, "DT"};
 inline constexpr Attribute kGridFrameOffsets{0x3004000C, "DS"};
+inline constexpr Attribute kDoseUnits{0x30040002, "CS"};
 inline constexpr Attribute kDoseGridScaling{0x3004000E, "DS"};
 inline constexpr Attribute kStructureSetLabel{0x30060002, "SH"};
 inline constexpr Attribute kStructureSetDate{0x30060008, "DA"};

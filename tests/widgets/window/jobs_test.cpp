@@ -1,5 +1,5 @@
 #include <QAbstractButton>
-#include <QComboBox>
+#include <QApplication>
 #include <QDockWidget>
 #include <QDoubleSpinBox>
 #include <QFileDialog>
@@ -32,13 +32,6 @@ struct Labeller : WindowDriver {
     void openPhantom(const LabelVolume& labels, const LabelSet& names = {}) {
         exportLabels(file("labels.nii.gz"), phantom.study, labels, names);
         open({.path = phantom.write(file("ball.nii.gz")), .labels = file("labels.nii.gz")});
-    }
-    void choose(const QString& box, const QString& item) {
-        auto& choice = find<QComboBox>(box);
-        waitFor(item, [&] { return choice.isEnabled() && choice.findText(item) >= 0; });
-        choice.setCurrentText(item);
-        Q_EMIT choice.activated(choice.currentIndex());
-        settle();
     }
     void clickAt(const WorldPoint& at) { dragPixels(Axial, {pixelOf(Axial, at)}); }
     void becomeReader(int row, const QString& name = {}) {
@@ -101,6 +94,8 @@ private Q_SLOTS:
         auto& search = user.find<QLineEdit>("Search the labels");
         search.setText("RIB 1");
         QCOMPARE(namesIn(list), QStringList{"rib_left_1"});
+        user.trigger("lockLabel");
+        QCOMPARE(user.document().labelSet().locked(), std::set<Label>{51});
         search.setText("left rib");
         QCOMPARE(namesIn(list).mid(8),
                  (QStringList{"rib_left_9", "rib_left_10", "rib_left_11", "rib_left_12"}));
@@ -254,6 +249,10 @@ private Q_SLOTS:
             user.press("Ctrl+Return");
             user.settle();
         }
+        user.press("F2");
+        user.type(*user.find<QTreeView>("Labels").findChild<QLineEdit*>(), "Another thing");
+        QVERIFY2(user.told().contains("all readers share its name"), qPrintable(user.told()));
+        QCOMPARE(user.document().labelSet().describe(1).name, "Label 1");
         user.trigger("consensusMajority");
         QVERIFY2(user.told().contains("R2 works blind"), qPrintable(user.told()));
 
@@ -263,6 +262,17 @@ private Q_SLOTS:
         QVERIFY(user.scene().secondSet()->title == "R1 against R2" && user.document().shown().allZero());
         QVERIFY(user.find<QLabel>("difference").text().startsWith("1 of 2") &&
                 !user.find<QAction>("takeTheirs").isEnabled());
+        user.trigger("exportFigure");
+        user.choose("View", "Coronal view");
+        user.click("Export…");
+        user.answerFileDialog(user.file("readers.png"));
+        const QImage figure =
+            QImage(toText(user.file("readers.png"))).convertToFormat(QImage::Format_RGBA8888);
+        const std::span pixels(reinterpret_cast<const Rgba*>(figure.constBits()),
+                               figure.width() * figure.height() * 9 / 10);
+        QVERIFY(std::ranges::count(pixels, kDifferenceColours[0]) +
+                    std::ranges::count(pixels, kDifferenceColours[1]) >
+                0);
         user.trigger("approve");
         QVERIFY2(user.told().contains("two readers' labels"), qPrintable(user.told()));
         user.trigger("consensusMajority");
@@ -279,6 +289,43 @@ private Q_SLOTS:
         user.trigger("compareReaders");
         QCOMPARE(user.find<QTreeView>("Summary of the agreement").model()->index(0, 2).data().toString(),
                  QLocale().toString(0.8, 'f', 3));
+    }
+
+    void aBlindReaderLearnsNothingOfAnothersWork() {
+        const QTemporaryDir home;
+        const std::filesystem::path list = toPath(home.path()) / "cases";
+        const Phantom phantom;
+        for (const char* name : {"a.nii.gz", "b.nii.gz"}) phantom.write(list / name);
+        for (const char* name : {"R1", "R2"}) storeReader(list, {name, true});
+        {
+            WindowDriver first({1000, 700}, nullptr, list.parent_path());
+            first.open({.path = list, .reader = "R1"});
+            first.document().paint(Mask(cube({2, 2, 2}, 4)), {Ink::Kind::Paint, 1});
+            first.settle();
+        }
+        WindowDriver user({1000, 700}, nullptr, list.parent_path());
+        user.open({.path = list, .reader = "R2"});
+        const Index3 middle = user.scene().crosshair();
+        user.trigger("recover");
+        user.settle();
+        QVERIFY2(user.told().contains("is opened for R1"), qPrintable(user.told()));
+        user.open({.path = list, .reader = "R1"});
+        user.click("Recover");
+        user.settle();
+        QCOMPARE(voxelsOf(user.document().shown(), 1), 64);
+        user.press("F, Ctrl+S");
+        user.settle();
+        user.open({.path = list, .reader = "R2"});
+        QVERIFY(user.document().shown().allZero() && user.scene().crosshair() == middle);
+    }
+
+    void theListOfMessagesCloses() {
+        Labeller user;
+        user.bench().warn({"One.", "Another."});
+        user.click("All messages");
+        QVERIFY(QApplication::activePopupWidget());
+        QTest::keyClick(QApplication::activePopupWidget(), Qt::Key_Escape);
+        QVERIFY(!QApplication::activePopupWidget());
     }
 
     void aFigureIsMade() {
@@ -335,6 +382,8 @@ private Q_SLOTS:
             }
         }
         QVERIFY(user.find<QAbstractButton>("Approve").isVisible());
+        // A series in time has a bar more.
+        QVERIFY(user.window().minimumSizeHint().height() < 640);
     }
 
     void keepingBothIsNotUrgedOnAProposal() {

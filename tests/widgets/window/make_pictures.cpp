@@ -5,12 +5,14 @@
 #include <QDialog>
 #include <QLineEdit>
 #include <QPainter>
+#include <QSpinBox>
 #include <QTreeView>
 #include <iostream>
 
 #include "core/io/export.h"
 #include "core/sample/sample_heart.h"
 #include "tests/widgets/window/window_driver.h"
+#include "widgets/common/text.h"
 #include "widgets/common/theme.h"
 
 namespace limn::test {

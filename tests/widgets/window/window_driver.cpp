@@ -1,6 +1,7 @@
 #include "tests/widgets/window/window_driver.h"
 
 #include <QAbstractButton>
+#include <QComboBox>
 #include <QFileDialog>
 #include <QLineEdit>
 #include <QTimer>
@@ -104,6 +105,14 @@ void WindowDriver::type(QWidget& field, const QString& text) {
     QTest::keyClicks(&field, text);
     QTest::keyClick(&field, Qt::Key_Return);
     QCoreApplication::processEvents();
+}
+
+void WindowDriver::choose(const QString& box, const QString& item) {
+    auto& choice = find<QComboBox>(box);
+    waitFor(item, [&] { return choice.isEnabled() && choice.findText(item) >= 0; });
+    choice.setCurrentText(item);
+    Q_EMIT choice.activated(choice.currentIndex());
+    settle();
 }
 
 void WindowDriver::click(const QString& buttonText) {

@@ -44,6 +44,8 @@ public:
     /// Replaces what a field holds, and presses Enter.
     void type(QWidget& field, const QString& text);
     void click(const QString& buttonText);
+    /// In the drop-down list of that name.
+    void choose(const QString& box, const QString& item);
     /// Triggers the command, and gives the file to its dialog.
     void withFile(const QString& command, const std::filesystem::path& path);
     void answerFileDialog(const std::filesystem::path& path);
