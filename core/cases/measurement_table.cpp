@@ -250,7 +250,9 @@ std::vector<MeasurementTable> measureList(ListReader& list, EachPart eachPart, O
                 table.state = nameOf(record.state());
                 tables.push_back(std::move(table));
             }
-            std::ranges::move(loaded.warnings, std::back_inserter(warnings));
+            for (const std::string& warning : loaded.warnings)
+                warnings.push_back(warning.find(name) == std::string::npos ? singleLine(name) + ": " + warning
+                                                                           : warning);
             if (!loaded.study.spacingKnown) unscaled.push_back(name);
         });
     }

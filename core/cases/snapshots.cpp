@@ -44,7 +44,7 @@ struct Snapshots {
         if (loaded.prediction)
             throw InputError(loaded.study.path, "Its labels are class scores",
                              "Turn them into labels with limn-cli refine --prior");
-        Framing framing{loaded.work.labels, {}, rule.whole};
+        SliceFraming framing{loaded.work.labels, {}, rule.whole};
         if (!rule.labels.empty())
             framing.labels =
                 framing.labels.mapped([ids = idsOf(rule.labels, loaded, warnings)](

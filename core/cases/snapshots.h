@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/figure/framing.h"
+#include "core/figure/slice_framing.h"
 #include "core/session/list_reader.h"
 
 // Figures of cases that are not open in a window. Calls throw InputError, OutputError and Cancelled.

@@ -3,7 +3,7 @@ find_package(PNG REQUIRED)
 find_file(LIMN_FIGURE_FONT DejaVuSans.ttf PATHS "$ENV{CONDA_PREFIX}/fonts" /usr/share/fonts/truetype/dejavu REQUIRED)
 
 limn_library(figure
-    SOURCES bitmap.cpp framing.cpp lettering.cpp sheet.cpp slice_tile.cpp
+    SOURCES bitmap.cpp lettering.cpp sheet.cpp slice_framing.cpp slice_tile.cpp
     PUBLIC limn_display
     PRIVATE Freetype::Freetype ICU::uc limn_edit limn_io PNG::PNG)
 set_source_files_properties(lettering.cpp PROPERTIES

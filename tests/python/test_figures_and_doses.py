@@ -69,7 +69,9 @@ def test_a_dose_gives_mean_maximum_and_d95(cli, case):
     places = lps_of(np.mgrid[TARGET].reshape(3, -1).T) - [-39, -32, 3]
     truth = np.sort(10 + places @ [0.5, 0.25, 1])[::-1]
     measured = [float(target[f"Dose_{figure}"]) for figure in ("mean", "max", "d95", "covered")]
-    assert np.allclose(measured, [truth.mean(), truth[0], truth[int(np.ceil(0.95 * truth.size)) - 1], 1], atol=0.01)
+    assert np.allclose(
+        measured, [truth.mean(), truth[0], truth[int(np.ceil(0.95 * truth.size)) - 1], 1], atol=0.01
+    )
     assert float(edge["Dose_covered"]) == 0.5 and edge["Dose_d95"] == edge["Dose_mean"] == ""
 
 
@@ -106,7 +108,16 @@ def test_snapshot_draws_a_study_or_a_list_with_no_display(cli, case, here, monke
     cli("snapshot", "list", "--reader", "a", "--out", "each", status=2, warns="p3 is passed over")
     orange = [230, 159, 0]
     assert pixels_in("each/p1.png", orange) == 0 < pixels_in("each/p2.png", orange)
-    cli("snapshot", "list", "--labels", "list/labels/readers/b", "--out", "all.png", status=2, warns="p1 is passed")
+    cli(
+        "snapshot",
+        "list",
+        "--labels",
+        "list/labels/readers/b",
+        "--out",
+        "all.png",
+        status=2,
+        warns="p1 is passed",
+    )
     assert pixels_in("all.png", orange) > 0
     # A file's name may be the patient's, so it is not drawn unless asked for.
     overview = ("snapshot", "list", "--reader", "a", "--out")
@@ -115,8 +126,14 @@ def test_snapshot_draws_a_study_or_a_list_with_no_display(cli, case, here, monke
     (here / "list/p1.nii").rename(here / "list/Doe.nii")
     cli(*overview, "after.png")
     cli(*overview, "named.png", "--names")
-    assert (here / "before.png").read_bytes() == (here / "after.png").read_bytes() != (here / "named.png").read_bytes()
+    assert (
+        (here / "before.png").read_bytes()
+        == (here / "after.png").read_bytes()
+        != (here / "named.png").read_bytes()
+    )
     cli("snapshot", "list", "--reader", "c", "--out", "all.png", status=2, warns="Choose one of a, b")
 
     summary = json.loads(cli("compare", "list", "--json"))["summary"]
-    assert [(row["readers"], row["dice"]["mean"], row["dice"]["sd"]) for row in summary] == [(["a", "b"], 1, None)] * 2
+    assert [(row["readers"], row["dice"]["mean"], row["dice"]["sd"]) for row in summary] == [
+        (["a", "b"], 1, None)
+    ] * 2

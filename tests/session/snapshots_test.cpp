@@ -23,7 +23,7 @@ TEST_CASE("a figure shows a label on its true side and at the size that its scal
     subject.smooth = subject.letters = false;
     ImageLook dark = ImageLook::of({.voxels = study.image}, 0);
     dark.window = {1000, 10};
-    const std::vector<SlicePanel> panels = Framing{subject.labels, {dark}, true}.bestSlices(
+    const std::vector<SlicePanel> panels = SliceFraming{subject.labels, {dark}, true}.bestSlices(
         std::array{ViewPlane(study.geometry(), Orientation::Axial)});
     const Tile tile = drawSlices(subject, panels, sheetFor(panels, 720))[0];
     CHECK(placeOf(opaque(defaultColour(3)), tile.picture) == Box{{620, 60, 0}, {680, 120, 1}});
@@ -34,7 +34,7 @@ TEST_CASE("a figure shows a label on its true side and at the size that its scal
 
 TEST_CASE("a montage takes only slices that have the label, from the head down") {
     const Study study = caseStudy();
-    const Framing framing{withBox(cubeOf(1), cube({20, 3, 10}, 1), 1)};
+    const SliceFraming framing{withBox(cubeOf(1), cube({20, 3, 10}, 1), 1)};
     std::vector<std::int64_t> slices;
     for (const SlicePanel& panel : framing.montage({study.geometry(), Orientation::Axial}, 9))
         slices.push_back(panel.slice);

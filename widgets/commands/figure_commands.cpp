@@ -118,7 +118,7 @@ FigurePlan planOf(const Scene& scene, ViewGrid& views, const FigureChoice& choic
     ids.insert(scene.selection().begin(), scene.selection().end());
     const SliceView& view =
         chosen == &views.surfaces() ? views.activeSlice() : *static_cast<SliceView*>(chosen);
-    const Framing framing{
+    const SliceFraming framing{
         subject.labels.mapped([&](const LabelVolume& layer, int) { return only(layer, ids); }),
         {view.images().begin(), view.images().end()}};
     std::vector<SlicePanel> panels =

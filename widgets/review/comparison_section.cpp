@@ -63,6 +63,7 @@ ComparisonSection::ComparisonSection(const Actions& actions, QWidget* parent)
     tolerance_->setKeyboardTracking(false);
     top_->addWidget(readers_);
     top_->addWidget(title_, 1);
+    top_->addStretch();
     top_->addWidget(tolerance_);
     buttons_->addWidget(difference_, 1);
     auto* column = new QVBoxLayout(this);

@@ -6,7 +6,7 @@
 
 namespace limn {
 
-struct Framing {
+struct SliceFraming {
     /// For each plane, the slice that shows most of as many of the labels as it can, all at one scale.
     /// Without a voxel, the middle slice.
     std::vector<SlicePanel> bestSlices(std::span<const ViewPlane> planes) const;

@@ -1,4 +1,4 @@
-#include "core/figure/framing.h"
+#include "core/figure/slice_framing.h"
 
 #include <algorithm>
 
@@ -59,7 +59,7 @@ struct Whereabouts {
 
 }  // namespace
 
-std::vector<SlicePanel> Framing::bestSlices(std::span<const ViewPlane> planes) const {
+std::vector<SlicePanel> SliceFraming::bestSlices(std::span<const ViewPlane> planes) const {
     std::vector<Whereabouts> seen;
     PlanePoint size;
     for (const ViewPlane& plane : planes) {
@@ -76,7 +76,7 @@ std::vector<SlicePanel> Framing::bestSlices(std::span<const ViewPlane> planes) c
     return panels;
 }
 
-std::vector<SlicePanel> Framing::montage(const ViewPlane& plane, int count) const {
+std::vector<SlicePanel> SliceFraming::montage(const ViewPlane& plane, int count) const {
     const Whereabouts seen(labels, plane);
     std::vector<std::int64_t> slices;
     for (const auto& entry : seen.worth) slices.push_back(entry.first);
