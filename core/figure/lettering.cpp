@@ -70,7 +70,8 @@ std::string Lettering::shortened(std::string_view text, int width) const {
     width -= widthOf("…");
     for (std::size_t kept = 0; 2 * kept + 1 < letters.size(); ++kept) {
         const UChar32 early = letters[kept], late = letters[letters.size() - 1 - kept];
-        if ((width -= font_->advanceOf(early) + font_->advanceOf(late)) < 0) break;
+        width -= font_->advanceOf(early) + font_->advanceOf(late);
+        if (width < 0) break;
         start.append(early);
         end.insert(0, late);
     }

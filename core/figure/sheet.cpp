@@ -24,6 +24,7 @@ std::vector<LegendEntry> legendOf(std::span<const Tile> tiles) {
         }
     }
     std::vector<LegendEntry> entries;
+    entries.reserve(known.size());
     for (const auto& entry : known) entries.push_back(entry.second);
     std::ranges::stable_sort(entries, std::greater(), &LegendEntry::size);
     entries.resize(std::min(entries.size(), kMostLegendEntries));

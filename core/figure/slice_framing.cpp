@@ -79,6 +79,7 @@ std::vector<SlicePanel> SliceFraming::bestSlices(std::span<const ViewPlane> plan
 std::vector<SlicePanel> SliceFraming::montage(const ViewPlane& plane, int count) const {
     const Whereabouts seen(labels, plane);
     std::vector<std::int64_t> slices;
+    slices.reserve(plane.sliceCount());
     for (const auto& entry : seen.worth) slices.push_back(entry.first);
     for (std::int64_t slice = 0; seen.worth.empty() && slice < plane.sliceCount(); ++slice)
         slices.push_back(slice);
@@ -87,6 +88,7 @@ std::vector<SlicePanel> SliceFraming::montage(const ViewPlane& plane, int count)
     const std::size_t shown = std::min<std::size_t>(count, slices.size());
     const PlaneRect part = seen.frame(plane, seen.sizeIn(plane, whole));
     std::vector<SlicePanel> panels;
+    panels.reserve(shown);
     for (std::size_t number = 0; number < shown; ++number)
         panels.push_back({plane, slices[(2 * number + 1) * slices.size() / (2 * shown)], part, images});
     return panels;

@@ -39,6 +39,7 @@ void copyToNeighbour(Workbench& bench, Toolbox& toolbox, SliceView& view, int sl
                  tr("Nothing was copied. The voxels there are locked, or Paint over rules them out."),
                  kSliceTopic});
         bench.scene().setCrosshair(from + step);
+        if (ink->over) bench.tell({Notice::Kind::Info, tr("The copy covers only what Paint over allows.")});
         if (outcome == SliceCopy::Replaced)
             bench.tell({Notice::Kind::Info,
                         tr("The copy has replaced the label's outline here. Undo brings that back."),
