@@ -33,16 +33,16 @@ void adoptScribbles(Document& document, const ImportedLabels& read) {
 ImportCommands::ImportCommands(const Actions& actions, QMenu& menu)
     : bench_(actions.bench), window_(actions.window) {
     const QString volumes = tr("Volumes (*.nii *.nii.gz *.hdr *.nrrd *.nhdr *.mha *.mhd *.tif *.tiff *.dcm)");
-    const auto add = [&](const Command& command, const QString& filter, auto open) {
-        actions.add(menu, command,
-                    [this, &actions, title = QString(command.text).remove('&').remove("…"), filter, open] {
-                        if (open != &ImportCommands::openLabelTable) bench_.cases().requireSight();
-                        chooseFileToOpen(
-                            actions.window, title, actions.folder(), filter,
-                            bench_.forSession([this, open](Session&, const std::filesystem::path& file) {
-                                (this->*open)(file);
-                            }));
-                    });
+    const auto add = [&](const Command& command, const QString& filter, auto open, bool hasVoxels = true) {
+        actions.add(
+            menu, command,
+            [this, &actions, title = QString(command.text).remove('&').remove("…"), filter, open, hasVoxels] {
+                if (hasVoxels) bench_.cases().requireSight();
+                chooseFileToOpen(actions.window, title, actions.folder(), filter,
+                                 bench_.forSession([this, open](Session&, const std::filesystem::path& file) {
+                                     (this->*open)(file);
+                                 }));
+            });
     };
     add({"openLabels", tr("Open &Labels…"), {"Ctrl+Shift+L"}}, volumes, &ImportCommands::openLabels);
     add({"openPrediction", tr("Open &Prediction…")}, volumes, &ImportCommands::openPrediction);
@@ -54,7 +54,7 @@ ImportCommands::ImportCommands(const Actions& actions, QMenu& menu)
         volumes, &ImportCommands::openProposal);
     add({"openScribbles", tr("Open Scri&bbles…")}, volumes, &ImportCommands::openScribbles);
     add({"openLabelTable", tr("Open Label &Table…")}, tr("Label tables (*.label *.txt *.ctbl *.csv)"),
-        &ImportCommands::openLabelTable);
+        &ImportCommands::openLabelTable, false);
 }
 
 void ImportCommands::replaceLabels(const std::function<void(Document&)>& replace, Scope scope) const {
