@@ -157,6 +157,7 @@ void compare(const CompareOptions& options) {
     Warnings warnings;
     Json json;
     FolderComparison all;
+    std::vector<LabelSummary> summary;
     if (folders) {
         all = ofReaders ? compareReaders(options.labels, options.rule, warnings)
                         : compareFolders(options.labels, options.reference, options.rule, warnings);
@@ -166,9 +167,9 @@ void compare(const CompareOptions& options) {
             json["cases"].back().update(jsonOf(one));
             if (!one.error.empty()) json["cases"].back()["error"] = one.error;
         }
+        summary = summariseAgreement(all.cases);
         json["summary"] = Json::array();
-        for (const LabelSummary& label : summariseAgreement(all.cases))
-            json["summary"].push_back(jsonOf(label));
+        for (const LabelSummary& label : summary) json["summary"].push_back(jsonOf(label));
         json["without_reference"] = all.withoutReference;
         json["without_labels"] = all.withoutLabels;
     } else {
@@ -187,7 +188,7 @@ void compare(const CompareOptions& options) {
         std::cout << json.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
     } else {
         std::ranges::for_each(all.cases, print);
-        if (folders) printSummary(summariseAgreement(all.cases), all.cases[0].unit);
+        printSummary(summary, all.cases[0].unit);
     }
     endWithPassedOver(all.passedOver);
 }

@@ -79,6 +79,10 @@ CaseConsensus consensusOfReaders(const std::vector<ReaderLabels>& all, const Stu
         }
         std::ranges::move(read.warnings, std::back_inserter(warnings));
     }
+    if (finished.size() < 2)
+        throw InputError("A consensus needs two readers who have finished this case" +
+                             (leftOut.empty() ? "" : ", and these have not: " + someOf(leftOut)),
+                         "Have each choose Done, next case");
     if (!leftOut.empty())
         warnings.push_back("Left out, as they have not finished it: " + someOf(leftOut) + ".");
 
@@ -96,10 +100,6 @@ CaseConsensus consensusOfReaders(const std::vector<ReaderLabels>& all, const Stu
             if (!known.contains(label.id)) proposal.names.put(label);
         }
     }
-    if (finished.size() < 2)
-        throw InputError("A consensus needs two readers who have finished this case" +
-                             (leftOut.empty() ? "" : ", and these have not: " + someOf(leftOut)),
-                         "Have each choose Done, next case");
     if (consensus.frames.empty())
         throw InputError("No two readers have drawn the same frame", "Have them draw or accept it");
     if (!incomplete.empty())
