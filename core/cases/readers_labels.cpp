@@ -1,5 +1,6 @@
 #include "core/cases/readers_labels.h"
 
+#include "core/cases/label_output.h"
 #include "core/io/labels/name_matching.h"
 #include "core/io/text.h"
 #include "core/measure/differences.h"
@@ -72,8 +73,8 @@ CaseConsensus consensusOfReaders(const std::vector<ReaderLabels>& all, const Stu
         for (const LabelInfo& label : read.names) {
             if (!names.knows(label.id)) names.put(label);
         }
-        for (int number = read.inTime.empty() ? study.timePoint() : 0;
-             const FrameLabels& frame : read.frames()) {
+        const LabelsInTime drawn = study.inTime ? framesOn(study, read) : LabelsInTime{{read.voxels}};
+        for (int number = 0; const FrameLabels& frame : drawn) {
             if (!study.inTime || frame.isDrawn()) frames[number].add(finished.back(), frame.voxels, names);
             ++number;
         }

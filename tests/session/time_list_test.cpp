@@ -81,6 +81,11 @@ TEST_CASE_FIXTURE(Cines, "a consensus has every frame that the readers have draw
     CHECK(sizes() == std::vector<std::int64_t>{64, 0, 27, 0});
     document.undo();
     CHECK(sizes() == std::vector<std::int64_t>{8, 0, 0, 0});
+
+    // A time point that is opened by itself is the case's only frame.
+    const CaseConsensus third = consensusOfReaders(
+        {{"r1", file}, {"r2", file}}, openStudy(folder / "p2.nii", {.frame = 3}), {}, Consensus::Majority);
+    CHECK((third.frames.size() == 1 && voxelsOf(third.frames.at(0).labels, 1) == 27));
 }
 
 TEST_CASE_FIXTURE(Cines, "a data set takes the drawn frames as cases, and never splits a patient") {
