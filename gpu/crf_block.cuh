@@ -10,7 +10,7 @@ namespace limn::crf_block {
 constexpr int kX = 32, kY = 8, kZ = 4;  // one thread for each column along z
 constexpr int kRadius = CrfModel::kRadius, kWidth = CrfModel::kWidth;
 constexpr int kPaddedX = kX + 2 * kRadius, kPaddedY = kY + 2 * kRadius, kPaddedZ = kZ + 2 * kRadius;
-constexpr unsigned kNoPair = 0xFFFFFFFFU;  // no contender has the number 65535
+constexpr unsigned kNoPair = 0xFFFFFFFFU;  // no local label has the number 65535
 
 using Neighbourhood = float2[kPaddedZ][kPaddedY][kPaddedX];  // level and vote
 

@@ -9,7 +9,7 @@
 #include "core/io/text.h"
 #include "core/learn/messages.h"
 #include "core/learn/training/learner.h"
-#include "core/proposals/list_course.h"
+#include "core/proposals/list_training_set.h"
 
 namespace limn::cli {
 namespace {
@@ -19,7 +19,7 @@ namespace fs = std::filesystem;
 struct LearnOptions {
     fs::path folder, out, start, report;
     ComputeOptions compute;
-    Voice voice;
+    Reporter reporter;
     double seconds = LearningOptions().seconds;
     bool needsProcessorTime = false, showsProgress = false, objects = false;
     std::vector<std::int64_t> region;
@@ -77,7 +77,7 @@ void learnFrom(const LearnOptions& options) {
     ObjectChoice objects{options.objects};
     if (const auto& at = options.region; !at.empty())
         objects.region = {{at[0], at[1], at[2]}, {at[3], at[4], at[5]}};
-    Course course = courseOf(reader, how.start, warnings, objects);
+    TrainingSet trainingSet = trainingSetOf(reader, how.start, warnings, objects);
     requireDistinct({options.out, options.report});
     // A model may go on from itself.
     OutputGuard guard{.overwrite = options.overwrite};
@@ -86,26 +86,26 @@ void learnFrom(const LearnOptions& options) {
     checkOutput(options.report, guard);
 
     const auto tell = [&, told = -1](double fraction) mutable {
-        options.voice.warn(std::exchange(warnings, {}));
+        options.reporter.warn(std::exchange(warnings, {}));
         const int percent = static_cast<int>(100 * fraction);
         if (std::exchange(told, percent) == percent) return;
-        if (options.voice.inMessages) return sendMessage(ProgressMessage{fraction});
+        if (options.reporter.inMessages) return sendMessage(ProgressMessage{fraction});
         if (options.showsProgress) std::cout << percent << "%\n" << std::flush;
     };
     how.seconds = options.seconds - (options.needsProcessorTime ? 0 : elapsed());
     Learned learned;
     try {
-        options.compute.withinThreads([&] { learned = learn(std::move(course), how, {{}, tell}); });
+        options.compute.withinThreads([&] { learned = learn(std::move(trainingSet), how, {{}, tell}); });
     } catch (const Error&) {
-        options.voice.warn(warnings);
-        options.voice.warn(reader.passedOver());
+        options.reporter.warn(warnings);
+        options.reporter.warn(reader.passedOver());
         throw;
     }
     learned.model.write(options.out);
     std::ranges::move(learned.warnings(), std::back_inserter(warnings));
-    options.voice.warn(warnings);
+    options.reporter.warn(warnings);
     if (!options.report.empty()) writeFileAtomically(options.report, reportText(learned, elapsed()));
-    if (options.voice.inMessages) return options.voice.warn(reader.passedOver());
+    if (options.reporter.inMessages) return options.reporter.warn(reader.passedOver());
     const Preparation& plan = learned.model.preparation;
     std::cout << "Learned " << (plan.objects ? "objects" : counted(std::ssize(plan.labels), "label"))
               << " from " << counted(learned.model.cases, "finished case") << " in "
@@ -135,9 +135,9 @@ void addLearnCommand(CLI::App& program) {
     options->compute.addTo(command);
     command.add_option("--report", options->report, "JSON of what was chosen, and what it took");
     command.add_flag("--progress", options->showsProgress, "Print a line at each percent");
-    options->voice.addTo(command);
+    options->reporter.addTo(command);
     addOverwriteFlag(command, options->overwrite);
-    command.callback([options] { options->voice.run([&] { learnFrom(*options); }); });
+    command.callback([options] { options->reporter.run([&] { learnFrom(*options); }); });
 }
 
 }  // namespace limn::cli

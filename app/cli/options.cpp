@@ -21,17 +21,19 @@ void printWarnings(const Warnings& warnings) {
     for (const std::string& warning : warnings) std::cerr << "warning: " << warning << '\n';
 }
 
-void Voice::addTo(CLI::App& command) {
+void Reporter::addTo(CLI::App& command) {
     command.add_flag("--messages", inMessages,
                      "Print progress, warnings and errors as lines of JSON, for another program");
 }
 
-void Voice::warn(const Warnings& warnings) const {
+void Reporter::warn(const Warnings& warnings) const {
     if (!inMessages) return printWarnings(warnings);
     for (const std::string& warning : warnings) sendMessage(WarningMessage{warning});
 }
 
-void Voice::run(const std::function<void()>& work) const try { work(); } catch (const std::exception& error) {
+void Reporter::run(const std::function<void()>& work) const try {
+    work();
+} catch (const std::exception& error) {
     if (inMessages) sendMessage(FailureMessage::of(error));
     throw;
 }

@@ -23,7 +23,7 @@ void printWarnings(const Warnings& warnings);
 
 /// Where `learn` and `survey` say things: in words, or with --messages in the lines that another process
 /// reads.
-struct Voice {
+struct Reporter {
     void addTo(CLI::App& command);
     void warn(const Warnings& warnings) const;
     /// Also passes on what `work` throws.

@@ -11,7 +11,7 @@
 #include "core/io/export.h"
 #include "core/io/study_folder.h"
 #include "core/io/text.h"
-#include "core/proposals/list_course.h"
+#include "core/proposals/list_training_set.h"
 #include "core/proposals/model_images.h"
 #include "core/proposals/stack_cases.h"
 #include "core/proposals/stack_export.h"

@@ -11,7 +11,7 @@ namespace {
 struct SurveyOptions {
     std::filesystem::path folder, model;
     ComputeOptions compute;
-    Voice voice;
+    Reporter reporter;
 };
 
 void survey(const SurveyOptions& options) {
@@ -21,13 +21,13 @@ void survey(const SurveyOptions& options) {
     options.compute.run([&](Compute& compute) {
         for (const std::size_t index : surveyOrder(reader)) {
             const Assessment assessment = assessmentOf(reader, index, model, compute);
-            std::cout << (options.voice.inMessages ? lineOf(assessment) : assessment.line()) << '\n'
+            std::cout << (options.reporter.inMessages ? lineOf(assessment) : assessment.line()) << '\n'
                       << std::flush;
             if (!assessment.error.empty())
                 passedOver.push_back(assessment.name + " is passed over. " + assessment.error);
         }
     });
-    if (!options.voice.inMessages) endWithPassedOver(passedOver);
+    if (!options.reporter.inMessages) endWithPassedOver(passedOver);
 }
 
 }  // namespace
@@ -39,8 +39,8 @@ void addSurveyCommand(CLI::App& program) {
     command.add_option("FOLDER", options->folder, "A work list")->required();
     command.add_option("--model", options->model, "As learn or the window wrote it")->required();
     options->compute.addTo(command);
-    options->voice.addTo(command);
-    command.callback([options] { options->voice.run([&] { survey(*options); }); });
+    options->reporter.addTo(command);
+    command.callback([options] { options->reporter.run([&] { survey(*options); }); });
 }
 
 }  // namespace limn::cli

@@ -28,36 +28,36 @@ auto withArray(const fs::path& folder, const Json& entry, const Use& use) {
     return use(ArrayView::packed(entry.at("name"), bytes.data(), type, size));
 }
 
-Lesson lessonOf(const fs::path& folder, const Json& job, const Json& one) {
-    Lesson lesson;
+TrainingCase trainingCaseOf(const fs::path& folder, const Json& job, const Json& one) {
+    TrainingCase trainingCase;
     for (const Json& channel : one.at("channels")) {
         const auto read = [&](const ArrayView& array) { return imageOf(array, one.at("steps"), {}); };
-        lesson.images.push_back({{.name = "Channel " + std::to_string(lesson.images.size() + 1)},
-                                 withArray(folder, channel, read)});
+        trainingCase.images.push_back({{.name = "Channel " + std::to_string(trainingCase.images.size() + 1)},
+                                       withArray(folder, channel, read)});
     }
-    if (!one.contains("labels")) return lesson;
-    lesson.labels =
+    if (!one.contains("labels")) return trainingCase;
+    trainingCase.labels =
         withArray(folder, one.at("labels"), [](const ArrayView& array) { return labelsOf(array, {}, {}); });
     for (const Json& name : job.at("names"))
-        lesson.names.put({name.at(0), name.at(1), defaultColour(name.at(0))});
+        trainingCase.names.put({name.at(0), name.at(1), defaultColour(name.at(0))});
     if (const Json& at = one.at("region"); !at.is_null())
-        lesson.finished = {{at.at(0), at.at(1), at.at(2)}, {at.at(3), at.at(4), at.at(5)}};
-    return lesson;
+        trainingCase.finished = {{at.at(0), at.at(1), at.at(2)}, {at.at(3), at.at(4), at.at(5)}};
+    return trainingCase;
 }
 
 void run(const fs::path& folder) {
     const Json job = Json::parse(std::ifstream(folder / "job.json"));
-    Course course;
+    TrainingSet trainingSet;
     for (const Json& one : job.at("cases"))
-        (one.contains("labels") ? course.finished : course.unfinished).emplace_back([&] {
-            return lessonOf(folder, job, one);
+        (one.contains("labels") ? trainingSet.finished : trainingSet.unfinished).emplace_back([&] {
+            return trainingCaseOf(folder, job, one);
         });
-    if (job.at("objects")) course.objects = "Object";
+    if (job.at("objects")) trainingSet.objects = "Object";
     LearningOptions options{.seconds = job.at("seconds"),
                             .ramBudget = MemoryLimit::parse(job.at("ram_budget").get<std::string>())};
     if (fs::exists(folder / "start.safetensors")) options.start = Model::read(folder / "start.safetensors");
     Learned learned;
-    withThreads(job.at("threads"), [&] { learned = learn(std::move(course), options); });
+    withThreads(job.at("threads"), [&] { learned = learn(std::move(trainingSet), options); });
     learned.model.write(folder / "model.safetensors");
     for (const std::string& warning : learned.warnings()) sendMessage(WarningMessage{warning});
 }

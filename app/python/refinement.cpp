@@ -37,7 +37,7 @@ nb::tuple refine(const InputArray& image, const Steps& steps, const std::optiona
                 prediction ? refiner.decide(request, *std::exchange(prediction, nullptr), stop).live
                            : LiveResult{work.labels};
             work.labels = LabelLayers(work.labels.size());
-            takeProposal(work, Proposal::of(given.labels, {}, given.doubt));
+            takeProposal(work, Proposal::of(given.labels, {}, given.uncertainty));
         }
         for (const Label id : locked) work.labelSet.put({.id = id, .locked = true});
         result =

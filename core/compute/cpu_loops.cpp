@@ -76,7 +76,7 @@ HWY_FLATTEN void runRows(const Resample kernel, std::int64_t begin, std::int64_t
 }
 
 /// Interpolates one row of cells for a whole row of voxels.
-HWY_FLATTEN void runRows(const Challenge kernel, std::int64_t begin, std::int64_t end) {
+HWY_FLATTEN void runRows(const RankLabel kernel, std::int64_t begin, std::int64_t end) {
     const Size3 size = kernel.extent(), grid{kernel.edge, kernel.edge, kernel.edge};
     std::vector<Between> across(size.x);
     for (std::int64_t x = 0; x < size.x; ++x)
@@ -87,7 +87,7 @@ HWY_FLATTEN void runRows(const Challenge kernel, std::int64_t begin, std::int64_
         const Between y = kernel.between(first, 1), z = kernel.between(first, 2);
         const std::int16_t* heard = kernel.cells.range(grid.offsetOf({0, y.nearest(), z.nearest()}), grid.x);
         for (std::int64_t x = 0; x < grid.x; ++x) line[x] = interpolateAcross(kernel.cells, grid, x, y, z);
-        const std::int64_t start = kernel.standings.tile.offsetOf(first);
+        const std::int64_t start = kernel.bestTwo.tile.offsetOf(first);
         for (std::int64_t x = 0; x < size.x; ++x) {
             const Between& at = across[x];
             if ((heard[at.nearest()] & 1) != 0) kernel.offer(start + x, at.mix(line[at.low], line[at.high]));

@@ -121,22 +121,22 @@ void runNetwork(Problem& problem, const Voxels& voxels) {
 void runCrf(Problem& problem, const Voxels& voxels) {
     const auto levels = problem.blank<float>(kVoxels), table = problem.fractions(Contrast::kBins);
     const auto present =
-        problem.filled(kVoxels, [](int number) { return static_cast<Contender>(number % 2); });
+        problem.filled(kVoxels, [](int number) { return static_cast<LocalLabel>(number % 2); });
     const auto cells =
         problem.filled(kCells, [](int number) { return static_cast<std::int16_t>(7 * number - 900); });
     const auto margins = problem.blank<std::int16_t>(kVoxels);
-    const Standings standings{kStudy, problem.blank<LabelPair>(kVoxels), problem.blank<std::int16_t>(kVoxels),
-                              problem.blank<std::int16_t>(kVoxels)};
+    const BestTwo bestTwo{kStudy, problem.blank<LabelPair>(kVoxels), problem.blank<std::int16_t>(kVoxels),
+                          problem.blank<std::int16_t>(kVoxels)};
     CrfModel model{.bilateralWeight = 20, .gaussianWeight = 10, .settledMargin = kCertain};
     for (auto& plane : model.spatial) std::ranges::fill(plane[1], 0.04F);
 
     problem.run(ReadLevels{voxels, kStudy, levels});
-    problem.run(OpenContest{present, standings});
-    problem.run(Challenge{
-        2, kStudy, kStudy, kEdge, cells, present.part(0, 9), {}, table, levels, present, standings});
-    problem.run(CloseContest{standings, margins});
-    problem.run(CrfStep{kStudy.size(), model, levels, standings.pairs, margins, table, standings.best,
-                        standings.runnerUp});
+    problem.run(StartRanking{present, bestTwo});
+    problem.run(
+        RankLabel{2, kStudy, kStudy, kEdge, cells, present.part(0, 9), {}, table, levels, present, bestTwo});
+    problem.run(FinishRanking{bestTwo, margins});
+    problem.run(
+        CrfStep{kStudy.size(), model, levels, bestTwo.pairs, margins, table, bestTwo.best, bestTwo.runnerUp});
 }
 
 }  // namespace

@@ -64,7 +64,7 @@ Proposal consensusOf(std::span<const LabelLayers> readers, const LabelSet& names
     }
     // In each layer: the labels so far, and the strength of each voxel's.
     std::map<int, std::pair<LabelVolume, LabelVolume>> agreed;
-    LabelVolume doubt(size);
+    LabelVolume uncertainty(size);
     for (double done = 0; const auto& [id, extent] : boxes) {
         progress.report(done++ / static_cast<double>(boxes.size()));
         const Box box = extent.grown({2, 2, 2}).intersected(Box::of(size));
@@ -75,11 +75,13 @@ Proposal consensusOf(std::span<const LabelLayers> readers, const LabelSet& names
             how == Consensus::Staple ? stapleOf(opinions.masks, box.size(), progress.stop) : opinions.shares;
         auto& [labels, strengths] =
             agreed.try_emplace(label.layer, LabelVolume(size), LabelVolume(size)).first->second;
-        std::vector<Label> voxels = labels.read(box), held = strengths.read(box), doubts = doubt.read(box);
+        std::vector<Label> voxels = labels.read(box), held = strengths.read(box),
+                           uncertainties = uncertainty.read(box);
         forEachVoxel(Box::of(box.size()), [&](const Index3& voxel) {
             const std::int64_t i = box.size().offsetOf(voxel);
             const float share = opinions.shares[i], chance = share == 0 || share == 1 ? share : likely[i];
-            doubts[i] = std::max(doubts[i], static_cast<Label>(kFullShare * (1 - std::abs(2 * share - 1))));
+            uncertainties[i] =
+                std::max(uncertainties[i], static_cast<Label>(kFullShare * (1 - std::abs(2 * share - 1))));
             if (chance <= 0.5 && !opinions.isContested(i)) return;
             const Label strength = strengthOf(chance, share == 1 ? 0 : opinions.nearby(voxel));
             if (voxels[i] == kNoLabel || strength > held[i])
@@ -87,11 +89,11 @@ Proposal consensusOf(std::span<const LabelLayers> readers, const LabelSet& names
         });
         labels.write(box, voxels);
         strengths.write(box, held);
-        doubt.write(box, doubts);
+        uncertainty.write(box, uncertainties);
     }
     LabelLayers labels(size);
     for (const auto& [layer, volumes] : agreed) labels.set(layer, volumes.first);
-    return Proposal::of(std::move(labels), names, Doubt(std::move(doubt)));
+    return Proposal::of(std::move(labels), names, Uncertainty(std::move(uncertainty)));
 }
 
 }  // namespace limn

@@ -3,9 +3,9 @@
 namespace limn {
 namespace {
 
-constexpr Rgba kDoubtColour{255, 64, 200, 255}, kBackgroundStrokeColour{240, 242, 246, 255};
+constexpr Rgba kUncertaintyColour{255, 64, 200, 255}, kBackgroundStrokeColour{240, 242, 246, 255};
 constexpr Rgba kHighlight{255, 255, 255, 90}, kPreview{70, 255, 150, 120}, kStripe{20, 22, 28, 255};
-constexpr int kStrokeAlpha = 225, kOtherStrokeAlpha = 95, kGreatestDoubtAlpha = 210,
+constexpr int kStrokeAlpha = 225, kOtherStrokeAlpha = 95, kGreatestUncertaintyAlpha = 210,
               kMostDifferenceAlpha = 56;
 
 Rgba withAlpha(Rgba colour, int alpha) {
@@ -86,8 +86,8 @@ std::vector<Rgba> overlayPicture(const OverlayLayers& layers, std::int64_t pixel
     }
     lay(layers.highlight, [](Label) { return kHighlight; });
     lay(layers.preview, [](Label) { return kPreview; });
-    lay(layers.doubt, [](Label doubt) {
-        return withAlpha(kDoubtColour, static_cast<int>(doubt) * kGreatestDoubtAlpha / 255);
+    lay(layers.uncertainty, [](Label uncertainty) {
+        return withAlpha(kUncertaintyColour, static_cast<int>(uncertainty) * kGreatestUncertaintyAlpha / 255);
     });
     for (const std::vector<Label>& strokes : layers.otherScribbles)
         lay(strokes, [&](Label stroke) { return withAlpha(palette[stroke], kOtherStrokeAlpha); });
@@ -95,17 +95,17 @@ std::vector<Rgba> overlayPicture(const OverlayLayers& layers, std::int64_t pixel
     return picture;
 }
 
-std::vector<Label> withoutRims(const std::vector<Label>& doubt, std::int64_t columns) {
+std::vector<Label> withoutRims(const std::vector<Label>& uncertainty, std::int64_t columns) {
     // A band three pixels wide stays whole.
     constexpr double kFull = 15 * 160;
-    const Box picture = Box::of({columns, std::ssize(doubt) / columns, 1});
-    std::vector<Label> dimmed = doubt;
+    const Box picture = Box::of({columns, std::ssize(uncertainty) / columns, 1});
+    std::vector<Label> dimmed = uncertainty;
     forEachVoxel(picture, [&](const Index3& at) {
         Label& own = dimmed[picture.offsetOf(at)];
         if (own == 0) return;
         double around = 0;
         forEachVoxel(Box::ofVoxel(at).grown({2, 2, 0}).intersected(picture),
-                     [&](const Index3& near) { around += doubt[picture.offsetOf(near)]; });
+                     [&](const Index3& near) { around += uncertainty[picture.offsetOf(near)]; });
         own = static_cast<Label>(own * std::min(1.0, around / kFull));
     });
     return dimmed;

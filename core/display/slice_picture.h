@@ -61,7 +61,7 @@ inline constexpr std::array<Rgba, 3> kDifferenceColours{
 struct OverlayLayers {
     /// One for each layer of labels.
     std::vector<std::vector<Label>> labels;
-    std::vector<Label> highlight, doubt, scribbles;
+    std::vector<Label> highlight, uncertainty, scribbles;
     /// The strokes of the other layers, which are drawn faintly beneath.
     std::vector<std::vector<Label>> otherScribbles;
     /// What a tool would do, and from 1 on, a number in kDifferenceColours.
@@ -74,8 +74,9 @@ struct OverlayLayers {
 std::vector<Rgba> overlayPicture(const OverlayLayers& layers, std::int64_t pixels, const Palette& palette,
                                  double fillOpacity);
 
-/// Dims the doubt that has little beside it, so that patches stand out from the rim that every label has.
-std::vector<Label> withoutRims(const std::vector<Label>& doubt, std::int64_t columns);
+/// Dims the uncertainty that has little beside it, so that patches stand out from the rim that every label
+/// has.
+std::vector<Label> withoutRims(const std::vector<Label>& uncertainty, std::int64_t columns);
 
 /// A straight piece of a label's outline, along the edges of pixels.
 struct OutlineSegment {

@@ -43,14 +43,14 @@ RefineRequest requestFor(const CaseRequest& request, int layer, const std::set<L
         const LabelInfo label = work.labelSet.describe(id);
         if (label.layer == layer && !label.locked && (alone || own.contains(id))) part.proposed[id] = trust;
     }
-    if (!part.proposed.empty()) part.proposalDoubt = work.predictionDoubt.volume();
+    if (!part.proposed.empty()) part.proposalUncertainty = work.predictionUncertainty.volume();
     return part;
 }
 
 bool isSame(const RefineRequest& a, const RefineRequest& b) {
     return a.scribbles == b.scribbles && a.labels == b.labels && a.locked == b.locked &&
            a.settings == b.settings && a.hints == b.hints && a.proposed == b.proposed &&
-           a.proposalDoubt == b.proposalDoubt;
+           a.proposalUncertainty == b.proposalUncertainty;
 }
 
 /// The times add up, and otherwise the step that had to give way more speaks for both.
@@ -66,18 +66,18 @@ RefineReport combined(const std::optional<RefineReport>& first, const RefineRepo
     return both;
 }
 
-/// Refinement reports doubt only near its strokes; where nothing has changed, the prediction's doubt still
-/// holds.
-LabelVolume withPredictionDoubt(LabelVolume doubt, const Work& work, const LabelLayers& result) {
-    for (const std::int64_t number : work.predictionDoubt.volume().heldBricks()) {
+/// Refinement reports uncertainty only near its strokes; where nothing has changed, the prediction's
+/// uncertainty still holds.
+LabelVolume withPredictionUncertainty(LabelVolume uncertainty, const Work& work, const LabelLayers& result) {
+    for (const std::int64_t number : work.predictionUncertainty.volume().heldBricks()) {
         const auto scribbled = [&](const LabelVolume& strokes) { return strokes.brick(number) != nullptr; };
         bool same = true;
         for (int layer = 0; layer < work.labels.count(); ++layer)
             same = same && result[layer].brick(number) == work.labels[layer].brick(number);
-        if (!doubt.brick(number) && same && std::ranges::none_of(work.scribbles, scribbled))
-            doubt.setBrick(number, work.predictionDoubt.volume().brick(number));
+        if (!uncertainty.brick(number) && same && std::ranges::none_of(work.scribbles, scribbled))
+            uncertainty.setBrick(number, work.predictionUncertainty.volume().brick(number));
     }
-    return doubt;
+    return uncertainty;
 }
 
 }  // namespace
@@ -119,7 +119,7 @@ CaseResult CaseRefiner::decide(const CaseRequest& request, const ClassScores& sc
     RefineResult decided =
         Refiner(compute_, network_)
             .decide(image ? *image->voxels : *request.image, scores, request.work.settings, stop);
-    return {{repacked(decided.labels, request.work.labelSet), Doubt(std::move(decided.doubt)),
+    return {{repacked(decided.labels, request.work.labelSet), Uncertainty(std::move(decided.uncertainty)),
              decided.report.plan == Plan::Coarse},
             decided.report};
 }
@@ -130,7 +130,7 @@ CaseResult CaseRefiner::refine(CaseRequest request, std::shared_ptr<const ClassS
     scores.reset();
     if (request.work.scribbles.allZero()) return decided;
     request.work.labels = std::move(decided.live.labels);
-    request.work.predictionDoubt = std::move(decided.live.doubt);
+    request.work.predictionUncertainty = std::move(decided.live.uncertainty);
     CaseResult repaired = refine(request, stop);
     repaired.report = combined(decided.report, repaired.report);
     return repaired;
@@ -140,7 +140,7 @@ CaseResult CaseRefiner::run(const CaseRequest& request, Pace pace, const std::st
     const Work& work = request.work;
     CaseResult result{{work.labels}};
     std::optional<RefineReport> report;
-    LabelVolume doubt(work.labels.size());
+    LabelVolume uncertainty(work.labels.size());
     std::set<std::pair<int, std::string>> used;
     for (int layer = 0; layer < work.scribbles.count(); ++layer) {
         if (work.scribbles[layer].allZero() && work.scribbles.count() > 1) continue;
@@ -153,8 +153,8 @@ CaseResult CaseRefiner::run(const CaseRequest& request, Pace pace, const std::st
                 runPass(*pass, requestFor(request, layer, own, groups.size() == 1), pace, stop);
             report = combined(report, part.report);
             for (Extents& extents : part.extents) result.live.extents.push_back({std::move(extents), layer});
-            doubt = greater(std::move(doubt), part.doubt);
-            Claims more{std::move(part.labels), std::move(part.doubt)};
+            uncertainty = greater(std::move(uncertainty), part.uncertainty);
+            Claims more{std::move(part.labels), std::move(part.uncertainty)};
             claims = claims ? joined(std::move(*claims), more, work.labels[layer], work.scribbles[layer])
                             : std::move(more);
         }
@@ -164,7 +164,8 @@ CaseResult CaseRefiner::run(const CaseRequest& request, Pace pace, const std::st
     std::erase_if(passes_, [&](const auto& entry) { return !used.contains(entry.first); });
     result.report = report.value();
     result.live.coarse = result.report.plan == Plan::Coarse;
-    result.live.doubt = Doubt(withPredictionDoubt(std::move(doubt), work, result.live.labels));
+    result.live.uncertainty =
+        Uncertainty(withPredictionUncertainty(std::move(uncertainty), work, result.live.labels));
     return result;
 }
 

@@ -43,7 +43,7 @@ Document::Document(std::shared_ptr<const Image> image, Work work, std::optional<
                          "Open the study that it was made on");
     for (CaseImage& further : now_.work.images) further.showTimePoint(frame());
     for (const Size3& size :
-         {scribbles().size(), now_.work.labels.size(), now_.work.predictionDoubt.volume().size()})
+         {scribbles().size(), now_.work.labels.size(), now_.work.predictionUncertainty.volume().size()})
         requireSize(size);
     for (const Work* each : now_.work.frames()) {
         noteLayers(now_.work.labelSet, each->scribbles);
@@ -89,7 +89,7 @@ void Document::cancelGesture() {
     if (!gesture_) return;
     const Snapshot before = std::exchange(now_, std::move(gesture_->before));
     gesture_.reset();
-    provisional_.reset();
+    sketch_.reset();
     notify(before, false);
 }
 
@@ -207,11 +207,12 @@ void Document::applyFinishing(const std::string& editName, const LabelVolume& la
 }
 
 void Document::replaceLabels(const std::string& editName, const LabelLayers& labels, const LabelSet& names) {
-    edit(editName, [&] { takeLabels(labels, names, Doubt(image_->size()), false); });
+    edit(editName, [&] { takeLabels(labels, names, Uncertainty(image_->size()), false); });
 }
 
 void Document::adoptPrediction(const LiveResult& prediction) {
-    edit("Open prediction", [&] { takeLabels(prediction.labels, {}, prediction.doubt, prediction.coarse); });
+    edit("Open prediction",
+         [&] { takeLabels(prediction.labels, {}, prediction.uncertainty, prediction.coarse); });
 }
 
 void Document::adoptProposal(const Proposal& proposal) {
@@ -289,7 +290,7 @@ void Document::markSaved(std::uint64_t edit) {
 
 bool Document::showResult(std::uint64_t revision, const LiveResult& result) {
     requireSize(result.labels.size());
-    requireSize(result.doubt.volume().size());
+    requireSize(result.uncertainty.volume().size());
     const Snapshot before = now_;
     const auto settle = [&](Snapshot& snapshot) {
         if (snapshot.revision != revision) return false;
@@ -311,15 +312,15 @@ bool Document::showResult(std::uint64_t revision, const LiveResult& result) {
     return true;
 }
 
-void Document::showProvisional(LabelLayers labels) {
+void Document::showSketch(LabelLayers labels) {
     requireSize(labels.size());
     if (!gesture_) return;
-    provisional_ = std::move(labels);
+    sketch_ = std::move(labels);
     notify(now_, false);
 }
 
-void Document::dropProvisional() {
-    provisional_.reset();
+void Document::dropSketch() {
+    sketch_.reset();
     notify(now_, false);
 }
 
@@ -351,12 +352,12 @@ void Document::travel(void (History::*step)(Snapshot&)) {
     endGesture();
     const Snapshot before = now_;
     (history_.*step)(now_);
-    provisional_.reset();
+    sketch_.reset();
     notify(before, now_.edit != before.edit);
 }
 
 void Document::acceptFrame() {
-    now_.work.predictionDoubt = Doubt(image_->size());
+    now_.work.predictionUncertainty = Uncertainty(image_->size());
     now_.work.proposed.clear();
     acceptResult();
 }
@@ -421,10 +422,11 @@ void Document::writeShown(const std::function<LabelLayers(const LabelLayers&)>& 
     }
 }
 
-void Document::takeLabels(const LabelLayers& labels, const LabelSet& names, const Doubt& doubt, bool coarse) {
+void Document::takeLabels(const LabelLayers& labels, const LabelSet& names, const Uncertainty& uncertainty,
+                          bool coarse) {
     requireSize(labels.size());
     now_.work.labelsAreCoarse = coarse || (now_.work.labelsAreCoarse && !labelSet().locked().empty());
-    now_.work.predictionDoubt = doubt;
+    now_.work.predictionUncertainty = uncertainty;
     now_.work.proposed.clear();
     now_.work.carried = false;
     keepChecksOf(now_.work.checked, labelSet().locked());
@@ -454,11 +456,11 @@ void Document::notify(const Snapshot& before, bool editFinished, bool drafted) {
     const bool otherFrame = before.work.frame != frame();
     if (otherFrame || now_.resultIsCurrent || before.work.labelSet != labelSet() ||
         !unsharedBox(before.work.labels, now_.work.labels).empty())
-        provisional_.reset();
+        sketch_.reset();
     const Change change{
         unsharedBox(before.work.scribbles, scribbles()),
         unsharedBox(before.result.labels, shown()),
-        unsharedBox(before.result.doubt.volume(), doubt().volume()),
+        unsharedBox(before.result.uncertainty.volume(), uncertainty().volume()),
         before.work.labelSet != labelSet(),
         before.work.settings != settings(),
         editFinished,

@@ -15,8 +15,8 @@ namespace limn {
 
 /// What a call changed. Look at the document for the rest: undo, unsaved and settled state.
 struct Change {
-    /// Boxes round the changed voxels of scribbles(), shown() and doubt(); empty if there are none.
-    Box scribbles, shown, doubt;
+    /// Boxes round the changed voxels of scribbles(), shown() and uncertainty(); empty if there are none.
+    Box scribbles, shown, uncertainty;
     bool labelSet = false;
     bool settings = false;
     /// A gesture, an undo or a redo has ended, and left other work than it found.
@@ -75,10 +75,10 @@ public:
     /// The accepted labels with the live result. They may lag the strokes, so whatever
     /// saves or exports them takes settled() instead.
     const LabelLayers& shown() const { return now_.result.labels; }
-    /// For the slice views alone: shown(), or the provisional result that stands in until that catches up.
-    const LabelLayers& drawn() const { return provisional_ ? *provisional_ : shown(); }
-    bool isProvisional() const { return provisional_.has_value(); }
-    const Doubt& doubt() const { return now_.result.doubt; }
+    /// For the slice views alone: shown(), or the sketch that stands in until that catches up.
+    const LabelLayers& drawn() const { return sketch_ ? *sketch_ : shown(); }
+    bool showsSketch() const { return sketch_.has_value(); }
+    const Uncertainty& uncertainty() const { return now_.result.uncertainty; }
     bool isCoarse() const { return now_.result.coarse || now_.work.labelsAreCoarse; }
     /// Whether no gesture is open, and shown() follows from the strokes as they are.
     bool isSettled() const { return !gesture_ && now_.resultIsCurrent; }
@@ -150,7 +150,7 @@ public:
     /// stay as they are. A label keeps its layer if it fits there, unless the file has several and the label
     /// no strokes. Throws InputError for another size, or too many layers.
     void replaceLabels(const std::string& editName, const LabelLayers& labels, const LabelSet& names = {});
-    /// As replaceLabels(), with the doubt that stays on show wherever strokes have not settled it.
+    /// As replaceLabels(), with the uncertainty that stays on show wherever strokes have not settled it.
     void adoptPrediction(const LiveResult& prediction);
     /// See takeProposal(). Throws InputError for another size too.
     void adoptProposal(const Proposal& proposal);
@@ -219,8 +219,8 @@ public:
     /// Returns false, and drops the result, if no frame has that revision.
     bool showResult(std::uint64_t revision, const LiveResult& result);
     /// Is ignored outside a gesture. It lasts until the result arrives, or the strokes are taken back.
-    void showProvisional(LabelLayers labels);
-    void dropProvisional();
+    void showSketch(LabelLayers labels);
+    void dropSketch();
 
 private:
     struct Gesture {
@@ -246,7 +246,8 @@ private:
     /// that strokes have moved become their own proposal.
     void keepMovedProposals();
     void writeShown(const std::function<LabelLayers(const LabelLayers&)>& rewrite);
-    void takeLabels(const LabelLayers& labels, const LabelSet& names, const Doubt& doubt, bool coarse);
+    void takeLabels(const LabelLayers& labels, const LabelSet& names, const Uncertainty& uncertainty,
+                    bool coarse);
     void outdateResult();
     void requireSize(const Size3& size) const;
     void notify(const Snapshot& before, bool editFinished, bool drafted = false);
@@ -257,7 +258,7 @@ private:
     std::optional<Gesture> gesture_;
     std::optional<Contour> draft_;
     /// Lies outside the snapshots, so that nothing can store, accept or export it.
-    std::optional<LabelLayers> provisional_;
+    std::optional<LabelLayers> sketch_;
     LabelLayers lastDrawn_;
     History history_;
     std::uint64_t lastNumber_ = 1;

@@ -90,7 +90,7 @@ void Document::clearStrokesOfEveryFrame() {
 
 void Document::emptyFrame() {
     writeScribbles(LabelLayers(image_->size()));
-    takeLabels(LabelLayers(image_->size()), {}, Doubt(image_->size()), false);
+    takeLabels(LabelLayers(image_->size()), {}, Uncertainty(image_->size()), false);
 }
 
 void Document::clearFrame() {

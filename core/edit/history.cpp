@@ -26,7 +26,7 @@ std::int64_t bytesBeyond(const std::vector<CaseImage>& images, const std::vector
 
 std::int64_t voxelBytesBeyond(const Work& then, const Work& now) {
     return unsharedBytes(then.scribbles, now.scribbles) + unsharedBytes(then.labels, now.labels) +
-           unsharedBytes(then.predictionDoubt.volume(), now.predictionDoubt.volume());
+           unsharedBytes(then.predictionUncertainty.volume(), now.predictionUncertainty.volume());
 }
 
 /// Both have the same frame open.
@@ -68,7 +68,7 @@ void History::recount(const Snapshot& present) {
                          voxelBytesBeyond(then.work, now.work) + closedBytesBeyond(then.work, now.work) +
                          bytesBeyond(then.work.images, now.work.images);
         step.resultBytes = unsharedBytes(then.result.labels, now.result.labels) +
-                           unsharedBytes(then.result.doubt.volume(), now.result.doubt.volume());
+                           unsharedBytes(then.result.uncertainty.volume(), now.result.uncertainty.volume());
     }
     trim();
 }

@@ -120,16 +120,17 @@ Claims joined(Claims a, const Claims& b, const LabelVolume& before, const LabelV
     rewriteBricks(a.labels, atStake, [&](const Box& box, std::span<Label> ours) {
         const std::vector<Label> theirs = b.labels.read(box), was = before.read(box),
                                  strokes = scribbles.read(box);
-        const std::vector<Label> ourDoubt = a.doubt.read(box), theirDoubt = b.doubt.read(box);
+        const std::vector<Label> ourUncertainty = a.uncertainty.read(box),
+                                 theirUncertainty = b.uncertainty.read(box);
         for (std::size_t i = 0; i < ours.size(); ++i) {
             const bool stronger =
-                theirs[i] != kNoLabel && (ours[i] == kNoLabel || theirDoubt[i] < ourDoubt[i]);
+                theirs[i] != kNoLabel && (ours[i] == kNoLabel || theirUncertainty[i] < ourUncertainty[i]);
             if (strokes[i] != kNoLabel ? theirs[i] == labelOfStroke(strokes[i])
                                        : theirs[i] != was[i] && (ours[i] == was[i] || stronger))
                 ours[i] = theirs[i];
         }
     });
-    a.doubt = greater(std::move(a.doubt), b.doubt);
+    a.uncertainty = greater(std::move(a.uncertainty), b.uncertainty);
     return a;
 }
 

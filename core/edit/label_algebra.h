@@ -31,10 +31,11 @@ LabelVolume strokesSeenBy(const std::set<Label>& own, LabelVolume scribbles, con
 
 /// What refining some of a layer's labels made of it.
 struct Claims {
-    LabelVolume labels, doubt;
+    LabelVolume labels, uncertainty;
 };
 
-/// The changes that both made to `before`. Where they disagree, a stroke decides, and else the lesser doubt.
+/// The changes that both made to `before`. Where they disagree, a stroke decides, and else the lesser
+/// uncertainty.
 Claims joined(Claims a, const Claims& b, const LabelVolume& before, const LabelVolume& scribbles);
 
 /// The box round the bricks that two volumes do not share. Reads no voxel.

@@ -97,7 +97,7 @@ void takeLabels(Snapshot& now, const LabelsInTime& frames, const LabelSet& names
         work.proposed =
             work.carried ? Proposal::of(frames[frame].voxels, work.labelSet).trust : LabelTrusts();
         for (const Label id : work.labelSet.locked()) work.proposed.erase(id);
-        work.predictionDoubt = Doubt(work.labels.size());
+        work.predictionUncertainty = Uncertainty(work.labels.size());
         work.labelsAreCoarse = work.labelsAreCoarse && !work.labelSet.locked().empty();
         now.forgetResult();
         now.revision = 0;

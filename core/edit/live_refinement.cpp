@@ -99,7 +99,7 @@ void LiveRefinement::sketch() {
         }
         owner.send([this, owner, labels = std::move(labels)] {
             owner.finish();
-            if (labels) document_.showProvisional(*labels);
+            if (labels) document_.showSketch(*labels);
         });
     });
 }
@@ -158,13 +158,13 @@ void LiveRefinement::receive(const Outcome& outcome) {
         deciding_.reset();
     } else if (outcome.result) {
         const std::uint64_t revision = *requestedRevision_;
-        const bool unseen = document_.isProvisional() || revision != document_.revision();
+        const bool unseen = document_.showsSketch() || revision != document_.revision();
         if (document_.showResult(revision, *outcome.result) && !unseen && listeners_.resultChanged) {
             listeners_.resultChanged(outcome.changed);
         }
         if (!status_.busy) requestedRevision_.reset();
     } else {
-        document_.dropProvisional();
+        document_.dropSketch();
     }
     if (listeners_.statusChanged) listeners_.statusChanged(status_);
     follow();

@@ -7,7 +7,7 @@
 namespace limn {
 
 /// Keeps a document's result following its strokes, on the worker's refinement lane. The newest request
-/// wins, and nothing here waits. During a stroke it makes provisional results, one after another.
+/// wins, and nothing here waits. During a stroke it makes sketches, one after another.
 /// It belongs to the document's thread, where all callbacks arrive.
 class LiveRefinement {
 public:
@@ -22,7 +22,7 @@ public:
     struct Listeners {
         std::function<void(const Status&)> statusChanged;
         /// After each result: 1 where it differs from what was shown before, to highlight briefly. A result
-        /// that takes the place of a provisional one just does so.
+        /// that takes the place of a sketch just does so.
         std::function<void(const LabelVolume&)> resultChanged;
     };
 

@@ -20,8 +20,8 @@ std::string firstNames(const std::vector<Label>& ids, const LabelSet& names) {
 
 }  // namespace
 
-Proposal Proposal::of(LabelLayers labels, const LabelSet& names, std::optional<Doubt> uncertainty) {
-    Proposal proposal{.uncertainty = uncertainty ? std::move(*uncertainty) : Doubt(labels.size())};
+Proposal Proposal::of(LabelLayers labels, const LabelSet& names, std::optional<Uncertainty> uncertainty) {
+    Proposal proposal{.uncertainty = uncertainty ? std::move(*uncertainty) : Uncertainty(labels.size())};
     for (const auto& entry : labels.census()) {
         if (!names.isObject(entry.first)) proposal.trust[entry.first] = {};
     }
@@ -46,7 +46,7 @@ void takeProposal(Work& work, const Proposal& proposal) {
     });
     work.proposed = proposal.trust;
     std::erase_if(work.proposed, [&](const auto& entry) { return own.contains(entry.first); });
-    work.predictionDoubt = proposal.uncertainty;
+    work.predictionUncertainty = proposal.uncertainty;
 }
 
 std::set<Label> movedLabels(const Work& work, const LabelLayers& result) {

@@ -11,10 +11,11 @@ inline constexpr double kGreatDoubt = 0.4;
 /// Labels that nobody has checked, whatever made them. Strokes are stronger evidence.
 struct Proposal {
     /// From a source that says nothing of how far it can be trusted. `names` tells which ids are objects.
-    static Proposal of(LabelLayers labels, const LabelSet& names = {}, std::optional<Doubt> uncertainty = {});
+    static Proposal of(LabelLayers labels, const LabelSet& names = {},
+                       std::optional<Uncertainty> uncertainty = {});
 
     LabelLayers labels;
-    Doubt uncertainty;
+    Uncertainty uncertainty;
     /// For each label that it has looked for. Objects have none, and are mended like any label.
     LabelTrusts trust;
     /// For its labels that the case has no name for.

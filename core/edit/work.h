@@ -4,7 +4,7 @@
 
 #include <functional>
 #include "core/edit/checked_slices.h"
-#include "core/edit/doubt.h"
+#include "core/edit/uncertainty.h"
 #include "core/refine/refiner.h"
 #include "core/volume/case_image.h"
 #include "core/volume/label_layers.h"
@@ -38,7 +38,9 @@ enum class FrameState : std::uint8_t { Empty, Carried, Drawn };
 struct Work {
     /// No labels and no strokes.
     static Work blank(const Size3& size) {
-        return {.scribbles = LabelLayers(size), .labels = LabelLayers(size), .predictionDoubt = Doubt(size)};
+        return {.scribbles = LabelLayers(size),
+                .labels = LabelLayers(size),
+                .predictionUncertainty = Uncertainty(size)};
     }
 
     int frameCount() const { return std::max(1, static_cast<int>(closed.size())); }
@@ -59,8 +61,8 @@ struct Work {
     bool labelsAreCoarse = false;
     /// The extents that the user has chosen. Each lasts as long as its voxel is scribbled.
     std::vector<InLayer<SizeHint>> hints;
-    /// The doubt of the last prediction, until its labels are accepted.
-    Doubt predictionDoubt;
+    /// The uncertainty of the last prediction, until its labels are accepted.
+    Uncertainty predictionUncertainty;
     /// The case's images after the first, which is the study's.
     std::vector<CaseImage> images;
     /// Those of `labels` that are only proposed. Each is so until it is accepted, or changed by other means
@@ -82,7 +84,7 @@ struct LiveResult {
     /// All labels: the accepted ones, with the strokes' effect.
     LabelLayers labels;
     /// The greatest of all layers.
-    Doubt doubt = Doubt(labels.size());
+    Uncertainty uncertainty = Uncertainty(labels.size());
     bool coarse = false;
     std::vector<InLayer<Extents>> extents;
 
@@ -96,7 +98,7 @@ struct Snapshot {
 
     /// Falls back to the accepted labels, which are the whole result if there are no strokes.
     void forgetResult() {
-        result = {work.labels, work.predictionDoubt};
+        result = {work.labels, work.predictionUncertainty};
         resultIsCurrent = work.scribbles.allZero();
     }
     /// Nothing unless there are strokes, and the result follows from them at full resolution.

@@ -2,21 +2,21 @@
 
 #include "core/kernels/arithmetic.h"
 
-// The mean-field CRF. Each voxel weighs the two labels that its evidence ranks highest, so memory and time
+// The mean-field CRF. Each voxel weighs the two labels that its logits rank highest, so memory and time
 // do not depend on the number of labels; its neighbours' pairs may be any others.
 
 namespace limn {
 
-/// A label as one contest numbers it. No contest has many, so the kernels need only half of an id's bits.
-using Contender = std::uint16_t;
+/// A label as one ranking numbers it. No ranking has many, so the kernels need only half of an id's bits.
+using LocalLabel = std::uint16_t;
 
 /// A voxel's two candidates. They are equal where the voxel is fixed.
 struct alignas(4) LabelPair {
-    Contender first = 0, second = 0;
+    LocalLabel first = 0, second = 0;
 
     LIMN_SHARED std::uint32_t key() const { return first | static_cast<std::uint32_t>(second) << 16; }
     LIMN_SHARED static LabelPair ofKey(std::uint32_t key) {
-        return {static_cast<Contender>(key & 0xFFFFU), static_cast<Contender>(key >> 16)};
+        return {static_cast<LocalLabel>(key & 0xFFFFU), static_cast<LocalLabel>(key >> 16)};
     }
 };
 
@@ -77,7 +77,7 @@ struct CrfStep {
     /// With first <= second.
     DeviceSpan<const LabelPair> pairs;
     DeviceSpan<const std::int16_t> margins;
-    /// By contender: 1 / the step in intensity that separates neighbours. A pair takes the larger.
+    /// By local label: 1 / the step in intensity that separates neighbours. A pair takes the larger.
     DeviceSpan<const float> edgeScales;
     DeviceSpan<const std::int16_t> leans;
     /// Settled voxels are not written.

@@ -6,7 +6,7 @@
 #include "core/kernels/arithmetic.h"
 #include "core/kernels/convolve.h"
 
-// The two ends of the evidence network: from cells to features, and from its last layer to logits.
+// The two ends of the stroke network: from cells to features, and from its last layer to logits.
 
 namespace limn {
 

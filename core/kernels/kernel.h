@@ -3,11 +3,11 @@
 #include <variant>
 
 #include "core/kernels/clear.h"
-#include "core/kernels/contest.h"
 #include "core/kernels/convolve.h"
 #include "core/kernels/crf.h"
 #include "core/kernels/cut_crops.h"
 #include "core/kernels/features.h"
+#include "core/kernels/ranking.h"
 #include "core/kernels/resample.h"
 
 namespace limn {
@@ -19,7 +19,7 @@ namespace limn {
 /// result.
 struct Kernel
     : std::variant<Clear, ReadLevels, Resample, PickSamples, PoolMarks, BlurFields, Features, Convolve,
-                   Logits, StampBricks, OpenContest, Challenge, CloseContest, CrfStep, Decide, CutCrops> {
+                   Logits, StampBricks, StartRanking, RankLabel, FinishRanking, CrfStep, Decide, CutCrops> {
     using variant::variant;
 
     template <typename Visitor>

@@ -132,7 +132,7 @@ Plane insideOf(const Box& part, const Places& places) {
     return inside;
 }
 
-Scenery::Scenery(const WorkingCase& source, const Preparation& plan, const Places& places, bool mirrored)
+BoxInput::BoxInput(const WorkingCase& source, const Preparation& plan, const Places& places, bool mirrored)
     : inside(insideOf(source.box(), places)), positions(places) {
     for (int axis = 0; axis < 3; ++axis) {
         const auto centre = static_cast<float>(source.centre[axis]),
@@ -154,7 +154,7 @@ Scenery::Scenery(const WorkingCase& source, const Preparation& plan, const Place
     }
 }
 
-void Scenery::writeFeatures(int channels, std::span<float> out) const {
+void BoxInput::writeFeatures(int channels, std::span<float> out) const {
     constexpr std::size_t kRun = 256;
     vectorised([&] {
         for (std::size_t first = 0; first < inside.size(); first += kRun) {

@@ -38,8 +38,8 @@ Plane sampled(const Field& field, const Places& places);
 Plane insideOf(const Box& part, const Places& places);
 
 /// What the network is shown of a box.
-struct Scenery {
-    Scenery(const WorkingCase& source, const Preparation& plan, const Places& places, bool mirrored);
+struct BoxInput {
+    BoxInput(const WorkingCase& source, const Preparation& plan, const Places& places, bool mirrored);
 
     /// Cell by cell, `channels` for each. All are 0 outside the study.
     void writeFeatures(int channels, std::span<float> out) const;

@@ -64,17 +64,17 @@ LabelVolume coresAndRims(const LabelVolume& objects, const Geometry& grid, const
 LabelVolume objectsFrom(const LabelVolume& classes, const Geometry& grid, double usualVoxels,
                         const std::stop_token& stop) {
     Label last = kNoLabel;
-    Runs seeds;
-    const auto seed = [&](const LabelVolume& where, double leastShare) {
+    Runs markers;
+    const auto marker = [&](const LabelVolume& where, double leastShare) {
         for (const RunGroup& part : connectedParts(labelledRuns(where), Touch::ByFace)) {
             if (static_cast<double>(part.voxels) < leastShare * usualVoxels) break;
             last = objectAfter(last, {});
-            for (const Run& run : part.runs) seeds.emplace_back(run).value = last;
+            for (const Run& run : part.runs) markers.emplace_back(run).value = last;
         }
-        return volumeOf(classes.size(), std::exchange(seeds, {}));
+        return volumeOf(classes.size(), std::exchange(markers, {}));
     };
     LabelVolume objects =
-        over(seed(only(classes, {kCore}), kLeastCore), renumbered(classes, {{kCore, kDry}, {kRim, kDry}}));
+        over(marker(only(classes, {kCore}), kLeastCore), renumbered(classes, {{kCore, kDry}, {kRim, kDry}}));
     Box box;
     for (const auto& entry : classes.census()) box = box.united(entry.second.box);
     requireRoom("What the model has found", box.size(), 2 * sizeof(Label),
@@ -83,7 +83,7 @@ LabelVolume objectsFrom(const LabelVolume& classes, const Geometry& grid, double
     flood(voxels, box.size(), grid.spacing(), {}, stop);
     objects.write(box, voxels);
     // An object that the study's edge cuts may be all rim.
-    objects = over(seed(only(objects, {kDry}), kLeastObject), objects);
+    objects = over(marker(only(objects, {kDry}), kLeastObject), objects);
 
     const Census census = objects.census();
     std::vector<std::pair<Label, LabelExtent>> bySize(census.begin(), census.end());

@@ -9,7 +9,7 @@ namespace limn {
 namespace {
 
 /// Less is written as none, which keeps most bricks empty.
-constexpr Label kLeastDoubt = 4;
+constexpr Label kLeastUncertainty = 4;
 
 LabelVolume decideLayer(const Chances& source, const std::vector<Label>& ids, LabelVolume& uncertainty,
                         const std::stop_token& stop) {
@@ -36,8 +36,8 @@ LabelVolume decideLayer(const Chances& source, const std::vector<Label>& ids, La
         }
         offer(kNoLabel, rest);
         for (std::size_t i = 0; i < best.size(); ++i) {
-            const auto doubt = static_cast<Label>(std::min(255.0F, 512 * second[i] / (best[i] + second[i])));
-            unsure[i] = std::max(unsure[i], doubt < kLeastDoubt ? Label{0} : doubt);
+            const auto level = static_cast<Label>(std::min(255.0F, 512 * second[i] / (best[i] + second[i])));
+            unsure[i] = std::max(unsure[i], level < kLeastUncertainty ? Label{0} : level);
         }
         decided.writeBrick(brick, box, box, winners);
         uncertainty.writeBrick(brick, box, box, unsure);

@@ -74,7 +74,7 @@ EdgeShifts::EdgeShifts(const std::shared_ptr<const Image>& image, const Decision
         [](const LearnedLabel& label) { return label.edgeDice && hasASay(*label.edgeDice); },
         [&](const LearnedLabel& label, NetworkStage& network, const ProposedPart& part) {
             EdgeOpinion opinion = opinionOn(network, part, *label.edgeDice);
-            const CellGrid& grid = part.look.grid;
+            const CellGrid& grid = part.estimate.grid;
             support_[label.info.id] = std::min(supportFor(label.info.id), opinion.support);
             shifts_[label.info.id].push_back(
                 {grid.box, {Box::of(grid.size()), std::move(opinion.shift)}, {grid.size(), grid.box.size()}});

@@ -4,7 +4,7 @@
 #include "core/learn/decision.h"
 #include "core/learn/working_case.h"
 
-// The strokes' network gives a second opinion on what a model has found. Calls throw BudgetError and
+// The stroke network gives a second opinion on what a model has found. Calls throw BudgetError and
 // Cancelled.
 
 namespace limn {
@@ -20,7 +20,7 @@ public:
     bool empty() const { return shifts_.empty(); }
     /// It must not outlive this.
     Chances appliedTo(const Chances& chances) const;
-    /// From 0 to 1: how much of the label the strokes' network confirms, as far as it can be trusted to tell.
+    /// From 0 to 1: how much of the label the stroke network confirms, as far as it can be trusted to tell.
     double supportFor(Label id) const { return support_.contains(id) ? support_.at(id) : 1; }
 
 private:
@@ -38,7 +38,7 @@ private:
 Shares drawnToEdges(const Shares& found, const WorkingCase& source, const Preparation& plan,
                     Workspace& workspace, const std::stop_token& stop);
 
-/// The Dice that the strokes' network reaches on each label of a finished case that it can be asked about.
+/// The Dice that the stroke network reaches on each label of a finished case that it can be asked about.
 std::map<Label, double> edgeDiceOfEach(const Shares& finished, const WorkingCase& source,
                                        const Preparation& plan, Workspace& workspace,
                                        const std::stop_token& stop);

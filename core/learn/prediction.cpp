@@ -93,7 +93,7 @@ Prediction::Prediction(const Model& model, const Images& images, Compute& comput
     }
     if (!shifts_.empty()) decision = Decision::from(chances(), progress.stop);
     proposal_.labels = std::move(decision.labels);
-    proposal_.uncertainty = Doubt(std::move(decision.uncertainty));
+    proposal_.uncertainty = Uncertainty(std::move(decision.uncertainty));
     for (const LearnedLabel& label : plan.labels)
         proposal_.trust[label.info.id] = {doubts.at(label.info.id),
                                           label.edgeDice.value_or(LabelTrust::kUsualEdgeDice), label.parts,
@@ -129,7 +129,7 @@ void Prediction::findObjects(const ObjectKind& kind, const Geometry& study, cons
         classes.writeBrick(brick, box, box, voxels);
     });
     proposal_.labels = objectsFrom(classes, study, kind.usualVolume / study.voxelVolume(), stop);
-    proposal_.uncertainty = Doubt(std::move(decision.uncertainty));
+    proposal_.uncertainty = Uncertainty(std::move(decision.uncertainty));
 }
 
 // Each label is shifted by itself, so a layer's may add up to more than 1.

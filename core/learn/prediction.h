@@ -12,7 +12,7 @@ namespace limn {
 std::map<Label, double> doubtOfEach(const Shares& chances, const Shares& found, const WorkingCase& source,
                                     const Preparation& plan);
 
-/// What a model makes of one case, with the help of the strokes' network. The case's voxels need not outlive
+/// What a model makes of one case, with the help of the stroke network. The case's voxels need not outlive
 /// it.
 class Prediction {
 public:

@@ -39,8 +39,8 @@ public:
     }
 
     /// The probability of each output.
-    Outputs run(const Scenery& scenery, const std::stop_token& stop) {
-        upload(scenery);
+    Outputs run(const BoxInput& boxInput, const std::stop_token& stop) {
+        upload(boxInput);
         layers_.run(device_, network_.broad(), {}, stop);
         Outputs outputs = logits();
         forEachLayer(plan_.outputs(), [&](std::size_t background, std::size_t) {
@@ -51,10 +51,10 @@ public:
     }
 
 private:
-    void upload(const Scenery& scenery) {
+    void upload(const BoxInput& boxInput) {
         const TensorShape shape = layers_.shapeOf(Network::kFeatureBuffer);
         features_.resize(plan_.box.count() * shape.channels);
-        scenery.writeFeatures(shape.channels, features_);
+        boxInput.writeFeatures(shape.channels, features_);
         words_.assign(shape.activationWords(), static_cast<Word>(kSignedZero) * 0x01010101U);
         const float* toSteps = network_.broad().featureSteps.data();
         forEachRow(Box::of(plan_.box), [&](const Index3& row) {
@@ -256,7 +256,7 @@ Shares Predictor::chancesIn(const WorkingCase& source, Workspace& workspace, int
     std::int64_t declared = 0;
     std::optional<TileRunner> runner;
     Tally tally(source.box(), plan);
-    const auto look = [&](const Placement& placement, bool mirrored) {
+    const auto predictBox = [&](const Placement& placement, bool mirrored) {
         if (const std::int64_t need = source.bytes() + tally.bytes() + TileRunner::hostBytes(plan);
             need > declared) {
             workspace.useHostMemory(declared = need + need / 4);
@@ -269,7 +269,7 @@ Shares Predictor::chancesIn(const WorkingCase& source, Workspace& workspace, int
     const std::vector<GridPoint> everywhere = centresOver(source.box(), plan);
     for (double done = 0; const GridPoint& centre : everywhere) {
         progress.report(0.6 * done++ / static_cast<double>(everywhere.size()));
-        look({centre}, false);
+        predictBox({centre}, false);
     }
     if (furtherViews == 0) return tally.mean();
 
@@ -287,8 +287,9 @@ Shares Predictor::chancesIn(const WorkingCase& source, Workspace& workspace, int
         const bool mirrored = plan.mirrors && view % 2 == 0;
         const Placement way = viewOf(view, mirrored, source, plan);
         for (const GridPoint& centre : centres)
-            look({{centre.x + way.centre.x, centre.y + way.centre.y, centre.z + way.centre.z}, way.steps},
-                 mirrored);
+            predictBox(
+                {{centre.x + way.centre.x, centre.y + way.centre.y, centre.z + way.centre.z}, way.steps},
+                mirrored);
     }
     return tally.mean();
 }

@@ -70,7 +70,7 @@ public:
         if (settings_.crf) settle(tally, target);
 
         into.labels.set(layer, over(into.labels[layer], tally.winners));
-        into.uncertainty = Doubt(greater(into.uncertainty.volume(), tally.doubt));
+        into.uncertainty = Uncertainty(greater(into.uncertainty.volume(), tally.uncertainty));
         for (const Lead& lead : leads) {
             for (const auto& entry : lead.source->model.labels.census()) {
                 const auto doubt = tally.doubtOfEach.find(entry.first);
@@ -108,7 +108,7 @@ private:
     void settle(Tally& tally, const Image& target) {
         constexpr std::int64_t kBytesPerVoxel = 32;
         Box box;
-        for (const auto& entry : tally.doubt.census()) box = box.united(entry.second.box);
+        for (const auto& entry : tally.uncertainty.census()) box = box.united(entry.second.box);
         box = box.grown({3, 3, 3}).intersected(target.geometry().box());
         std::vector<Label> ids{kNoLabel};
         Census census = tally.winners.census();
@@ -119,7 +119,8 @@ private:
             return;
 
         std::vector<Label> winners = tally.winners.read(box);
-        const std::vector<Label> runnersUp = tally.runnersUp.read(box), doubt = tally.doubt.read(box);
+        const std::vector<Label> runnersUp = tally.runnersUp.read(box),
+                                 uncertainty = tally.uncertainty.read(box);
         ClassScores scores(box.size(), static_cast<int>(ids.size()));
         std::vector<float> values(box.count());
         for (int number = 0; const Label id : ids) {
@@ -127,7 +128,7 @@ private:
             for (std::size_t i = 0; i < values.size(); ++i)
                 values[i] = winners[i] == id
                                 ? 1
-                                : (runnersUp[i] == id ? 0.9F * static_cast<float>(doubt[i]) / 255 : 0);
+                                : (runnersUp[i] == id ? 0.9F * static_cast<float>(uncertainty[i]) / 255 : 0);
             scores.add(number++, 0, values);
         }
         target.read(box, values);
@@ -137,7 +138,7 @@ private:
                         stop_)
                 .labels.read(Box::of(box.size()));
         for (std::size_t i = 0; i < winners.size(); ++i) {
-            if (doubt[i] > 0 && ids[decided[i]] == runnersUp[i]) winners[i] = runnersUp[i];
+            if (uncertainty[i] > 0 && ids[decided[i]] == runnersUp[i]) winners[i] = runnersUp[i];
         }
         tally.winners.write(box, winners);
     }
@@ -149,7 +150,7 @@ private:
 };
 
 /// Labels that are carried together, as they have these in common.
-struct Convoy {
+struct CarriedGroup {
     int layer = 0;
     /// The number of the image that they are found in.
     std::size_t image = 0;
@@ -157,17 +158,17 @@ struct Convoy {
     std::set<int> sources;
 
     /// Those with more sources come first, and keep the voxels that others want too.
-    bool operator<(const Convoy& other) const {
+    bool operator<(const CarriedGroup& other) const {
         return std::tuple(other.sources.size(), layer, image, sources) <
                std::tuple(sources.size(), other.layer, other.image, other.sources);
     }
 };
 
-std::map<Convoy, std::set<Label>> convoysOf(const CarryRequest& request, Warnings& warnings) {
+std::map<CarriedGroup, std::set<Label>> groupsOf(const CarryRequest& request, Warnings& warnings) {
     const LabelSet& names = request.names;
     // All objects go together, as one that a frame lacks has gone from there.
     const auto kindOf = [&](Label id) { return names.isObject(id) ? names.objects()->id : id; };
-    std::map<Label, Convoy> kinds;
+    std::map<Label, CarriedGroup> kinds;
     // In the first frame that has them.
     std::map<Label, Box> boxes;
     std::set<Label> ids;
@@ -178,36 +179,36 @@ std::map<Convoy, std::set<Label>> convoysOf(const CarryRequest& request, Warning
         const Census census = request.frames[point].voxels.census();
         for (const auto& [id, layer] : request.frames[point].voxels.layerOfEach()) {
             ids.insert(id);
-            Convoy& convoy = kinds[kindOf(id)];
-            convoy.sources.insert(point);
-            if (convoy.sources.size() > 1) continue;
-            convoy.layer = layer;
+            CarriedGroup& group = kinds[kindOf(id)];
+            group.sources.insert(point);
+            if (group.sources.size() > 1) continue;
+            group.layer = layer;
             boxes[kindOf(id)] = boxes[kindOf(id)].united(census.at(id).box);
         }
     }
-    for (auto& [id, convoy] : kinds) {
+    for (auto& [id, group] : kinds) {
         const LabelInfo label = names.describe(id);
         if (label.locked) {
             warnings.push_back(label.name + " is locked, so it was not carried.");
             continue;
         }
         const auto image = std::ranges::find(request.images, label.evidence, &CaseImage::name);
-        const int first = *convoy.sources.begin();
-        convoy.image = !label.evidence.empty() && image != request.images.end() && image->inTime
-                           ? image - request.images.begin()
-                           : clearestImage(request.images, first, request.frames[first].voxels[convoy.layer],
-                                           boxes[id], [&](Label other) { return kindOf(other) == id; });
-        if (convoy.sources.size() < drawn) {
+        const int first = *group.sources.begin();
+        group.image = !label.evidence.empty() && image != request.images.end() && image->inTime
+                          ? image - request.images.begin()
+                          : clearestImage(request.images, first, request.frames[first].voxels[group.layer],
+                                          boxes[id], [&](Label other) { return kindOf(other) == id; });
+        if (group.sources.size() < drawn) {
             warnings.push_back(
                 std::format("{} is missing from {} of the {} drawn frames, which stay as they are.",
-                            label.name, drawn - convoy.sources.size(), drawn));
+                            label.name, drawn - group.sources.size(), drawn));
         }
     }
-    std::map<Convoy, std::set<Label>> convoys;
+    std::map<CarriedGroup, std::set<Label>> groups;
     for (const Label id : ids) {
-        if (!names.describe(kindOf(id)).locked) convoys[kinds.at(kindOf(id))].insert(id);
+        if (!names.describe(kindOf(id)).locked) groups[kinds.at(kindOf(id))].insert(id);
     }
-    return convoys;
+    return groups;
 }
 
 /// The time points between two sources, or beyond the first or the last.
@@ -231,7 +232,7 @@ std::vector<Stretch> stretchesOf(const std::set<int>& sources, const LabelsInTim
 }
 
 Proposal noProposal(const Size3& size) {
-    return {LabelLayers(size), Doubt(size)};
+    return {LabelLayers(size), Uncertainty(size)};
 }
 
 }  // namespace
@@ -242,18 +243,18 @@ Carried carryInTime(const CarryRequest& request, Compute& compute, const Progres
         throw InputError("No frame is drawn, so there is nothing to carry",
                          "Label one frame first, or accept a carried one");
     Carried carried;
-    const auto convoys = convoysOf(request, carried.warnings);
+    const auto groups = groupsOf(request, carried.warnings);
     Carrier carrier(compute, request.settings, progress.stop);
     double done = 0;
-    for (const auto& [convoy, ids] : convoys) {
-        const ImagesInTime& images = *request.images[convoy.image].inTime;
-        for (const Stretch& stretch : stretchesOf(convoy.sources, request.frames)) {
+    for (const auto& [group, ids] : groups) {
+        const ImagesInTime& images = *request.images[group.image].inTime;
+        for (const Stretch& stretch : stretchesOf(group.sources, request.frames)) {
             std::list<Source> sources;
             std::map<int, std::vector<Lead>> leads;
             for (const std::optional<int> from : {stretch.before, stretch.after}) {
                 if (!from) continue;
                 Lead lead{&sources.emplace_back(
-                    Template{images[*from], only(request.frames[*from].voxels[convoy.layer], ids)},
+                    Template{images[*from], only(request.frames[*from].voxels[group.layer], ids)},
                     progress.stop)};
                 std::vector<int> outwards = stretch.points;
                 if (from == stretch.after) std::ranges::reverse(outwards);
@@ -264,9 +265,9 @@ Carried carryInTime(const CarryRequest& request, Compute& compute, const Progres
                 }
             }
             for (const auto& [point, own] : leads) {
-                progress.report(done++ / static_cast<double>(wanted * std::ssize(convoys)));
+                progress.report(done++ / static_cast<double>(wanted * std::ssize(groups)));
                 carrier.carry(
-                    own, *images[point], convoy.layer, request.names,
+                    own, *images[point], group.layer, request.names,
                     carried.frames.try_emplace(point, noProposal(images[point]->size())).first->second);
             }
         }

@@ -66,9 +66,9 @@ private:
 };
 
 /// The count in one brick.
-class Booth {
+class BrickVotes {
 public:
-    Booth(const Box& brick, const Site& site)
+    BrickVotes(const Box& brick, const Site& site)
         : site_(site),
           box_(withReach(brick).intersected(site.box)),
           votes_(box_),
@@ -115,29 +115,29 @@ public:
         }
     }
 
-    /// Returns each winner's sum of doubt.
+    /// Returns each winner's sum of uncertainty.
     std::map<Label, double> count(std::int64_t brick, const Widths& sigma, Tally& tally) const {
         // What noise and a good match leave of the difference.
         constexpr float kUsualMisfit = 0.05F;
         const std::vector<std::array<Label, 2>> best = votes_.ranking(sigma, thinParts_);
         const Box own = tally.winners.brickBox(brick).intersected(box_);
-        std::vector<Label> winners, runnersUp, doubts;
+        std::vector<Label> winners, runnersUp, uncertainties;
         std::map<Label, double> sums;
         forEachVoxel(own, [&](const Index3& voxel) {
             const std::int64_t i = box_.offsetOf(voxel);
             const auto [first, second] = best[i];
             const float won = votes_.of(first, i), lost = first == second ? 0 : votes_.of(second, i);
-            const float doubt = lost < won ? lost / won : (lost > 0 ? 1.0F : 0.0F);
+            const float uncertainty = lost < won ? lost / won : (lost > 0 ? 1.0F : 0.0F);
             winners.push_back(first);
-            doubts.push_back(static_cast<Label>(std::lround(255 * doubt)));
-            runnersUp.push_back(doubts.back() > 0 ? second : kNoLabel);
+            uncertainties.push_back(static_cast<Label>(std::lround(255 * uncertainty)));
+            runnersUp.push_back(uncertainties.back() > 0 ? second : kNoLabel);
             if (first != kNoLabel)
                 sums[first] += std::clamp(0.5F * (1 - won) + std::max(misfit_.values[i] - kUsualMisfit, 0.0F),
                                           0.0F, 1.0F);
         });
         tally.winners.writeBrick(brick, own, own, winners);
         tally.runnersUp.writeBrick(brick, own, own, runnersUp);
-        tally.doubt.writeBrick(brick, own, own, doubts);
+        tally.uncertainty.writeBrick(brick, own, own, uncertainties);
         return sums;
     }
 
@@ -194,10 +194,10 @@ Tally countVotes(std::span<const Ballot> ballots, const Site& site, const Geomet
     std::vector<std::map<Label, double>> sums(bricks.size());
     parallelEach(std::ssize(bricks), [&](std::int64_t i) {
         throwIfStopped(stop);
-        Booth booth(blank.brickBox(bricks[i]), site);
+        BrickVotes brickVotes(blank.brickBox(bricks[i]), site);
         for (std::size_t number = 0; number < ballots.size(); ++number)
-            booth.take(ballots[number], says[number]);
-        sums[i] = booth.count(bricks[i], roundingFor(grid), tally);
+            brickVotes.take(ballots[number], says[number]);
+        sums[i] = brickVotes.count(bricks[i], roundingFor(grid), tally);
     });
     const Census census = tally.winners.census();
     for (const std::map<Label, double>& some : sums) {

@@ -26,7 +26,7 @@ struct Ballot {
 struct Tally {
     LabelVolume winners, runnersUp;
     /// 0 where all agree, to 255 where the runner-up has as many votes.
-    LabelVolume doubt;
+    LabelVolume uncertainty;
     /// For each winner: roughly, the share of a perfect Dice that it misses.
     std::map<Label, double> doubtOfEach;
 };

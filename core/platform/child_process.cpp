@@ -36,7 +36,7 @@ constexpr std::size_t kLinesKept = 8, kLongestLine = 1 << 16;
 /// Leads a process group, which ends with this.
 class Child {
 public:
-    explicit Child(const ProgramCall& call) : brake_(call.background) {
+    explicit Child(const ProgramCall& call) : pauser_(call.background) {
         std::vector<char*> arguments(call.words.size() + 1);
         for (std::size_t i = 0; i < call.words.size(); ++i)
             arguments[i] = const_cast<char*>(call.words[i].c_str());
@@ -53,13 +53,13 @@ public:
                                     call.words.at(0) + " could not be started");
         }
         setpgid(id_, id_);
-        if (brake_ != nullptr) brake_->attach(id_);
+        if (pauser_ != nullptr) pauser_->attach(id_);
     }
     Child(const Child&) = delete;
     Child& operator=(const Child&) = delete;
 
     ~Child() {
-        if (brake_ != nullptr) brake_->attach(0);
+        if (pauser_ != nullptr) pauser_->attach(0);
         for (const int signal : {SIGTERM, SIGCONT}) kill(-id_, signal);
         for (int i = 0; i < kPollsToEnd && status() < 0; ++i)
             std::this_thread::sleep_for(std::chrono::milliseconds(kPollMilliseconds));
@@ -87,23 +87,23 @@ public:
     }
 
 private:
-    Brake* brake_;
+    ProcessPauser* pauser_;
     pid_t id_ = 0;
     int output_ = -1;
 };
 
 }  // namespace
 
-void Brake::hold(bool held) {
+void ProcessPauser::setPaused(bool paused) {
     const std::scoped_lock lock(mutex_);
-    if (held != held_ && group_ > 0) kill(-group_, held ? SIGSTOP : SIGCONT);
-    held_ = held;
+    if (paused != paused_ && group_ > 0) kill(-group_, paused ? SIGSTOP : SIGCONT);
+    paused_ = paused;
 }
 
-void Brake::attach(int group) {
+void ProcessPauser::attach(int group) {
     const std::scoped_lock lock(mutex_);
     group_ = group;
-    held_ = false;
+    paused_ = false;
 }
 
 ProgramEnd runProgram(const ProgramCall& call, const std::stop_token& stop) {

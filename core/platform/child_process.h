@@ -10,16 +10,16 @@
 namespace limn {
 
 /// Freezes a running program for a moment. Any thread may call it.
-class Brake {
+class ProcessPauser {
 public:
-    void hold(bool held);
+    void setPaused(bool paused);
     /// For runProgram(). 0 for none.
     void attach(int group);
 
 private:
     std::mutex mutex_;
     int group_ = 0;
-    bool held_ = false;
+    bool paused_ = false;
 };
 
 struct ProgramCall {
@@ -29,7 +29,7 @@ struct ProgramCall {
     /// Where it runs.
     std::filesystem::path folder = "/";
     /// If given, it also gets only the processor time that nothing else wants.
-    Brake* background = nullptr;
+    ProcessPauser* background = nullptr;
     /// Gets each line that it prints, on either stream.
     std::function<void(std::string_view)> onLine;
 };

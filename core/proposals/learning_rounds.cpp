@@ -4,7 +4,7 @@
 #include <thread>
 #include <utility>
 
-#include "core/proposals/list_course.h"
+#include "core/proposals/list_training_set.h"
 #include "core/session/checksum.h"
 
 namespace limn {
@@ -89,7 +89,7 @@ private:
             if (const auto* wanted = std::get_if<Message>(&message)) onMessage(*wanted);
         };
         runLearner(rounds_.settings, *rounds_.compute,
-                   {.words = std::move(words), .background = rounds_.brake}, dispatch, stop_);
+                   {.words = std::move(words), .background = rounds_.pauser}, dispatch, stop_);
     }
 
     void learn(double seconds, const std::function<void()>& atEachPercent) {

@@ -42,7 +42,7 @@ struct LearningRounds {
     LearningFiles files;
     RoundSettings settings;
     Compute* compute = nullptr;
-    Brake* brake = nullptr;
+    ProcessPauser* pauser = nullptr;
     /// Whether a case may have been finished since it was last asked.
     std::function<bool()> hasNews;
     std::function<void(LearningPhase, double fraction)> onProgress;

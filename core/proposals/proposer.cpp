@@ -39,7 +39,7 @@ Proposal FileProposer::propose(const CaseToLabel& given, Compute& compute, const
         CaseRefiner(compute)
             .decide({given.study.image, work}, std::get<ClassScores>(read.content), progress.stop)
             .live;
-    Proposal proposal = Proposal::of(std::move(decided.labels), given.labels, std::move(decided.doubt));
+    Proposal proposal = Proposal::of(std::move(decided.labels), given.labels, std::move(decided.uncertainty));
     proposal.warnings = std::move(read.warnings);
     return proposal;
 }

@@ -81,16 +81,16 @@ LabelVolume movedPart(const LabelVolume& labels, const Box& box, const Size3& si
     return moved;
 }
 
-void fitIntoMemory(Lesson& lesson) {
-    if (!anyStack(lesson.images)) return;
-    if (!lesson.finished)
-        return refuseLargeStack(lesson.images, "to learn from as a whole",
+void fitIntoMemory(TrainingCase& trainingCase) {
+    if (!anyStack(trainingCase.images)) return;
+    if (!trainingCase.finished)
+        return refuseLargeStack(trainingCase.images, "to learn from as a whole",
                                 "Learn objects from a box of it (--objects --region), or crop it");
-    const Box box = surroundingsOf(*lesson.finished, lesson.labels[0], lesson.images);
-    for (const CaseImage& image : lesson.images) lesson.samples.emplace_back(*image.voxels);
-    lesson.images = cutImages(std::move(lesson.images), box);
-    lesson.labels = movedPart(lesson.labels[0], box, box.size());
-    lesson.finished = Box{lesson.finished->low - box.low, lesson.finished->high - box.low};
+    const Box box = surroundingsOf(*trainingCase.finished, trainingCase.labels[0], trainingCase.images);
+    for (const CaseImage& image : trainingCase.images) trainingCase.samples.emplace_back(*image.voxels);
+    trainingCase.images = cutImages(std::move(trainingCase.images), box);
+    trainingCase.labels = movedPart(trainingCase.labels[0], box, box.size());
+    trainingCase.finished = Box{trainingCase.finished->low - box.low, trainingCase.finished->high - box.low};
 }
 
 }  // namespace limn

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/learn/lesson.h"
+#include "core/learn/training_case.h"
 
 // What learning and proposing do with a case whose images stay on the disk.
 
@@ -23,8 +23,8 @@ std::vector<CaseImage> cutImages(std::vector<CaseImage> images, const Box& box);
 LabelVolume movedPart(const LabelVolume& labels, const Box& box, const Size3& size,
                       const Index3& corner = {});
 
-/// Leaves a lesson of objects just the surroundings of its finished box. Throws InputError, also for any
-/// other lesson on a large stack.
-void fitIntoMemory(Lesson& lesson);
+/// Leaves a training case of objects just the surroundings of its finished box. Throws InputError, also for
+/// any other training case on a large stack.
+void fitIntoMemory(TrainingCase& trainingCase);
 
 }  // namespace limn

@@ -2,7 +2,7 @@
 
 #include "core/compute/compute.h"
 #include "core/learn/messages.h"
-#include "core/proposals/list_course.h"
+#include "core/proposals/list_training_set.h"
 
 namespace limn {
 

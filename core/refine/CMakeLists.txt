@@ -7,6 +7,6 @@ add_subdirectory(crf)
 add_subdirectory(search)
 
 limn_library(refine
-    SOURCES distrust.cpp likeness.cpp refinement.cpp refiner.cpp
+    SOURCES likeness.cpp proposal_revision.cpp refinement.cpp refiner.cpp
     PUBLIC limn_compute limn_volume limn_refine_inputs
     PRIVATE limn_search)

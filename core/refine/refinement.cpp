@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/base/parallel.h"
-#include "core/refine/crf/contests.h"
+#include "core/refine/crf/rankings.h"
 #include "core/refine/crf/rough.h"
 #include "core/refine/search/corrections.h"
 
@@ -13,10 +13,10 @@ namespace {
 /// Host memory, in bytes a cell: for the passes and patches of one search, and for each of its answers.
 constexpr std::int64_t kSearchBytes = 80, kAnswerBytes = 5;
 
-/// The seed, then the candidates that reach into a box.
-std::vector<const Scribble*> considered(const Scribble& seed, const std::vector<const Scribble*>& candidates,
-                                        const Box& box) {
-    std::vector<const Scribble*> strokes{&seed};
+/// The anchor, then the candidates that reach into a box.
+std::vector<const Scribble*> considered(const Scribble& anchor,
+                                        const std::vector<const Scribble*>& candidates, const Box& box) {
+    std::vector<const Scribble*> strokes{&anchor};
     std::ranges::copy_if(candidates, std::back_inserter(strokes),
                          [&](const Scribble* stroke) { return stroke->box.overlaps(box); });
     return strokes;
@@ -50,7 +50,7 @@ LevelScale scaleOf(const std::shared_ptr<const Image>& image, std::span<const Me
 
 Box Memo::Object::box() const {
     Box all;
-    for (const Evidence& one : evidence) all = all.united(one.box());
+    for (const LabelLogits& one : labelLogits) all = all.united(one.box());
     return all;
 }
 
@@ -67,13 +67,13 @@ Refinement::Refinement(const RefineRequest& request, const Network& network, int
             request.settings,
             edge,
             {withoutLocked(request.scribbles, request.labels, request.locked), request.labels},
-            request.proposalDoubt},
+            request.proposalUncertainty},
       study_(workspace, request.image, memo_.scale),
       crf_(study_, request.settings, stop),
       strokes_(findStrokes(memo_.work.scribbles, request.labels)) {
     std::ranges::copy_if(earlier, std::back_inserter(earlier_), [&](const Memo* memo) {
         return memo->image.lock() == request.image && memo->settings == request.settings &&
-               memo->edge == edge && memo->proposalDoubt == request.proposalDoubt;
+               memo->edge == edge && memo->proposalUncertainty == request.proposalUncertainty;
     });
     if (!earlier_.empty()) memo_.answers = earlier_.front()->answers;
 }
@@ -85,7 +85,7 @@ RefineResult Refinement::run() {
     for (Memo::Group& group : memo_.groups) {
         result.report.tiles = std::max(result.report.tiles, solve(group));
         copyBox(group.labels, group.box, result.labels);
-        copyBox(group.doubt, group.box, result.doubt);
+        copyBox(group.uncertainty, group.box, result.uncertainty);
     }
     for (const auto& object : memo_.objects) {
         if (object->extents.sizes.size() > 1) result.extents.push_back(object->extents);
@@ -93,7 +93,7 @@ RefineResult Refinement::run() {
     enforceScribbles(result.labels, memo_.work.scribbles);
     std::set<Label> moved;
     for (const auto& object : memo_.objects) {
-        if (object->startsFromProposal) moved.insert(object->evidence.front().subject);
+        if (object->startsFromProposal) moved.insert(object->labelLogits.front().subject);
     }
     dropStrayChanges(result.labels, request_.labels, strokes_, moved);
     return result;
@@ -108,17 +108,17 @@ void Refinement::findObjects() {
             .push_back(&stroke);
     }
     correctProposal(marking, repairing);
-    // A stroke whose extent the user has chosen stays its object's seed, however large a correction is.
+    // A stroke whose extent the user has chosen stays its object's anchor, however large a correction is.
     std::ranges::stable_partition(marking, [&](const Scribble* stroke) {
         return std::ranges::any_of(request_.hints,
                                    [&](const SizeHint& hint) { return stroke->holds(hint.voxel); });
     });
     while (!marking.empty()) {
-        const Scribble& seed = *marking.front();
+        const Scribble& anchor = *marking.front();
         std::vector<const Scribble*> candidates;
         std::copy_if(marking.begin() + 1, marking.end(), std::back_inserter(candidates),
-                     [&](const Scribble* stroke) { return stroke->value == seed.value; });
-        for (const Scribble* used : search(seed, candidates)) std::erase(marking, used);
+                     [&](const Scribble* stroke) { return stroke->value == anchor.value; });
+        for (const Scribble* used : search(anchor, candidates)) std::erase(marking, used);
     }
     for (const Scribble* stroke : repairing) search(*stroke, {});
 }
@@ -148,16 +148,16 @@ void Refinement::correctProposal(std::vector<const Scribble*>& marking,
     }
 }
 
-std::shared_ptr<const Memo::Object> Refinement::recall(const Scribble& seed,
+std::shared_ptr<const Memo::Object> Refinement::recall(const Scribble& anchor,
                                                        const std::vector<const Scribble*>& candidates,
                                                        const std::optional<LabelTrust>& trust,
                                                        bool fromProposal) const {
     const auto same = [](const Scribble* now, const Scribble& then) { return *now == then; };
     for (const Memo* memo : earlier_) {
         for (const auto& object : memo->objects) {
-            if (seed == object->considered.front() && trust == object->trust &&
+            if (anchor == object->considered.front() && trust == object->trust &&
                 fromProposal == object->startsFromProposal &&
-                std::ranges::equal(considered(seed, candidates, object->examined), object->considered,
+                std::ranges::equal(considered(anchor, candidates, object->examined), object->considered,
                                    same) &&
                 hintsWithin(object->examined) == object->hints &&
                 memo_.work.sameWithin(memo->work, object->examined)) {
@@ -168,55 +168,55 @@ std::shared_ptr<const Memo::Object> Refinement::recall(const Scribble& seed,
     return nullptr;
 }
 
-std::vector<const Scribble*> Refinement::search(const Scribble& seed,
+std::vector<const Scribble*> Refinement::search(const Scribble& anchor,
                                                 const std::vector<const Scribble*>& candidates,
                                                 const RunGroup* part) {
-    const auto proposed = request_.proposed.find(part != nullptr ? part->runs.front().value : seed.value);
+    const auto proposed = request_.proposed.find(part != nullptr ? part->runs.front().value : anchor.value);
     const auto trust = proposed == request_.proposed.end() ? std::nullopt : std::optional(proposed->second);
-    auto object = recall(seed, candidates, trust, part != nullptr);
+    auto object = recall(anchor, candidates, trust, part != nullptr);
     if (!object) {
-        object = std::make_shared<const Memo::Object>(find(seed, candidates, trust, part));
+        object = std::make_shared<const Memo::Object>(find(anchor, candidates, trust, part));
     }
     memo_.objects.push_back(object);
     std::vector<const Scribble*> used;
-    for (std::size_t i = 0; const Scribble* stroke : considered(seed, candidates, object->examined)) {
+    for (std::size_t i = 0; const Scribble* stroke : considered(anchor, candidates, object->examined)) {
         if (object->used[i++]) used.push_back(stroke);
     }
     return used;
 }
 
-Memo::Object Refinement::find(const Scribble& seed, const std::vector<const Scribble*>& candidates,
+Memo::Object Refinement::find(const Scribble& anchor, const std::vector<const Scribble*>& candidates,
                               const std::optional<LabelTrust>& trust, const RunGroup* part) {
     const std::int64_t cells = checkedProduct({memo_.edge, memo_.edge, memo_.edge});
-    workspace_.useHostMemory(evidenceBytes() +
+    workspace_.useHostMemory(labelLogitsBytes() +
                              (kSearchBytes + kAnswerBytes * mostAnswersFor(std::ssize(strokes_))) * cells);
     NetworkStage stage(workspace_, study_, network_, memo_.edge, stop_);
     const Spacing spacing = request_.image->geometry().spacing();
     const SearchInput input{spacing, request_.labels, strokes_, request_.settings,
                             stage,   request_.hints,  pace_};
-    const Lead lead{memo_.answers, lastFrameOf(seed)};
+    const WarmStart warmStart{memo_.answers, lastFrameOf(anchor)};
     Finding found;
     if (part != nullptr) {
-        found = findFromProposal(input, *part, request_.proposalDoubt, trust.value(), lead);
+        found = findFromProposal(input, *part, request_.proposalUncertainty, trust.value(), warmStart);
     } else {
-        found = repairs(seed, request_.labels, spacing) ? findRepair(input, seed)
-                                                        : findObject(input, seed, candidates, lead);
+        found = repairs(anchor, request_.labels, spacing) ? findRepair(input, anchor)
+                                                          : findObject(input, anchor, candidates, warmStart);
     }
     if (!found.answers.empty()) memo_.answers = std::move(found.answers);
     if (trust && trust->rulesOut(found.voxels * request_.image->geometry().voxelVolume())) {
         const Box leaked = found.examined;
-        found = findRepair(input, seed);
+        found = findRepair(input, anchor);
         found.examined = found.examined.united(leaked);
     }
 
-    Memo::Object object{.examined = found.examined.united(repairRange(seed, spacing)),
+    Memo::Object object{.examined = found.examined.united(repairRange(anchor, spacing)),
                         .frame = found.frame,
-                        .evidence = std::move(found.evidence),
+                        .labelLogits = std::move(found.labelLogits),
                         .trust = trust,
                         .startsFromProposal = part != nullptr,
                         .extents = std::move(found.extents)};
     object.hints = hintsWithin(object.examined);
-    for (const Scribble* stroke : considered(seed, candidates, object.examined)) {
+    for (const Scribble* stroke : considered(anchor, candidates, object.examined)) {
         object.considered.push_back(*stroke);
         object.used.push_back(std::ranges::find(found.strokes, stroke) != found.strokes.end());
     }
@@ -229,12 +229,12 @@ std::vector<SizeHint> Refinement::hintsWithin(const Box& box) const {
     return hints;
 }
 
-// That of the object on which the seed lies.
-Box Refinement::lastFrameOf(const Scribble& seed) const {
+// That of the object on which the anchor lies.
+Box Refinement::lastFrameOf(const Scribble& anchor) const {
     for (const Memo* memo : earlier_) {
         for (const auto& object : memo->objects) {
-            if (!object->frame.empty() && object->evidence.front().label == seed.value &&
-                object->box().overlaps(seed.box))
+            if (!object->frame.empty() && object->labelLogits.front().label == anchor.value &&
+                object->box().overlaps(anchor.box))
                 return object->frame;
         }
     }
@@ -269,26 +269,26 @@ std::int64_t Refinement::solve(Memo::Group& group) {
             }
         }
     }
-    std::vector<const Evidence*> evidence;
+    std::vector<const LabelLogits*> labelLogits;
     for (const auto& object : group.objects) {
-        for (const Evidence& one : object->evidence) evidence.push_back(&one);
+        for (const LabelLogits& one : object->labelLogits) labelLogits.push_back(&one);
     }
     group.labels = request_.labels;
-    group.doubt = LabelVolume(request_.labels.size());
-    if (pace_ == Pace::Hurried) {
-        decideRoughly(group.labels, group.box, evidence);
+    group.uncertainty = LabelVolume(request_.labels.size());
+    if (pace_ == Pace::Sketch) {
+        decideRoughly(group.labels, group.box, labelLogits);
         return 1;
     }
-    const EvidenceContest contest(group.box, request_.labels, memo_.work.scribbles, std::move(evidence),
-                                  request_.settings);
-    workspace_.useHostMemory(evidenceBytes());
-    return crf_.solve(workspace_, group.box, contest, group.labels, group.doubt);
+    const NetworkRanking ranking(group.box, request_.labels, memo_.work.scribbles, std::move(labelLogits),
+                                 request_.settings);
+    workspace_.useHostMemory(labelLogitsBytes());
+    return crf_.solve(workspace_, group.box, ranking, group.labels, group.uncertainty);
 }
 
-std::int64_t Refinement::evidenceBytes() const {
+std::int64_t Refinement::labelLogitsBytes() const {
     std::int64_t bytes = 0;
     for (const auto& object : memo_.objects) {
-        for (const Evidence& one : object->evidence) bytes += one.bytes();
+        for (const LabelLogits& one : object->labelLogits) bytes += one.bytes();
     }
     return bytes;
 }

@@ -15,7 +15,7 @@ struct Memo {
         /// Which of these it accounts for.
         std::vector<bool> used;
         Box examined, frame;
-        std::vector<Evidence> evidence;
+        std::vector<LabelLogits> labelLogits;
         /// Of its label, if that is proposed.
         std::optional<LabelTrust> trust;
         bool startsFromProposal = false;
@@ -23,14 +23,14 @@ struct Memo {
         std::vector<SizeHint> hints;
         Extents extents;
 
-        /// Round its evidence.
+        /// Round its logits.
         Box box() const;
     };
     /// Objects close enough to compete, and the CRF's result in the box that holds them.
     struct Group {
         std::vector<std::shared_ptr<const Object>> objects;
         Box box;
-        LabelVolume labels, doubt;
+        LabelVolume labels, uncertainty;
     };
 
     std::weak_ptr<const Image> image;
@@ -38,14 +38,14 @@ struct Memo {
     RefineSettings settings;
     int edge = 0;
     WorkSeen work;
-    LabelVolume proposalDoubt;
+    LabelVolume proposalUncertainty;
     std::vector<std::shared_ptr<const Object>> objects;
     std::vector<Group> groups;
     /// Of the object that was last searched, which is the one most likely to be corrected next.
     Answers answers;
 };
 
-/// One attempt at a valid request on one device: evidence for each object, the CRF for each group, clean-up.
+/// One attempt at a valid request on one device: logits for each object, the CRF for each group, clean-up.
 class Refinement {
 public:
     /// `edge` is that of the network's grid. Of the `earlier` memos, the newest comes first.
@@ -60,21 +60,22 @@ private:
     void findObjects();
     /// Takes the strokes that it accounts for out of the lists.
     void correctProposal(std::vector<const Scribble*>& marking, std::vector<const Scribble*>& repairing);
-    std::shared_ptr<const Memo::Object> recall(const Scribble& seed,
+    std::shared_ptr<const Memo::Object> recall(const Scribble& anchor,
                                                const std::vector<const Scribble*>& candidates,
                                                const std::optional<LabelTrust>& trust,
                                                bool fromProposal) const;
     /// `part` is the proposed one that the strokes correct, if any. Returns those that the object accounts
     /// for.
-    std::vector<const Scribble*> search(const Scribble& seed, const std::vector<const Scribble*>& candidates,
+    std::vector<const Scribble*> search(const Scribble& anchor,
+                                        const std::vector<const Scribble*>& candidates,
                                         const RunGroup* part = nullptr);
-    Memo::Object find(const Scribble& seed, const std::vector<const Scribble*>& candidates,
+    Memo::Object find(const Scribble& anchor, const std::vector<const Scribble*>& candidates,
                       const std::optional<LabelTrust>& trust, const RunGroup* part);
     std::vector<SizeHint> hintsWithin(const Box& box) const;
-    Box lastFrameOf(const Scribble& seed) const;
+    Box lastFrameOf(const Scribble& anchor) const;
     void formGroups();
     std::int64_t solve(Memo::Group& group);
-    std::int64_t evidenceBytes() const;
+    std::int64_t labelLogitsBytes() const;
 
     const RefineRequest& request_;
     const Network& network_;

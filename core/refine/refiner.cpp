@@ -2,8 +2,8 @@
 
 #include <format>
 
-#include "core/refine/crf/contests.h"
-#include "core/refine/distrust.h"
+#include "core/refine/crf/rankings.h"
+#include "core/refine/proposal_revision.h"
 #include "core/refine/refinement.h"
 
 namespace limn {
@@ -37,8 +37,8 @@ void validate(const RefineRequest& request) {
     validate(*request.image, request.settings);
     requireGrid("scribbles have", request.scribbles.size(), request.image->size());
     requireGrid("labels have", request.labels.size(), request.image->size());
-    if (request.proposalDoubt.brickCount() > 0)
-        requireGrid("proposal's doubt has", request.proposalDoubt.size(), request.image->size());
+    if (request.proposalUncertainty.brickCount() > 0)
+        requireGrid("proposal's uncertainty has", request.proposalUncertainty.size(), request.image->size());
     if (request.labels.extentOf(kBackgroundStroke).voxels > 0) {
         throw InputError(std::format("The labels use the id {}", kBackgroundStroke),
                          std::format("Use ids up to {}", kMaxLabel));
@@ -69,7 +69,7 @@ public:
     Compute& compute;
     /// The built-in one is unpacked at first use, off the thread that made the refiner.
     std::shared_ptr<const Network> network;
-    /// Of the last final result, of the last sketch since then, and of the last search for distrusted labels.
+    /// Of the last final result, of the last sketch since then, and of the last search for suspect labels.
     Memo settled, sketched, tried;
     /// The last final result on a proposal, and the labels that it started from.
     std::optional<std::pair<LabelVolume, LabelVolume>> corrected;
@@ -88,7 +88,7 @@ public:
 private:
     RefineResult refineOnGrid(const RefineRequest& request, int edge, Pace pace,
                               const std::stop_token& stop) {
-        if (pace == Pace::Careful) sketched = {};
+        if (pace == Pace::Final) sketched = {};
         RefineResult result;
         Memo next, nextTried;
         const RunReport run = compute.run([&](Workspace& workspace) {
@@ -99,15 +99,15 @@ private:
                 memo = refinement.takeMemo();
             };
             nextTried = {};
-            if (pace == Pace::Hurried) return attempt(forSketch(request), next);
-            const Distrust distrust(request);
-            if (!distrust.hasSuspects()) return attempt(distrust.request(), next);
-            attempt(distrust.afresh(), nextTried);
-            attempt(distrust.revised(result.labels), next);
+            if (pace == Pace::Sketch) return attempt(forSketch(request), next);
+            const ProposalRevision revision(request);
+            if (!revision.hasSuspects()) return attempt(revision.request(), next);
+            attempt(revision.afresh(), nextTried);
+            attempt(revision.revised(result.labels), next);
         });
         // Only now is it known that the device did not fail.
-        (pace == Pace::Careful ? settled : sketched) = std::move(next);
-        if (pace == Pace::Careful) {
+        (pace == Pace::Final ? settled : sketched) = std::move(next);
+        if (pace == Pace::Final) {
             tried = std::move(nextTried);
             corrected = request.proposed.empty() ? std::nullopt
                                                  : std::optional(std::pair(result.labels, request.labels));
@@ -133,11 +133,11 @@ Refiner::Refiner(Compute& compute, std::shared_ptr<const Network> network)
 Refiner::~Refiner() = default;
 
 RefineResult Refiner::refine(const RefineRequest& request, const std::stop_token& stop) {
-    return state_->refine(request, Pace::Careful, stop);
+    return state_->refine(request, Pace::Final, stop);
 }
 
 LabelVolume Refiner::sketch(const RefineRequest& request, const std::stop_token& stop) {
-    return state_->refine(request, Pace::Hurried, stop).labels;
+    return state_->refine(request, Pace::Sketch, stop).labels;
 }
 
 RefineResult Refiner::decide(const Image& given, const ClassScores& scores, const RefineSettings& settings,
@@ -149,11 +149,11 @@ RefineResult Refiner::decide(const Image& given, const ClassScores& scores, cons
     RefineResult result;
     const RunReport run = state_->compute.run([&](Workspace& workspace) {
         const StudyLevels study(workspace.device(), image, scale);
-        const ScoresContest contest(study, scores, settings);
+        const ScoresRanking ranking(study, scores, settings);
         const CrfSolver crf(study, settings, stop);
-        result.labels = result.doubt = LabelVolume(image.size());
+        result.labels = result.uncertainty = LabelVolume(image.size());
         result.report.tiles =
-            crf.solve(workspace, image.geometry().box(), contest, result.labels, result.doubt);
+            crf.solve(workspace, image.geometry().box(), ranking, result.labels, result.uncertainty);
     });
     complete(result.report, run, false);
     return result;

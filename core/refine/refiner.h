@@ -31,8 +31,8 @@ struct RefineRequest {
     /// Those of `labels` that are only proposed. Strokes do not just mend these: they may move all of one, or
     /// find it afresh.
     LabelTrusts proposed = {};
-    /// The proposal's doubt, as in RefineResult. It may be left without a size if there is none.
-    LabelVolume proposalDoubt = {};
+    /// The proposal's uncertainty, as in RefineResult. It may be left without a size if there is none.
+    LabelVolume proposalUncertainty = {};
 };
 
 enum class Plan : std::uint8_t { Whole, Tiled, Coarse };
@@ -51,7 +51,7 @@ struct RefineResult {
     /// All labels: the request's, with the strokes' effect.
     LabelVolume labels;
     /// From the CRF's marginals: 0 where the label is certain, to 255 where two are equally likely.
-    LabelVolume doubt;
+    LabelVolume uncertainty;
     RefineReport report;
     /// For each object that has more than one.
     std::vector<Extents> extents = {};

@@ -119,12 +119,12 @@ T required(std::optional<T> result) {
 
 /// From where the image lies, and from the centres of mass; turned too, if neither convinces.
 Affine roughPlace(Search& search, const Affine& start, const Progress& progress) {
-    constexpr double kBeyondDoubt = 0.6;
+    constexpr double kClearMatch = 0.6;
     search.tryFrom(start);
     progress.report(0.2);
     const auto [centred, centre] = search.centred(start);
     search.tryFrom(centred);
-    for (int turn = 0; turn < 6 && search.likeness.edges < kBeyondDoubt; ++turn) {
+    for (int turn = 0; turn < 6 && search.likeness.edges < kClearMatch; ++turn) {
         progress.report(0.4 + 0.1 * turn);
         search.tryFrom(centred.after(Affine::turn(turn / 2, turn % 2 == 0 ? 35 : -35, centre)));
     }

@@ -22,7 +22,7 @@ constexpr int kMostTimePoints = 1 << 16;
 
 /// What a part of a record is. The bricks come in this order. Version 1 has the first three, and version 4
 /// added the last two.
-enum class Kind : std::uint8_t { Scribbles, Labels, Result, Doubt, PredictionDoubt, Frame, Warp };
+enum class Kind : std::uint8_t { Scribbles, Labels, Result, Uncertainty, PredictionUncertainty, Frame, Warp };
 
 template <typename Number>
 void append(std::string& bytes, Number number) {
@@ -125,7 +125,8 @@ public:
 
     void takeState(std::string_view text) { extents_ = parseState(text, work_); }
     void takeBrick(Kind kind, int layer, Cursor& cursor) {
-        if (kind > Kind::PredictionDoubt || layer >= kMaxLayers) throw std::out_of_range("no such volume");
+        if (kind > Kind::PredictionUncertainty || layer >= kMaxLayers)
+            throw std::out_of_range("no such volume");
         if (kind == Kind::Result) startResult();
         LabelVolume& volume = volumes_[kind].try_emplace(layer, size_).first->second;
         const Box box = volume.brickBox(cursor.number<std::uint32_t>());
@@ -142,8 +143,9 @@ public:
         work = std::move(work_);
         work.scribbles = layersOf(Kind::Scribbles);
         work.labels = layersOf(Kind::Labels);
-        work.predictionDoubt = Doubt(layersOf(Kind::PredictionDoubt)[0]);
-        if (extents_) result = {layersOf(Kind::Result), Doubt(layersOf(Kind::Doubt)[0]), false, *extents_};
+        work.predictionUncertainty = Uncertainty(layersOf(Kind::PredictionUncertainty)[0]);
+        if (extents_)
+            result = {layersOf(Kind::Result), Uncertainty(layersOf(Kind::Uncertainty)[0]), false, *extents_};
     }
 
 private:
@@ -360,13 +362,14 @@ void WorkEncoder::addFrame(std::string& payload, int frame, const Work& work,
     if (result) {
         const LiveResult last = before.result.value_or(LiveResult{work.labels});
         add(Kind::Result, last.labels, result->labels);
-        add(Kind::Doubt, last.doubt.volume(), result->doubt.volume());
+        add(Kind::Uncertainty, last.uncertainty.volume(), result->uncertainty.volume());
     }
-    add(Kind::PredictionDoubt, before.work.predictionDoubt.volume(), work.predictionDoubt.volume());
+    add(Kind::PredictionUncertainty, before.work.predictionUncertainty.volume(),
+        work.predictionUncertainty.volume());
     before = {{.labelSet = work.labelSet,
                .scribbles = work.scribbles,
                .labels = work.labels,
-               .predictionDoubt = work.predictionDoubt},
+               .predictionUncertainty = work.predictionUncertainty},
               result ? result : before.result};
 }
 

@@ -39,7 +39,7 @@ public:
                                                                      : std::nullopt;
     }
 
-    First verdict(std::optional<float> full) const {
+    First conclusion(std::optional<float> full) const {
         const auto count = [&](const auto& holds) {
             return std::ranges::count_if(samples_,
                                          [&](const Sample& sample) { return sample.seen && holds(sample); });
@@ -134,7 +134,7 @@ ClassScores scoresOf(const ScoreChannels& channels, Warnings& warnings) {
     std::optional<ClassScores> scores = readClasses(channels, 1, survey);
     const std::optional<float> full = survey.fullScale(scores->areProbabilities());
     const ChannelSurvey::First first =
-        channels.count == 1 ? ChannelSurvey::First::Background : survey.verdict(full);
+        channels.count == 1 ? ChannelSurvey::First::Background : survey.conclusion(full);
     if (first == ChannelSurvey::First::Unclear) {
         warnings.emplace_back(
             "Much of the volume belongs to no channel. The first was taken for the background; if it is a "

@@ -44,8 +44,8 @@ class CellPainter:
         reach = draw.log_uniform(24, 46).view(-1, 1) / draw.scale.clamp(max=1)
         nearest, second, levels = torch.full_like(a, 200), torch.full_like(a, 200), torch.zeros_like(a)
         for _ in range(28):
-            seed = draw.table(-1, 1, 3) * reach
-            offsets = [(axis - each(seed[:, n])) * each(stretch[:, n]) for n, axis in enumerate((a, b, c))]
+            site = draw.table(-1, 1, 3) * reach
+            offsets = [(axis - each(site[:, n])) * each(stretch[:, n]) for n, axis in enumerate((a, b, c))]
             distance = offsets[0].square_().addcmul_(offsets[1], offsets[1]).addcmul_(offsets[2], offsets[2])
             distance = distance.sqrt_().to(draw.dtype)
             levels = torch.where(distance < nearest, self.level(), levels)

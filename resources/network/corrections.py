@@ -44,8 +44,8 @@ def depth(regions: Tensor) -> Tensor:
 def middle_line(regions: Tensor) -> tuple[Tensor, Tensor]:
     """The cheapest path between the two ends of a region's thickest part, and the core that it keeps to."""
     depths = depth(regions)
-    seed = peak((F.avg_pool2d(depths, 7, 1, 3) + 1e-3 * torch.rand_like(depths)) * (depths > 0))
-    core = (depths > 0) & (depths >= 0.4 * (F.max_pool2d(depths, 7, 1, 3) * seed).amax((2, 3), keepdim=True))
+    top = peak((F.avg_pool2d(depths, 7, 1, 3) + 1e-3 * torch.rand_like(depths)) * (depths > 0))
+    core = (depths > 0) & (depths >= 0.4 * (F.max_pool2d(depths, 7, 1, 3) * top).amax((2, 3), keepdim=True))
     cost = torch.where(
         core, (0.3 + F.avg_pool2d(torch.rand_like(depths), 3, 1, 1)) / (depths + 0.01), BLOCKED
     )
@@ -57,7 +57,7 @@ def middle_line(regions: Tensor) -> tuple[Tensor, Tensor]:
             gain = gain.maximum(F.max_pool2d(gain, 3, 1, 1) - cost)
         return -gain, peak(torch.where(gain > -BLOCKED, -gain, -1))
 
-    from_first, last = sweep(sweep(seed)[1])
+    from_first, last = sweep(sweep(top)[1])
     through = from_first + sweep(last)[0] - cost
     cheapest = through.amin((2, 3), keepdim=True)
     drawn = (torch.rand_like(cheapest) * 5 + 0.3) * cheapest  # now and then the stroke stops early

@@ -69,7 +69,7 @@ def dense_crf(image, logits):
 
 
 def limn_times(program: Path, *options: str) -> list[float]:
-    """In milliseconds: the final labels, the provisional ones, and the CRF."""
+    """In milliseconds: the final labels, the sketch, and the CRF."""
     command = [str(program), "stroke", "crf", "--device", "cpu", "--runs", "9", *options]
     output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     print(output, end="")
@@ -88,8 +88,8 @@ def main():
         for name, peer in (("itk-growcut", grow_cut), ("numpymaxflow", graph_cut)):
             labels, milliseconds = peer(image, scribbles == 1, scribbles == BACKGROUND_STROKE)
             print(f"{name} on {image.shape[::-1]}: {milliseconds:.0f} ms; Dice {dice(labels, truth):.4f}")
-            for title, (final, provisional, _) in runs.items():
-                ratios = f"{milliseconds / final:.1f} (final), {milliseconds / provisional:.1f} (provisional)"
+            for title, (final, sketch, _) in runs.items():
+                ratios = f"{milliseconds / final:.1f} (final), {milliseconds / sketch:.1f} (sketch)"
                 print(f"  times Limn's with {title}: {ratios}")
         milliseconds = dense_crf(
             load(folder, "crf-image", np.float32), load(folder, "crf-logits", np.float32)

@@ -88,7 +88,7 @@ void run(std::int64_t slices) {
     for (int round = 0; round < 9; ++round) {
         draw("scribble moves (5 mm disc)", {Ink::Kind::Scribble, kLiver}, {5}, round % 3, round);
         const LiveResult result{withBall(document.shown()[0], middle, 86 + round, kLiver),
-                                Doubt(geometry.size())};
+                                Uncertainty(geometry.size())};
         gui.time("liver-sized result arrives", [&] { document.showResult(document.revision(), result); });
         gui.time("accept", [&] { document.accept(); });
         store("journal: accept");

@@ -36,9 +36,10 @@ double medianSeconds(int runs, const Work& work) {
 
 Model learnOrgans(const std::shared_ptr<const Image>& image, std::ptrdiff_t organs, double seconds,
                   const Progress& progress = {}) {
-    Lesson lesson{{{{}, image, "CT"}},
-                  test::labelsOf(image->size(), {test::kOrgans.begin(), test::kOrgans.begin() + organs})};
-    return learn({{[&] { return lesson; }}}, {.seconds = seconds}, progress).model;
+    TrainingCase trainingCase{
+        {{{}, image, "CT"}},
+        test::labelsOf(image->size(), {test::kOrgans.begin(), test::kOrgans.begin() + organs})};
+    return learn({{[&] { return trainingCase; }}}, {.seconds = seconds}, progress).model;
 }
 
 /// Times the same stroke on an empty case and on proposals, each with a new refiner.
@@ -132,12 +133,12 @@ int main(int argc, char** argv) try {
     const double before = medianSeconds(11, stroke);
     double beside = 0, held = 0;
     {
-        Brake brake;
+        ProcessPauser pauser;
         std::atomic<bool> learning = false;
         const std::jthread runner([&](const std::stop_token& stop) {
             try {
                 runProgram({.words = {"/proc/self/exe", "learn"},
-                            .background = &brake,
+                            .background = &pauser,
                             .onLine = [&](std::string_view) { learning = true; }},
                            stop);
             } catch (const Cancelled&) {
@@ -146,12 +147,12 @@ int main(int argc, char** argv) try {
         });
         while (!learning) std::this_thread::sleep_for(std::chrono::milliseconds(100));
         beside = medianSeconds(11, stroke);
-        const auto braked = [&] {
-            brake.hold(true);
+        const auto paused = [&] {
+            pauser.setPaused(true);
             stroke();
-            brake.hold(false);
+            pauser.setPaused(false);
         };
-        held = medianSeconds(11, braked);
+        held = medianSeconds(11, paused);
     }
     // Noise only ever adds time, and would flatter the ratios.
     const double alone = std::min(before, medianSeconds(11, stroke));

@@ -12,7 +12,7 @@
 #include "core/refine/crf/crf_solver.h"
 #include "core/refine/network/cell_grid.h"
 #include "core/refine/network/network_stage.h"
-#include "core/refine/search/look.h"
+#include "core/refine/search/estimate.h"
 #include "gpu/cuda_driver.h"
 #include "tests/benchmarks/refine_scenes.h"
 
@@ -72,7 +72,7 @@ struct Bench {
     void stroke() const {
         const RefineRequest request = test::firstStrokes(test::abdomen(test::kAbdomen), 1);
         const RefineResult result = refine("stroke", request, settings);
-        provisional(request);
+        sketches(request);
         const Box region = result.labels.census()[1].box.grown({4, 4, 4}).united(
             request.scribbles.census()[kBackgroundStroke].box);
         std::vector<float> values(region.count());
@@ -83,7 +83,7 @@ struct Bench {
     }
 
     /// The pen is lengthening the same cross. Each run answers one more move of it.
-    void provisional(RefineRequest request) const {
+    void sketches(RefineRequest request) const {
         Compute compute(makeCudaDriver(), settings);
         Refiner refiner(compute);
         LabelVolume labels = refiner.sketch(request);
@@ -96,7 +96,7 @@ struct Bench {
             ++move;
             labels = refiner.sketch(request);
         });
-        std::cout << std::format("provisional: {:.1f} ms median, {:.1f} ms p95; Dice {:.4f}\n", timing.median,
+        std::cout << std::format("sketch: {:.1f} ms median, {:.1f} ms p95; Dice {:.4f}\n", timing.median,
                                  timing.percentile95,
                                  test::dice(labels, test::labelsOf(labels.size(), {test::kOrgans[0]}), 1));
     }
@@ -132,7 +132,7 @@ struct Bench {
                 workspace.device().finish();
             });
             const Timing layers = time([&] { logits = stage.logits(); });
-            const Timing reading = time([&] { Look::of(grid, logits, std::span(&cross, 1)); });
+            const Timing reading = time([&] { Estimate::of(grid, logits, std::span(&cross, 1)); });
             std::cout << std::format(
                 "one pass: resampling and features {:.2f} ms, network {:.2f} ms, reading its answer {:.2f} "
                 "ms\n",

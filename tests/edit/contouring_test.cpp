@@ -152,17 +152,17 @@ TEST_CASE_FIXTURE(Contouring, "no stroke changes a label on its checked slices, 
 TEST_CASE("margins follow the patient's six sides however the grid lies") {
     Distances distances;
     distances.sides = {2, 7, 0, 4, 6, 3};
-    const Index3 seed{24, 22, 20};
+    const Index3 marker{24, 22, 20};
     for (const Geometry::Steps& steps :
          std::vector<Geometry::Steps>{{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}},
                                       {{{0, -1, 0}, {0, 0, 1}, {-1, 0, 0}}},
                                       {{{0.8, 0.6, 0}, {-0.48, 0.64, 0.6}, {0.36, -0.48, 0.8}}}}) {
         const Geometry grid(kSize, {}, steps);
         const LabelVolume grown =
-            grow({withBox(LabelVolume(kSize), Box::ofVoxel(seed), 1), grid, 1}, distances);
+            grow({withBox(LabelVolume(kSize), Box::ofVoxel(marker), 1), grid, 1}, distances);
         std::array<double, 6> reach{};
         forEachVoxel(grid.box(), [&](const Index3& voxel) {
-            const WorldVector way = grid.centreOf(voxel) - grid.centreOf(seed);
+            const WorldVector way = grid.centreOf(voxel) - grid.centreOf(marker);
             for (int side = 0; side < 6 && grown.at(voxel) == 1; ++side)
                 reach[side] = std::max(reach[side], way[side / 2] * (side % 2 == 0 ? -1 : 1));
         });

@@ -16,7 +16,7 @@ struct Edited {
     LabelVolume refineTo(const Box& box, Label label, bool coarse = false) {
         const LabelVolume labels = withBox(document.work().labels[0], box, label);
         REQUIRE(document.showResult(document.revision(),
-                                    {labels, Doubt(withBox(LabelVolume(kSize), box, 9)), coarse}));
+                                    {labels, Uncertainty(withBox(LabelVolume(kSize), box, 9)), coarse}));
         return labels;
     }
 
@@ -39,7 +39,7 @@ TEST_CASE_FIXTURE(Edited,
     CHECK(document.accept());
     CHECK(document.work().labels == result);
     CHECK(document.scribbles().allZero());
-    CHECK(document.doubt().volume().allZero());
+    CHECK(document.uncertainty().volume().allZero());
 }
 
 TEST_CASE_FIXTURE(Edited, "undo and redo bring back exactly the result that was there") {
@@ -47,7 +47,7 @@ TEST_CASE_FIXTURE(Edited, "undo and redo bring back exactly the result that was 
     const LabelVolume first = refineTo(cube({2, 2, 2}, 8), 1);
     const std::uint64_t firstRevision = document.revision();
     paint(cube({40, 4, 4}, 2), Kind::Scribble, 1);
-    CHECK_FALSE(document.showResult(firstRevision, {first, Doubt(kSize)}));
+    CHECK_FALSE(document.showResult(firstRevision, {first, Uncertainty(kSize)}));
     const LabelVolume second = refineTo(cube({38, 2, 2}, 8), 1);
     document.accept();
 
@@ -56,7 +56,7 @@ TEST_CASE_FIXTURE(Edited, "undo and redo bring back exactly the result that was 
     CHECK(document.settled()->shown() == second);
     document.undo();
     CHECK(document.settled()->shown() == first);
-    CHECK(first.at(document.doubt().mostDoubtful().value()) == 1);
+    CHECK(first.at(document.uncertainty().mostUncertain().value()) == 1);
     document.redo();
     CHECK(document.settled()->shown() == second);
     paint(cube({0, 0, 0}, 1), Kind::Background);
@@ -95,7 +95,7 @@ TEST_CASE_FIXTURE(Edited, "the result of one stroke shows while the next is bein
     document.beginGesture("Scribble");
     paint(cube({20, 4, 4}, 2), Kind::Scribble, 1);
     const LabelVolume result = withBox(LabelVolume(kSize), cube({2, 2, 2}, 8), 1);
-    CHECK(document.showResult(revision, {result, Doubt(kSize)}));
+    CHECK(document.showResult(revision, {result, Uncertainty(kSize)}));
     CHECK(document.shown() == result);
     document.endGesture();
     CHECK_FALSE(document.isSettled());
@@ -234,13 +234,13 @@ TEST_CASE_FIXTURE(Edited, "history keeps to its bytes, and gives up results befo
     CHECK_FALSE(document.undoName());
 }
 
-TEST_CASE("doubt leads to a thick patch before a long, strong rim") {
+TEST_CASE("uncertainty leads to a thick patch before a long, strong rim") {
     const Box rim{{0, 0, 5}, {40, 40, 6}}, patch = cube({30, 9, 28}, 6);
-    const Doubt doubt(withBox(withBox(LabelVolume(kSize), rim, 255), patch, 150));
-    CHECK(patch.grown({-1, -1, -1}).contains(doubt.mostDoubtful().value()));
-    CHECK(rim.contains(doubt.mostDoubtful(1).value()));
-    CHECK(doubt.mostDoubtful(2) != doubt.mostDoubtful(1));
-    CHECK_FALSE(Doubt(kSize).mostDoubtful());
+    const Uncertainty uncertainty(withBox(withBox(LabelVolume(kSize), rim, 255), patch, 150));
+    CHECK(patch.grown({-1, -1, -1}).contains(uncertainty.mostUncertain().value()));
+    CHECK(rim.contains(uncertainty.mostUncertain(1).value()));
+    CHECK(uncertainty.mostUncertain(2) != uncertainty.mostUncertain(1));
+    CHECK_FALSE(Uncertainty(kSize).mostUncertain());
 }
 
 }  // namespace

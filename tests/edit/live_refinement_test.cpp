@@ -174,18 +174,18 @@ TEST_CASE_FIXTURE(Live, "a result that arrives after its stroke was undone is dr
     CHECK(settle()->shown() == refinedAfresh());
 }
 
-TEST_CASE_FIXTURE(Live, "a provisional result is drawn until the final one, and goes nowhere else") {
+TEST_CASE_FIXTURE(Live, "a sketch is drawn until the final one, and goes nowhere else") {
     document->beginGesture("Stroke");
     document->paint(Mask(kInBall), {Kind::Scribble, 1});
-    events.runUntil([&] { return document->isProvisional(); });
-    const LabelLayers provisional = document->drawn();
-    CHECK(voxelsOf(provisional, 1) > 5 * kInBall.count());
+    events.runUntil([&] { return document->showsSketch(); });
+    const LabelLayers sketch = document->drawn();
+    CHECK(voxelsOf(sketch, 1) > 5 * kInBall.count());
     CHECK((document->shown().allZero() && document->work().labels.allZero()));
     CHECK_FALSE(document->settled());
 
     SUBCASE("the pen lifts") {
         document->endGesture();
-        CHECK(document->drawn() == provisional);
+        CHECK(document->drawn() == sketch);
         CHECK_FALSE(document->accept());
         CHECK(settle()->shown() == refinedAfresh());
         CHECK(document->drawn() == document->shown());

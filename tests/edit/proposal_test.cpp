@@ -57,7 +57,7 @@ TEST_CASE_FIXTURE(WithProposal, "starting a label afresh keeps the others, and t
 
 TEST_CASE_FIXTURE(WithProposal, "a swap outlasts the label and the stroke that caused it") {
     document.paint(Mask(Box::ofVoxel(kSecond.low)), {Ink::Kind::Scribble, 1});
-    LiveResult swapped{proposalOf(kSecond, kFirst).labels, Doubt(kSize)};
+    LiveResult swapped{proposalOf(kSecond, kFirst).labels, Uncertainty(kSize)};
     REQUIRE(document.showResult(document.revision(), swapped));
     CHECK(movedLabels(document.work(), document.shown()) == std::set<Label>{1, 2});
     SUBCASE("started afresh") {

@@ -154,19 +154,19 @@ TEST_CASE("enclosed holes are filled, open ones and other labels are not") {
 
 TEST_CASE("growing matches a search of all pairs of voxels, on thick slices and in nanometres") {
     std::mt19937_64 random(1);
-    std::vector<Index3> seeds(12);
+    std::vector<Index3> markers(12);
     LabelVolume labels = boxes({{cube({20, 20, 20}, 9), 2}});
-    for (Index3& seed : seeds) {
-        seed = kSize.indexAt(static_cast<std::int64_t>(random() % kSize.count()));
-        labels = withBox(labels, Box::ofVoxel(seed), 1);
+    for (Index3& marker : markers) {
+        marker = kSize.indexAt(static_cast<std::int64_t>(random() % kSize.count()));
+        labels = withBox(labels, Box::ofVoxel(marker), 1);
     }
     for (const double unit : {1.0, 1e-6}) {
         const FinishingTarget target = targetOf(labels, {0.7 * unit, 0.9 * unit, 3 * unit});
         const Geometry& geometry = target.geometry;
         CHECK(grow(target, 6 * unit) == labelsWhere([&](const Index3& voxel) -> Label {
                   if (labels.at(voxel) != kNoLabel) return labels.at(voxel);
-                  return std::ranges::any_of(seeds, [&](const Index3& seed) {
-                      WorldVector way = geometry.centreOf(seed) - geometry.centreOf(voxel);
+                  return std::ranges::any_of(markers, [&](const Index3& marker) {
+                      WorldVector way = geometry.centreOf(marker) - geometry.centreOf(voxel);
                       for (const int axis : {0, 1, 2})
                           way[axis] = std::max(
                               0.0, std::abs(way[axis]) - (geometry.spacing()[axis] - 0.7 * unit) / 2);

@@ -2,13 +2,13 @@
 
 #include <random>
 
-#include "core/learn/lesson.h"
+#include "core/learn/training_case.h"
 #include "tests/support/phantom.h"
 
 namespace limn::test {
 
 /// Rows of bright cells with dim rims. Those of a row touch.
-inline Lesson cells(unsigned seed) {
+inline TrainingCase cells(unsigned seed) {
     const Geometry grid = Geometry::aligned({48, 48, 24});
     std::mt19937 random(seed);
     std::vector<Blob> bodies, insides;

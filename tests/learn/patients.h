@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "core/learn/lesson.h"
+#include "core/learn/training_case.h"
 #include "tests/support/phantom.h"
 
 namespace limn::test {
@@ -11,7 +11,7 @@ inline constexpr Label kOrgan = 2, kTwin = 300, kLesion = 7;
 
 /// A body in thick slices. Two organs look alike, and a small lesion inside one shows in the second image
 /// alone. Patients differ in size, spacing, place and brightness.
-inline Lesson patient(int number) {
+inline TrainingCase patient(int number) {
     std::mt19937 random(number);
     const auto either = [&](double most) { return most * (static_cast<double>(random()) * 0x1p-31 - 1); };
     const Size3 size{36 + number % 3 * 3, 32 + number % 2 * 4, 10 + number % 4};
@@ -32,14 +32,14 @@ inline Lesson patient(int number) {
                300 * gain,
                kLesion};
     const Geometry grid = Geometry::aligned(size, {spacing, spacing, 6});
-    Lesson lesson{{{{.name = "t1"}, imageOf(grid, {body, organ, twin}, 15 * gain), "MR"},
-                   {{.name = "t2"}, imageOf(grid, {body, lesion}, 15 * gain), "MR"}},
-                  labelsOf(size, {organ, twin})};
-    lesson.labels.set(1, labelsOf(size, {lesion}));
-    lesson.names.put({.id = kOrgan, .name = "Organ"});
-    lesson.names.put({.id = kTwin, .name = "Twin"});
-    lesson.names.put({.id = kLesion, .name = "Lesion", .layer = 1});
-    return lesson;
+    TrainingCase trainingCase{{{{.name = "t1"}, imageOf(grid, {body, organ, twin}, 15 * gain), "MR"},
+                               {{.name = "t2"}, imageOf(grid, {body, lesion}, 15 * gain), "MR"}},
+                              labelsOf(size, {organ, twin})};
+    trainingCase.labels.set(1, labelsOf(size, {lesion}));
+    trainingCase.names.put({.id = kOrgan, .name = "Organ"});
+    trainingCase.names.put({.id = kTwin, .name = "Twin"});
+    trainingCase.names.put({.id = kLesion, .name = "Lesion", .layer = 1});
+    return trainingCase;
 }
 
 }  // namespace limn::test

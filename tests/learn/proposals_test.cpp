@@ -5,10 +5,10 @@
 
 #include "core/io/import_labels.h"
 #include "core/platform/private_folder.h"
-#include "core/proposals/list_course.h"
+#include "core/proposals/learning_controller.h"
+#include "core/proposals/list_training_set.h"
 #include "core/proposals/model_images.h"
 #include "core/proposals/public_names.h"
-#include "core/proposals/tutor.h"
 #include "tests/session/study_files.h"
 #include "tests/support/event_queue.h"
 #include "tests/support/scratch_folder.h"
@@ -22,18 +22,18 @@ using doctest::Contains;
 using Words = std::vector<std::string>;
 
 /// A work list of three cases, wired as the window wires it.
-struct Classroom {
-    Classroom() {
+struct LearningList {
+    LearningList() {
         for (const char* name : {"a.nii", "b.nii", "c.nii"}) writeStudy(files.list / name);
         writeLabels(scratch / "cube.nii.gz", cubeOf(1));
     }
 
     CaseController::Listeners listeners() {
-        return {[this](Session* session) { tutor.followSession(session); },
+        return {[this](Session* session) { learning.followSession(session); },
                 [](const Opening&) {},
                 {},
                 {},
-                [this] { tutor.followList(); },
+                [this] { learning.followList(); },
                 [](const std::string&) {},
                 keep(),
                 {}};
@@ -42,13 +42,14 @@ struct Classroom {
         return [this](const std::string& text) { told += text + '\n'; };
     }
     void settle() {
-        events.runUntil(
-            [&] { return !tasks.busy() && !tutor.busy() && (!cases.session() || document().isSettled()); });
+        events.runUntil([&] {
+            return !tasks.busy() && !learning.busy() && (!cases.session() || document().isSettled());
+        });
     }
     void open() {
         cases.open({files.list});
         settle();
-        tutor.setEnabled(true);
+        learning.setEnabled(true);
         settle();
     }
     void goTo(std::size_t index) {
@@ -77,17 +78,19 @@ struct Classroom {
     Worker worker;
     Tasks tasks{events.post(), {.failed = keep()}};
     CaseController cases{{refiner, worker, events.post(), scratch / "journals"}, tasks, listeners()};
-    Tutor tutor{cases, compute, tasks, {LIMN_CLI, 0.5, 0.5}, {[] {}, [](const Proposal&) {}, keep()}};
+    LearningController learning{
+        cases, compute, tasks, {LIMN_CLI, 0.5, 0.5}, {[] {}, [](const Proposal&) {}, keep()}};
 };
 
-TEST_CASE_FIXTURE(Classroom, "a finished case is learned from, and the next opens with a proposal") {
+TEST_CASE_FIXTURE(LearningList, "a finished case is learned from, and the next opens with a proposal") {
     open();
-    CHECK((!tutor.showsProposal() && !fs::exists(files.model())));
+    CHECK((!learning.showsProposal() && !fs::exists(files.model())));
     paint(cube({2, 3, 4}, 3));
     paint(cube({3, 3, 4}, 3));
     finish();
-    REQUIRE(tutor.status().failure == "");
-    CHECK((tutor.showsProposal() && stateOf(1) == CaseState::New && Model::read(files.model()).cases == 1));
+    REQUIRE(learning.status().failure == "");
+    CHECK(
+        (learning.showsProposal() && stateOf(1) == CaseState::New && Model::read(files.model()).cases == 1));
 
     const LearningRecord stored = LearningRecord::read(files);
     CHECK((stored.enabled && stored.surveyed && stored.secondsLeft == 0 &&
@@ -102,33 +105,33 @@ TEST_CASE_FIXTURE(Classroom, "a finished case is learned from, and the next open
     fs::remove(files.own() / "cases/a.limn");
     cases.close();
     open();
-    CHECK((tutor.showsProposal() && !tutor.record().efforts.at(0).proposed));
+    CHECK((learning.showsProposal() && !learning.record().efforts.at(0).proposed));
 }
 
-TEST_CASE_FIXTURE(Classroom, "a model that is kept learns no more, and goes on proposing") {
+TEST_CASE_FIXTURE(LearningList, "a model that is kept learns no more, and goes on proposing") {
     writeLabels(files.list / "labels/final/c.nii", cubeOf(1));
     open();
     const Tensors kept = Model::read(files.model()).tensors;
-    tutor.keepModel(true);
+    learning.keepModel(true);
     settle();
     paint(cube({2, 3, 4}, 3));
     finish();
-    CHECK((tutor.showsProposal() && Model::read(files.model()).tensors == kept));
+    CHECK((learning.showsProposal() && Model::read(files.model()).tensors == kept));
     CHECK(LearningRecord::read(files).modelIsKept);
-    tutor.keepModel(false);
+    learning.keepModel(false);
     settle();
     CHECK(Model::read(files.model()).tensors != kept);
 }
 
-TEST_CASE_FIXTURE(Classroom, "a case shows the doubt of its own proposal, and not a newer model's") {
+TEST_CASE_FIXTURE(LearningList, "a case shows the doubt of its own proposal, and not a newer model's") {
     writeLabels(files.list / "labels/final/c.nii", cubeOf(1));
     open();
-    REQUIRE(tutor.showsProposal());
+    REQUIRE(learning.showsProposal());
     LearningRecord::update(files, {[](LearningRecord& record) { record.assessments["a"].doubt = 0.01; }});
     cases.close();
     open();
-    REQUIRE((tutor.showsProposal() && tutor.record().assessments.at("a").doubt == 0.01));
-    CHECK(tutor.assessments().at("a").doubt.value() > 0.01);
+    REQUIRE((learning.showsProposal() && learning.record().assessments.at("a").doubt == 0.01));
+    CHECK(learning.assessments().at("a").doubt.value() > 0.01);
 }
 
 TEST_CASE("the learner's messages come back whole, and other lines are none") {
@@ -142,29 +145,29 @@ TEST_CASE("the learner's messages come back whole, and other lines are none") {
         CHECK(!messageOf(line));
 }
 
-TEST_CASE_FIXTURE(Classroom, "learning that is killed says so, and can be tried again") {
+TEST_CASE_FIXTURE(LearningList, "learning that is killed says so, and can be tried again") {
     writeLabels(files.list / "labels/final/c.nii", cubeOf(1));
-    const fs::path doomed = tutor.roundSettings().program = scratch / "doomed";
+    const fs::path doomed = learning.roundSettings().program = scratch / "doomed";
     std::ofstream(doomed) << "#!/bin/sh\nkill -9 $$\n";
     fs::permissions(doomed, fs::perms::owner_all);
     open();
-    CHECK(tutor.status().failure == Contains("no label is lost"));
+    CHECK(learning.status().failure == Contains("no label is lost"));
     CHECK(stateOf(2) == CaseState::Done);
-    tutor.roundSettings().program = LIMN_CLI;
-    tutor.retry();
+    learning.roundSettings().program = LIMN_CLI;
+    learning.retry();
     settle();
-    CHECK((tutor.status().failure.empty() && tutor.showsProposal()));
+    CHECK((learning.status().failure.empty() && learning.showsProposal()));
 }
 
-TEST_CASE_FIXTURE(Classroom, "a proposal") {
-    tutor.setOwnModel(script());
+TEST_CASE_FIXTURE(LearningList, "a proposal") {
+    learning.setOwnModel(script());
     SUBCASE("is stored nowhere as work, until the case is finished") {
         open();
-        CHECK((tutor.showsProposal() && document().shown() == cubeOf(1)));
+        CHECK((learning.showsProposal() && document().shown() == cubeOf(1)));
         goTo(1);
         CHECK((stateOf(0) == CaseState::New && !fs::exists(files.list / "labels/final")));
         paint(cube({20, 3, 4}, 3));
-        CHECK(!tutor.showsProposal());
+        CHECK(!learning.showsProposal());
         document().undo();
         document().redo();
         finish();
@@ -179,7 +182,7 @@ TEST_CASE_FIXTURE(Classroom, "a proposal") {
         document().paint(Mask(cube({20, 3, 4}, 1)), {Ink::Kind::Background});
         document().startAfresh(1);
         CHECK(document().work().labels.allZero());
-        tutor.proposeAgain();
+        learning.proposeAgain();
         settle();
         const Work work = document().work();
         CHECK((work.labels == cubeOf(1) && work.proposed.contains(1) && !work.scribbles.allZero()));
@@ -191,20 +194,20 @@ TEST_CASE_FIXTURE(Classroom, "a proposal") {
         writeLabels(files.list / "labels/original/a.nii", cubeOf(2));
         writeLabels(files.list / "labels/original/b.nii", LabelVolume(kCaseSize));
         open();
-        CHECK((!tutor.showsProposal() && document().shown() == cubeOf(2)));
+        CHECK((!learning.showsProposal() && document().shown() == cubeOf(2)));
         goTo(1);
-        CHECK((!tutor.showsProposal() && document().shown().allZero()));
+        CHECK((!learning.showsProposal() && document().shown().allZero()));
     }
     SUBCASE("replaces no stroke that is made while it is on its way") {
         open();
-        tutor.setOwnModel(script("sleep 50"));
+        learning.setOwnModel(script("sleep 50"));
         cases.walker().openCase(1);
         events.runUntil([&] { return cases.walker().openIndex() == 1; });
         paint(cube({20, 3, 4}, 2));
         settle();
         const LabelLayers own = document().shown();
-        CHECK((!tutor.showsProposal() && own.census()[1].box == cube({20, 3, 4}, 2)));
-        tutor.setOwnModel(script());
+        CHECK((!learning.showsProposal() && own.census()[1].box == cube({20, 3, 4}, 2)));
+        learning.setOwnModel(script());
         goTo(0);
         goTo(1);
         CHECK(document().shown() == own);
@@ -212,17 +215,17 @@ TEST_CASE_FIXTURE(Classroom, "a proposal") {
     CHECK(told == "");
 }
 
-TEST_CASE_FIXTURE(Classroom, "the most doubtful case comes next") {
+TEST_CASE_FIXTURE(LearningList, "the most doubtful case comes next") {
     LearningRecord::update(
         files, {[](LearningRecord& record) { record.assessments = {{"b", {"b", 0.1}}, {"c", {"c", 0.6}}}; }});
-    tutor.setOwnModel(script());
+    learning.setOwnModel(script());
     open();
-    tutor.setByDoubt(true);
+    learning.setByDoubt(true);
     finish();
     CHECK(cases.session()->study().name == "c");
 }
 
-TEST_CASE_FIXTURE(Classroom, "a damaged record is reported, and the list still opens") {
+TEST_CASE_FIXTURE(LearningList, "a damaged record is reported, and the list still opens") {
     files.makeFolders();
     std::ofstream(files.record()) << R"({"version": 3})";
     cases.open({files.list});
@@ -230,7 +233,7 @@ TEST_CASE_FIXTURE(Classroom, "a damaged record is reported, and the list still o
     CHECK((cases.session() != nullptr && told == Contains("a newer Limn")));
 }
 
-TEST_CASE_FIXTURE(Classroom, "only done cases are learned from, and one that cannot be read is named") {
+TEST_CASE_FIXTURE(LearningList, "only done cases are learned from, and one that cannot be read is named") {
     writeStudy(files.list / "d.nii");
     for (const char* name : {"a.nii", "b.nii", "c.nii"})
         writeLabels(files.list / "labels/final" / name, cubeOf(1));
@@ -240,11 +243,12 @@ TEST_CASE_FIXTURE(Classroom, "only done cases are learned from, and one that can
     std::ofstream(files.own() / "cases/b.flagged") << "";
     ListReader reader(files.list);
     Warnings warnings;
-    const Course course = courseOf(reader, {}, warnings);
-    CHECK(std::ranges::count_if(course.finished,
-                                [](const LessonReader& read) { return read().has_value(); }) == 1);
-    CHECK(std::ranges::count_if(course.unfinished,
-                                [](const LessonReader& read) { return read()->labels.allZero(); }) == 2);
+    const TrainingSet trainingSet = trainingSetOf(reader, {}, warnings);
+    CHECK(std::ranges::count_if(trainingSet.finished,
+                                [](const TrainingCaseReader& read) { return read().has_value(); }) == 1);
+    CHECK(std::ranges::count_if(trainingSet.unfinished, [](const TrainingCaseReader& read) {
+              return read()->labels.allZero();
+          }) == 2);
     CHECK(reader.passedOver().at(0).starts_with("c is passed over"));
 }
 
@@ -264,7 +268,7 @@ TEST_CASE("a case's images are matched with a model's") {
         CHECK_THROWS_WITH_AS(order(given), Contains("the model takes 2 (ct, pet)"), InputError);
 }
 
-TEST_CASE_FIXTURE(Classroom, "the user's own model") {
+TEST_CASE_FIXTURE(LearningList, "the user's own model") {
     const Study study = caseStudy();
     const std::vector<CaseImage> images{{{.name = "ct"}, study.image}};
     SUBCASE("may write a mask for each structure") {
@@ -312,9 +316,10 @@ TEST_CASE("a model is told no name of a case") {
     writeLabels(folder / "labels/final/Doe_0012.nii", cubeOf(1));
     ListReader reader(folder.path());
     Warnings warnings;
-    const Course course = courseOf(reader, {}, warnings);
+    const TrainingSet trainingSet = trainingSetOf(reader, {}, warnings);
     Words names;
-    for (const Lesson lesson = course.finished.at(0)().value(); const CaseImage& image : lesson.images)
+    for (const TrainingCase trainingCase = trainingSet.finished.at(0)().value();
+         const CaseImage& image : trainingCase.images)
         names.push_back(image.name());
     CHECK(names == Words{"dapi", "image 2", "image 3"});
     CHECK(publicLabelName("roe_7_left kidney", reader.layout()) == "left kidney");
@@ -333,7 +338,7 @@ TEST_CASE("copies for another program are private, and those of a killed one go"
     CHECK((fs::exists(own.path() / "copy.nii") && !fs::exists(left)));
 }
 
-TEST_CASE("each drawn frame of a finished case is a lesson, with its own image") {
+TEST_CASE("each drawn frame of a finished case is a training case, with its own image") {
     const ScratchFolder scratch;
     auto images = std::make_shared<ImagesInTime>();
     for (std::int64_t frame = 0; frame < 4; ++frame)
@@ -345,9 +350,9 @@ TEST_CASE("each drawn frame of a finished case is a lesson, with its own image")
                        {{LabelLayers(kCaseSize)}, {cubeOf(1)}, {cubeOf(2), true}, {cubeOf(3)}}, {});
     ListReader reader(scratch.path());
     Warnings warnings;
-    const Lesson first = courseOf(reader, {}, warnings).finished.at(0)().value();
+    const TrainingCase first = trainingSetOf(reader, {}, warnings).finished.at(0)().value();
     REQUIRE(first.more.size() == 1);
-    const Lesson second = first.more[0]().value();
+    const TrainingCase second = first.more[0]().value();
     CHECK((first.labels == cubeOf(1) && first.images.at(0).voxels->valueAt({8, 10, 6}) >= 100));
     CHECK((second.labels == cubeOf(3) && second.images.at(0).voxels->valueAt({24, 10, 6}) >= 100));
 }

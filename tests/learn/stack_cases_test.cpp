@@ -17,31 +17,31 @@ namespace {
 
 /// Cells deep in a stack that no machine holds.
 struct DeepCells {
-    Lesson small = cells(1);
+    TrainingCase small = cells(1);
     StackPlan plan{.size = {32768, 32768, 2048}, .corner = {30000, 2030, 1010}};
     std::vector<CaseImage> images{{{.name = "dapi"}, stackOf(*small.images[0].voxels, plan)}};
     LabelVolume objects = movedPart(small.labels[0], small.labels[0].box(), plan.size, plan.corner);
     Box finished{plan.corner, plan.corner + Index3{48, 48, 12}};
 };
 
-TEST_CASE("a lesson in a stack is its box and a margin, scaled as the whole stack") {
+TEST_CASE("a training case in a stack is its box and a margin, scaled as the whole stack") {
     const DeepCells deep;
-    Lesson lesson{.images = deep.images, .labels = deep.objects, .finished = deep.finished};
-    fitIntoMemory(lesson);
-    const Image& image = *lesson.images[0].voxels;
+    TrainingCase trainingCase{.images = deep.images, .labels = deep.objects, .finished = deep.finished};
+    fitIntoMemory(trainingCase);
+    const Image& image = *trainingCase.images[0].voxels;
     CHECK((!image.stack() && image.size().count() < 1000000));
-    const Index3 inCell{8, 8, 5}, at = lesson.finished->low + inCell;
-    CHECK(lesson.labels.at(at) == 300);
+    const Index3 inCell{8, 8, 5}, at = trainingCase.finished->low + inCell;
+    CHECK(trainingCase.labels.at(at) == 300);
     CHECK(image.valueAt(at) == deep.small.images[0].voxels->valueAt(inCell));
-    CHECK(lesson.samples.at(0).moments() == Intensities(*deep.images[0].voxels).moments());
+    CHECK(trainingCase.samples.at(0).moments() == Intensities(*deep.images[0].voxels).moments());
 }
 
 TEST_CASE("a large stack is not learned from or proposed for as a whole") {
     const DeepCells deep;
-    Lesson lesson{.images = deep.images, .labels = deep.objects};
-    CHECK_THROWS_WITH(fitIntoMemory(lesson), doctest::Contains("--region"));
-    lesson.finished = deep.objects.box();
-    CHECK_THROWS_WITH(fitIntoMemory(lesson), doctest::Contains("smaller box"));
+    TrainingCase trainingCase{.images = deep.images, .labels = deep.objects};
+    CHECK_THROWS_WITH(fitIntoMemory(trainingCase), doctest::Contains("--region"));
+    trainingCase.finished = deep.objects.box();
+    CHECK_THROWS_WITH(fitIntoMemory(trainingCase), doctest::Contains("smaller box"));
     Compute compute;
     Warnings warnings;
     CHECK_THROWS_WITH(predictionFor(thresholdModel({}), deep.images, compute, warnings),

@@ -8,7 +8,7 @@
 
 #include "core/learn/cores.h"
 #include "core/learn/prediction.h"
-#include "core/learn/training/curriculum.h"
+#include "core/learn/training/box_sampler.h"
 #include "core/learn/training/learner.h"
 #include "core/learn/training/loss.h"
 #include "core/learn/training/variation.h"
@@ -42,11 +42,14 @@ Plane mapped(Plane plane, const Change& change) {
     return plane;
 }
 
-Course courseOf(const std::vector<Lesson>& finished, const std::vector<Lesson>& unfinished = {}) {
-    Course course;
-    for (const Lesson& lesson : finished) course.finished.emplace_back([lesson] { return lesson; });
-    for (const Lesson& lesson : unfinished) course.unfinished.emplace_back([lesson] { return lesson; });
-    return course;
+TrainingSet trainingSetOf(const std::vector<TrainingCase>& finished,
+                          const std::vector<TrainingCase>& unfinished = {}) {
+    TrainingSet trainingSet;
+    for (const TrainingCase& trainingCase : finished)
+        trainingSet.finished.emplace_back([trainingCase] { return trainingCase; });
+    for (const TrainingCase& trainingCase : unfinished)
+        trainingSet.unfinished.emplace_back([trainingCase] { return trainingCase; });
+    return trainingSet;
 }
 
 TEST_CASE("the gradients are PyTorch's") {
@@ -64,26 +67,26 @@ TEST_CASE("the gradients are PyTorch's") {
         Plane& values = tensors.at(entry.key()).values;
         values = mapped(numbers(values.size()), [&](float value) { return value * scale + offset; });
     }
-    Trainee trainee(plan, tensors, 2, Precision::Float32);
-    Scenery scenery({{imageOf(Geometry::aligned({2, 2, 2}), {})}, plan}, plan, Placement().places(plan.box),
-                    false);
+    TrainableNetwork trainable(plan, tensors, 2, Precision::Float32);
+    BoxInput boxInput({{imageOf(Geometry::aligned({2, 2, 2}), {})}, plan}, plan, Placement().places(plan.box),
+                      false);
     const auto above = [](float value) { return std::max(value, 0.0F); };
     std::vector<Target> targets;
     for (int box = 0; box < 2; ++box) {
-        scenery.inside = mapped(numbers(cells), [](float value) { return value > -0.8F ? 1.0F : 0.0F; });
-        for (Plane& plane : scenery.positions) plane = numbers(cells);
-        const Plane& image = scenery.images[0] = numbers(cells);
-        trainee.show(box, scenery);
-        targets.push_back({scenery.inside,
+        boxInput.inside = mapped(numbers(cells), [](float value) { return value > -0.8F ? 1.0F : 0.0F; });
+        for (Plane& plane : boxInput.positions) plane = numbers(cells);
+        const Plane& image = boxInput.images[0] = numbers(cells);
+        trainable.show(box, boxInput);
+        targets.push_back({boxInput.inside,
                            {{},
                             mapped(image, above),
                             box == 0 ? mapped(mapped(image, std::negate()), above) : Plane(),
                             {},
-                            mapped(scenery.positions[0], above)},
+                            mapped(boxInput.positions[0], above)},
                            {{}, {}, Plane(box == 1 ? cells : 0, 1), {}, {}}});
     }
-    takeLossGradient(trainee.forward(Trainee::Statistics::OfBatch), targets, plan.outputs());
-    const Tensors& gradients = trainee.backward();
+    takeLossGradient(trainable.forward(TrainableNetwork::Statistics::OfBatch), targets, plan.outputs());
+    const Tensors& gradients = trainable.backward();
     REQUIRE(gradients.size() == expected.size());
     for (const auto& entry : gradients) {
         INFO(entry.first);
@@ -123,17 +126,17 @@ TEST_CASE("the passes between convolutions give in bfloat16 what they give in 32
 }
 
 TEST_CASE("a run repeats exactly, and goes on from a model when a label is added") {
-    Lesson fewer = patient(1);
+    TrainingCase fewer = patient(1);
     fewer.labels = fewer.labels[0];
-    const Model first = learn(courseOf({fewer}), {.steps = 3}).model;
-    CHECK(learn(courseOf({fewer}), {.steps = 3}).model.tensors == first.tensors);
+    const Model first = learn(trainingSetOf({fewer}), {.steps = 3}).model;
+    CHECK(learn(trainingSetOf({fewer}), {.steps = 3}).model.tensors == first.tensors);
 
     int checkpoints = 0;
     const Model second =
-        learn(courseOf({fewer, patient(2)}), {.steps = 2,
-                                              .start = first,
-                                              .checkpoint = [&](const Model&) { ++checkpoints; },
-                                              .secondsBetweenCheckpoints = 0})
+        learn(trainingSetOf({fewer, patient(2)}), {.steps = 2,
+                                                   .start = first,
+                                                   .checkpoint = [&](const Model&) { ++checkpoints; },
+                                                   .secondsBetweenCheckpoints = 0})
             .model;
     CHECK((second.steps == 5 && second.cases == 2 && checkpoints == 1));
     CHECK(second.preparation.outputs() == std::vector<Label>{kNoLabel, kOrgan, kTwin, kNoLabel, kLesion});
@@ -144,33 +147,33 @@ TEST_CASE("a run repeats exactly, and goes on from a model when a label is added
 }
 
 TEST_CASE("the network is flat for thick slices alone, and a model of the other shape is not gone on from") {
-    Lesson thin = patient(1);
+    TrainingCase thin = patient(1);
     const Size3 size = thin.labels.size();
     for (CaseImage& image : thin.images) image.voxels = imageOf(Geometry::aligned(size, {2, 2, 2}), {});
-    const Model deep = learn(courseOf({thin}), {.steps = 1}).model;
+    const Model deep = learn(trainingSetOf({thin}), {.steps = 1}).model;
     CHECK(!deep.preparation.grid.flat);
-    const Learned flat = learn(courseOf({patient(1)}), {.steps = 1, .start = deep});
+    const Learned flat = learn(trainingSetOf({patient(1)}), {.steps = 1, .start = deep});
     CHECK((flat.model.preparation.grid.flat && flat.model.steps == 1));
     CHECK(flat.warnings().at(0).starts_with("Learning has started afresh"));
 }
 
 TEST_CASE("voxels that are marked to be ignored are no label, and teach nothing") {
-    Lesson lesson = patient(1);
-    const Size3 size = lesson.labels.size();
-    LabelVolume labels = lesson.labels[0];
+    TrainingCase trainingCase = patient(1);
+    const Size3 size = trainingCase.labels.size();
+    LabelVolume labels = trainingCase.labels[0];
     const Box half{{size.x / 2, 0, 0}, {size.x, size.y, size.z}};
     labels.write(half, std::vector<Label>(half.count(), 99));
-    lesson.labels.set(0, labels);
-    lesson.names.put({99, "ignore"});
-    Curriculum curriculum(courseOf({lesson}), 100 * kMiB, [] { return true; }, {});
-    Preparation plan = curriculum.plan();
+    trainingCase.labels.set(0, labels);
+    trainingCase.names.put({99, "ignore"});
+    BoxSampler boxSampler(trainingSetOf({trainingCase}), 100 * kMiB, [] { return true; }, {});
+    Preparation plan = boxSampler.plan();
     CHECK(std::ranges::count(plan.outputs(), 99) == 0);
 
     plan.box = {16, 16, 16};
-    Example example = curriculum.finished()[0];
+    Example example = boxSampler.finished()[0];
     const auto weight = [&] {
         const Plane weights =
-            drawExercise(std::vector<Draw>(drawsPerBox(plan), {&example}), plan).target.weight;
+            drawTrainingBox(std::vector<Draw>(drawsPerBox(plan), {&example}), plan).target.weight;
         return std::accumulate(weights.begin(), weights.end(), 0.0);
     };
     CHECK(example.ignored.sum() / static_cast<double>(example.source.box().count()) ==
@@ -186,39 +189,40 @@ TEST_CASE("a run that is kept waiting still gets its processor time") {
     const auto waitAtFirst = [](double done) {
         if (done == 0) std::this_thread::sleep_for(std::chrono::milliseconds(600));
     };
-    CHECK(learn(courseOf({patient(1)}), {.seconds = 0.5}, {{}, waitAtFirst}).steps == 1);
+    CHECK(learn(trainingSetOf({patient(1)}), {.seconds = 0.5}, {{}, waitAtFirst}).steps == 1);
     const std::clock_t before = std::clock();
-    learn(courseOf({patient(1)}), {.seconds = 0.5, .needsProcessorTime = true}, {{}, waitAtFirst});
+    learn(trainingSetOf({patient(1)}), {.seconds = 0.5, .needsProcessorTime = true}, {{}, waitAtFirst});
     CHECK(std::clock() - before >= CLOCKS_PER_SEC / 2);
 }
 
 TEST_CASE("learning refuses what it cannot do") {
-    Lesson blank = patient(1);
+    TrainingCase blank = patient(1);
     blank.labels = LabelLayers(blank.labels.size());
-    CHECK_THROWS_WITH_AS(learn(courseOf({blank}), {}), doctest::Contains("No finished case has a label"),
+    CHECK_THROWS_WITH_AS(learn(trainingSetOf({blank}), {}), doctest::Contains("No finished case has a label"),
                          InputError);
-    CHECK_THROWS_AS(learn(courseOf({patient(1)}), {.ramBudget = MemoryLimit::bytes(73 * kMiB)}), BudgetError);
+    CHECK_THROWS_AS(learn(trainingSetOf({patient(1)}), {.ramBudget = MemoryLimit::bytes(73 * kMiB)}),
+                    BudgetError);
     std::stop_source stop;
     CHECK_THROWS_AS(
-        learn(courseOf({patient(1)}), {}, {stop.get_token(), [&](double) { stop.request_stop(); }}),
+        learn(trainingSetOf({patient(1)}), {}, {stop.get_token(), [&](double) { stop.request_stop(); }}),
         Cancelled);
 }
 
 TEST_CASE("learning beats no learning, and doubts a stranger" * doctest::skip(LIMN_SANITIZED)) {
     // One case was finished before the twin became a label.
-    Lesson early = patient(3);
+    TrainingCase early = patient(3);
     LabelVolume organs = early.labels[0];
     paint(organs, organs.box(), kNoLabel, [&](const Index3& at) { return early.labels[0].at(at) == kTwin; });
     early.labels.set(0, organs);
-    const Course course = courseOf({patient(1), patient(2), early}, {patient(4)});
+    const TrainingSet trainingSet = trainingSetOf({patient(1), patient(2), early}, {patient(4)});
     Learned learned;
-    withThreads(2, [&] { learned = learn(course, {.steps = 150}); });
-    const Model unlearned = learn(course, {.steps = 1}).model;
+    withThreads(2, [&] { learned = learn(trainingSet, {.steps = 150}); });
+    const Model unlearned = learn(trainingSet, {.steps = 1}).model;
     CHECK(learned.unfinishedUsed == 1);
 
     Compute compute;
     double mostDoubt = 0;
-    for (const Lesson& fresh : {patient(5), patient(6), patient(7)}) {
+    for (const TrainingCase& fresh : {patient(5), patient(6), patient(7)}) {
         const Prediction proposal(learned.model, voxelsOf(fresh.images), compute);
         const std::map<Label, double> dice = diceOfEach(proposal.labels(), fresh.labels);
         CHECK(dice.at(kOrgan) > 0.85);
@@ -235,11 +239,11 @@ TEST_CASE("learning beats no learning, and doubts a stranger" * doctest::skip(LI
 }
 
 TEST_CASE("cores and rims give touching objects back") {
-    const Lesson lesson = cells(1);
-    const Geometry& grid = lesson.images[0].voxels->geometry();
-    const LabelVolume found = objectsFrom(coresAndRims(lesson.labels[0], grid, grid.box()), grid, 600);
+    const TrainingCase trainingCase = cells(1);
+    const Geometry& grid = trainingCase.images[0].voxels->geometry();
+    const LabelVolume found = objectsFrom(coresAndRims(trainingCase.labels[0], grid, grid.box()), grid, 600);
     CHECK(found.census().size() == 24);
-    for (const auto& [id, extent] : lesson.labels.census()) {
+    for (const auto& [id, extent] : trainingCase.labels.census()) {
         const Index3 twice = extent.box.low + extent.box.high;
         CHECK(found.census()[found.at({twice.x / 2, twice.y / 2, twice.z / 2})].voxels ==
               doctest::Approx(extent.voxels).epsilon(0.06));
@@ -247,15 +251,15 @@ TEST_CASE("cores and rims give touching objects back") {
 }
 
 TEST_CASE("objects are learned from one finished box" * doctest::skip(LIMN_SANITIZED)) {
-    Lesson lesson = cells(1);
-    lesson.finished = Box{{0, 0, 0}, {48, 48, 12}};
-    LabelVolume lower = lesson.labels[0];
+    TrainingCase trainingCase = cells(1);
+    trainingCase.finished = Box{{0, 0, 0}, {48, 48, 12}};
+    LabelVolume lower = trainingCase.labels[0];
     paint(lower, {{0, 0, 12}, {48, 48, 24}}, kNoLabel);
-    lesson.labels = lower;
-    Course course = courseOf({lesson});
-    course.objects = "Cell";
+    trainingCase.labels = lower;
+    TrainingSet trainingSet = trainingSetOf({trainingCase});
+    trainingSet.objects = "Cell";
     const ScratchFolder folder;
-    withThreads(2, [&] { learn(course, {.steps = 60}).model.write(folder / "model"); });
+    withThreads(2, [&] { learn(trainingSet, {.steps = 60}).model.write(folder / "model"); });
     const Model model = Model::read(folder / "model");
     CHECK(model.labelSet().objects()->name == "Cell");
     Compute compute;

@@ -62,7 +62,7 @@ TEST_CASE("tiles give the labels of the whole, within the budget, on every devic
                     const RefineResult tiled =
                         refineOn(nullptr, request, {.ramBudget = MemoryLimit::bytes(hostBudget)});
                     CHECK(tiled.report.run.peakHostBytes <= hostBudget);
-                    CHECK((tiled.labels == onCpu.labels && tiled.doubt == onCpu.doubt));
+                    CHECK((tiled.labels == onCpu.labels && tiled.uncertainty == onCpu.uncertainty));
                 } catch (const BudgetError& error) {
                     CHECK(error.needBytes() > hostBudget);
                 }
@@ -71,7 +71,7 @@ TEST_CASE("tiles give the labels of the whole, within the budget, on every devic
         for (const auto& gpu : test::gpus()) {
             const RefineResult whole = refineOn(gpu, request, {.vramBudget = MemoryLimit::bytes(200 * kMiB)});
             REQUIRE(whole.report.run.device == DeviceKind::Cuda);
-            CHECK((whole.labels == onCpu.labels && whole.doubt == onCpu.doubt));
+            CHECK((whole.labels == onCpu.labels && whole.uncertainty == onCpu.uncertainty));
 
             const std::int64_t budget =
                 whole.report.run.peakDeviceBytes - 1 - static_cast<std::int64_t>(random() % 100000);
@@ -80,7 +80,7 @@ TEST_CASE("tiles give the labels of the whole, within the budget, on every devic
             if (tiled.report.run.device == DeviceKind::Cpu) continue;
             CHECK(tiled.report.plan == Plan::Tiled);
             CHECK(tiled.report.explanation().starts_with("The GPU memory budget is small: refining in "));
-            CHECK((tiled.labels == whole.labels && tiled.doubt == whole.doubt));
+            CHECK((tiled.labels == whole.labels && tiled.uncertainty == whole.uncertainty));
             ++tiledRuns;
         }
     }
@@ -93,7 +93,7 @@ TEST_CASE("a card with room keeps the study between strokes, and every device gi
     const RefineResult expected = refineOn(nullptr, request);
     const auto check = [&](const std::shared_ptr<GpuDriver>& gpu) {
         const RefineResult result = refineOn(gpu, request);
-        CHECK((result.labels == expected.labels && result.doubt == expected.doubt));
+        CHECK((result.labels == expected.labels && result.uncertainty == expected.uncertainty));
     };
     test::withEveryInstructionSet([&] { check(nullptr); });
     std::ranges::for_each(test::gpus(), check);

@@ -11,11 +11,11 @@ namespace {
 constexpr int kLabels = 4;
 
 /// Random candidates and margins, some of them settled or fixed.
-class RandomContest : public Contest {
+class RandomRanking : public LabelRanking {
 public:
-    RandomContest(const Size3& size, std::mt19937& random) : size_(size) {
+    RandomRanking(const Size3& size, std::mt19937& random) : size_(size) {
         for (std::int64_t voxel = 0; voxel < size.count(); ++voxel) {
-            const auto label = [&] { return static_cast<Contender>(random() % kLabels); };
+            const auto label = [&] { return static_cast<LocalLabel>(random() % kLabels); };
             pairs_.push_back({label(), label()});
             leads_.push_back(static_cast<std::int16_t>(random() % 1500));
         }
@@ -23,16 +23,16 @@ public:
 
     std::int64_t scratchBytes() const override { return 0; }
     std::vector<float> edgeScales() const override { return {0, 0.02F, 0.05F, 0.01F}; }
-    void hold(Device& device, const Tile& tile) const override {
+    void rank(Device& device, const Tile& tile) const override {
         std::vector<LabelPair> pairs;
         std::vector<std::int16_t> leads;
-        forEachVoxel(tile.standings.tile, [&](const Index3& at) {
+        forEachVoxel(tile.bestTwo.tile, [&](const Index3& at) {
             pairs.push_back(pairs_[size_.offsetOf(at)]);
             leads.push_back(leads_[size_.offsetOf(at)]);
         });
-        device.upload(tile.standings.pairs, pairs);
-        device.upload(tile.standings.best, leads);
-        device.launch(Clear{tile.standings.runnerUp.as<std::byte>()});
+        device.upload(tile.bestTwo.pairs, pairs);
+        device.upload(tile.bestTwo.best, leads);
+        device.launch(Clear{tile.bestTwo.runnerUp.as<std::byte>()});
     }
 
     using Marginals = std::vector<std::array<double, kLabels>>;
@@ -105,18 +105,19 @@ TEST_CASE("the CRF matches a double-precision reference on every device") {
          {Geometry::aligned({35, 9, 6}), Geometry::aligned({1, 19, 11}, {0.7, 0.7, 1.5}),
           Geometry::aligned({17, 18, 2}, {1e-6, 1e-6, 9e-6})}) {
         const auto image = test::imageOf(geometry, {{{5, 5, 2}, {9, 5, 4}}});
-        const RandomContest contest(geometry.size(), random);
-        const auto expected = contest.reference(*image, crfModelFor(geometry.spacing(), {}));
+        const RandomRanking ranking(geometry.size(), random);
+        const auto expected = ranking.reference(*image, crfModelFor(geometry.spacing(), {}));
         test::onEveryDevice([&](Workspace& workspace) {
-            LabelVolume labels(geometry.size()), doubt(geometry.size());
+            LabelVolume labels(geometry.size()), uncertainty(geometry.size());
             const StudyLevels study(workspace.device(), *image, {});
-            CrfSolver(study, {}, {}).solve(workspace, geometry.box(), contest, labels, doubt);
+            CrfSolver(study, {}, {}).solve(workspace, geometry.box(), ranking, labels, uncertainty);
             int wrong = 0;
             forEachVoxel(geometry.box(), [&](const Index3& at) {
                 const double chance = expected[geometry.size().offsetOf(at)].at(labels.at(at));
-                const double expectedDoubt = 512 * (1 - chance),
-                             tolerance = doubt.at(at) == 0 ? Decide::kLeastDoubt + 1 : 2;
-                wrong += chance < 0.499 || std::abs(expectedDoubt - doubt.at(at)) > tolerance ? 1 : 0;
+                const double expectedUncertainty = 512 * (1 - chance),
+                             tolerance = uncertainty.at(at) == 0 ? Decide::kLeastUncertainty + 1 : 2;
+                wrong +=
+                    chance < 0.499 || std::abs(expectedUncertainty - uncertainty.at(at)) > tolerance ? 1 : 0;
             });
             CHECK(wrong == 0);
         });

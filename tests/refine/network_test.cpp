@@ -109,7 +109,7 @@ TEST_CASE("one stroke gives the same labels with every instruction set, thread c
         Compute compute(gpu, settings);
         const RefineResult result = Refiner(compute).refine(request);
         CHECK((result.report.run.device == DeviceKind::Cuda) == (gpu != nullptr));
-        CHECK((result.labels == expected.labels && result.doubt == expected.doubt));
+        CHECK((result.labels == expected.labels && result.uncertainty == expected.uncertainty));
     };
     test::withEveryInstructionSet([&] { check(nullptr, {}); });
     for (const int threads : {1, 3})

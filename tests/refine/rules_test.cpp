@@ -91,7 +91,7 @@ TEST_CASE_FIXTURE(Bench, "a result never depends on the requests and sketches be
         if (round % 2 == 0) remembering.sketch(request);
         const RefineResult recalled = remembering.refine(request),
                            fresh = Refiner(compute, network).refine(request);
-        REQUIRE((recalled.labels == fresh.labels && recalled.doubt == fresh.doubt &&
+        REQUIRE((recalled.labels == fresh.labels && recalled.uncertainty == fresh.uncertainty &&
                  recalled.extents == fresh.extents));
     }
 }

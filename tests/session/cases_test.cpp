@@ -229,7 +229,7 @@ TEST_CASE_FIXTURE(Cases, "a case with images and layers reopens as it was left, 
     open(folder);
     labelWithMargin();
     const SettledWork left = document().settled().value();
-    REQUIRE_FALSE(left.result.doubt.volume().allZero());
+    REQUIRE_FALSE(left.result.uncertainty.volume().allZero());
     cases.walker().finishCase();
     settle();
     CHECK(cases.session()->study().name == "p2");

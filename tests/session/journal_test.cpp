@@ -74,7 +74,8 @@ TEST_CASE_FIXTURE(Journalled, "the live result is kept once it has arrived, and 
         editSafely();
         CHECK_FALSE(readWork(file()).result);
         const Box box = cube({30, 30, 0}, edge);
-        LiveResult result{document.work().labels, Doubt(withBox(LabelVolume(editedGrid().size()), box, 80))};
+        LiveResult result{document.work().labels,
+                          Uncertainty(withBox(LabelVolume(editedGrid().size()), box, 80))};
         result.labels.set(2, withBox(result.labels[2], box, 5));
         result.extents.push_back({{box.low, {10, 200}, 1}, 2});
         REQUIRE(document.showResult(document.revision(), result));

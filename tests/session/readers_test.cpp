@@ -13,13 +13,13 @@ LabelVolume rodOf(std::int64_t from, std::int64_t to, Label label = 1) {
     return withBox(LabelVolume(kCaseSize), {{from, 4, 4}, {to, 8, 8}}, label);
 }
 
-TEST_CASE("a majority needs more than half, and is in doubt where readers disagree") {
+TEST_CASE("a majority needs more than half, and is uncertain where readers disagree") {
     const std::vector<LabelLayers> three{rodOf(2, 10), rodOf(4, 12), rodOf(6, 14)};
     const Proposal most = consensusOf(three, {}, Consensus::Majority);
     CHECK(most.labels == rodOf(4, 12));
-    const LabelVolume& doubt = most.uncertainty.volume();
-    CHECK((doubt.at({7, 5, 5}) == 0 && doubt.at({20, 5, 5}) == 0 && doubt.at({3, 5, 5}) > 100 &&
-           doubt.at({5, 5, 5}) > 100));
+    const LabelVolume& uncertainty = most.uncertainty.volume();
+    CHECK((uncertainty.at({7, 5, 5}) == 0 && uncertainty.at({20, 5, 5}) == 0 &&
+           uncertainty.at({3, 5, 5}) > 100 && uncertainty.at({5, 5, 5}) > 100));
     CHECK(consensusOf(std::span(three).first(2), {}, Consensus::Majority).labels == rodOf(4, 10));
 }
 

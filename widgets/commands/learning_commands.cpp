@@ -27,18 +27,19 @@ void addLearningCommands(const Actions& actions, QMenu& menu, QString& command,
                                   .text = tr("Propose A&gain"),
                                   .keys = {"Ctrl+Shift+P"},
                                   .tip = tr("With the newest model. Your strokes and your own labels stay.")},
-                                 [&bench] { bench.tutor().proposeAgain(); });
-    QAction* keep = actions.add(menu,
-                                {.id = "keepModel",
-                                 .text = tr("&Keep the Present Model"),
-                                 .tip = tr("Stop learning, and go on proposing with the model as it is"),
-                                 .needsStudy = false},
-                                [&bench] { bench.tutor().keepModel(!bench.tutor().record().modelIsKept); });
+                                 [&bench] { bench.learning().proposeAgain(); });
+    QAction* keep =
+        actions.add(menu,
+                    {.id = "keepModel",
+                     .text = tr("&Keep the Present Model"),
+                     .tip = tr("Stop learning, and go on proposing with the model as it is"),
+                     .needsStudy = false},
+                    [&bench] { bench.learning().keepModel(!bench.learning().record().modelIsKept); });
     keep->setCheckable(true);
     const auto follow = [=, &bench] {
         again->setEnabled(bench.cases().walker().openIndex().has_value());
-        keep->setEnabled(hasList() && !bench.tutor().ownModel());
-        keep->setChecked(bench.tutor().record().modelIsKept);
+        keep->setEnabled(hasList() && !bench.learning().ownModel());
+        keep->setChecked(bench.learning().record().modelIsKept);
     };
     follow();
     QObject::connect(&bench, &Workbench::learningChanged, keep, follow);
@@ -50,16 +51,16 @@ void addLearningCommands(const Actions& actions, QMenu& menu, QString& command,
          .tip = tr("Propose with a colleague's model, and go on learning from it"),
          .needsStudy = false},
         [&] {
-            chooseFileToOpen(actions.window, tr("Use a Saved Model"), actions.folder(),
-                             tr("Models (*.safetensors)"),
-                             [&bench](const std::filesystem::path& file) { bench.tutor().useModel(file); });
+            chooseFileToOpen(
+                actions.window, tr("Use a Saved Model"), actions.folder(), tr("Models (*.safetensors)"),
+                [&bench](const std::filesystem::path& file) { bench.learning().useModel(file); });
         });
     QAction* save =
         actions.add(menu, {.id = "saveModel", .text = tr("Save the &Model As…"), .needsStudy = false}, [&] {
             static constexpr FileKind kKinds[] = {{"Model", ".safetensors"}};
             actions.chooseOutput(
                 tr("Save the Model"), bench.cases().walker().list()->layout().folder, kKinds, Output::Other,
-                [&bench](const std::filesystem::path& file) { bench.tutor().saveModel(file); });
+                [&bench](const std::filesystem::path& file) { bench.learning().saveModel(file); });
         });
     for (QAction* action : {use, save}) {
         action->setEnabled(hasList());
@@ -68,12 +69,12 @@ void addLearningCommands(const Actions& actions, QMenu& menu, QString& command,
     actions.add(menu, {.id = "ownModel", .text = tr("Propose with Your &Own Model…"), .needsStudy = false},
                 [&, commandChanged] {
                     chooseOwnModel(actions.window, command, [&, commandChanged](const QString& chosen) {
-                        bench.tutor().setOwnModel(ownModelOf(chosen));
+                        bench.learning().setOwnModel(ownModelOf(chosen));
                         command = chosen;
                         commandChanged();
                     });
                 });
-    bench.tasks().attempt([&] { bench.tutor().setOwnModel(ownModelOf(command)); });
+    bench.tasks().attempt([&] { bench.learning().setOwnModel(ownModelOf(command)); });
 }
 
 }  // namespace limn

@@ -92,7 +92,7 @@ void learnFromRegion(Workbench& bench, Toolbox& toolbox, const std::shared_ptr<J
                                     settled.work.labelSet, finished);
         *learning = bench.tasks().start(
             tr("Learning from the box"),
-            [region, settings = bench.tutor().roundSettings(), &compute = bench.compute()](
+            [region, settings = bench.learning().roundSettings(), &compute = bench.compute()](
                 const Progress& progress) { return region.findObjects(settings, compute, progress); },
             bench.forFrame([&bench, box = region.box](Session&, const LabelVolume& found) {
                 bench.whenSettled([&bench, found, box](const SettledWork&) { adopt(bench, found, box); });

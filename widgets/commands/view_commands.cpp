@@ -37,15 +37,15 @@ QList<QAction*> addWindows(const Actions& actions, QMenu& menu) {
     return windows;
 }
 
-/// Each press on one result goes on to the next most doubtful place.
-std::function<void()> doubtTour(Workbench& bench, ViewGrid& views) {
+/// Each press on one result goes on to the next most uncertain place.
+std::function<void()> uncertaintyTour(Workbench& bench, ViewGrid& views) {
     auto rank = std::make_shared<std::size_t>();
     QObject::connect(&bench, &Workbench::sessionChanged, &views, [rank] { *rank = 0; });
     QObject::connect(&bench, &Workbench::documentChanged, &views, [rank](const Change& change) {
-        if (!change.doubt.empty()) *rank = 0;
+        if (!change.uncertainty.empty()) *rank = 0;
     });
     return [&bench, rank] {
-        if (const std::optional<Index3> voxel = bench.document().doubt().mostDoubtful((*rank)++)) {
+        if (const std::optional<Index3> voxel = bench.document().uncertainty().mostUncertain((*rank)++)) {
             bench.scene().setCrosshair(*voxel);
         } else {
             bench.tell({Notice::Kind::Info,
@@ -95,15 +95,15 @@ ViewActions addViewCommands(const Actions& actions, QMenu& menu, ViewGrid& views
         &Appearance::overlay);
     actions.add(menu, {"moreFill", tr("More Fill"), {"D"}}, fade(kOpacityStep));
     actions.add(menu, {"lessFill", tr("Less Fill"), {"A"}}, fade(-kOpacityStep));
-    made.doubt = addToggle(actions, menu,
-                           {"doubt",
-                            tr("&Uncertainty"),
-                            {"U"},
-                            "doubt",
-                            tr("Show where the result is in doubt. J jumps there.")},
-                           &Appearance::doubt);
+    made.uncertainty = addToggle(actions, menu,
+                                 {"doubt",
+                                  tr("&Uncertainty"),
+                                  {"U"},
+                                  "doubt",
+                                  tr("Show where the result is in doubt. J jumps there.")},
+                                 &Appearance::uncertainty);
     actions.add(menu, {"jumpToDoubt", tr("&Jump to Where a Stroke Is Needed"), {"J"}},
-                doubtTour(actions.bench, views));
+                uncertaintyTour(actions.bench, views));
     menu.addSeparator();
     addToggle(actions, menu, {"showCrosshair", tr("Show the &Crosshair"), {"Shift+C"}},
               &Appearance::crosshair);

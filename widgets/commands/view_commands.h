@@ -8,7 +8,7 @@ namespace limn {
 struct ViewActions {
     /// The automatic window, then the presets.
     QList<QAction*> windows;
-    QAction *overlay, *doubt;
+    QAction *overlay, *uncertainty;
     /// Empty as yet.
     QMenu* planes;
 };

@@ -222,7 +222,8 @@ void Scene::follow(const Change& change) {
         Q_EMIT appearanceChanged();
     }
     const bool waits = change.frame && !change.editFinished && !playing_;
-    for (const Box& box : {change.scribbles, change.drawn, appearance_.doubt ? change.doubt : Box{}}) {
+    for (const Box& box :
+         {change.scribbles, change.drawn, appearance_.uncertainty ? change.uncertainty : Box{}}) {
         if (!box.empty() && !waits) Q_EMIT overlayChanged(box);
     }
     if (!change.shown.empty() && !waits) Q_EMIT labelsChanged();

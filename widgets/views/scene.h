@@ -27,7 +27,7 @@ struct Appearance {
     /// Whether the chosen label's outline on the neighbouring slice is drawn too.
     bool ghost = false;
     bool overlay = true;
-    bool doubt = false;
+    bool uncertainty = false;
     bool crosshair = true;
     bool interpolate = true;
     bool seeThrough = false;
@@ -96,7 +96,7 @@ public:
     void choose(std::vector<Label> ids);
 
     const Appearance& appearance() const { return appearance_; }
-    /// Sets one member, as in adjust(&Appearance::doubt, true).
+    /// Sets one member, as in adjust(&Appearance::uncertainty, true).
     template <typename T>
     void adjust(T Appearance::* member, const std::type_identity_t<T>& value) {
         if (appearance_.*member == value) return;

@@ -227,8 +227,8 @@ OverlayLayers sampleLayers(const Scene& scene, const SliceWindow& part) {
         if (scene.secondSet()) layers.differences = sampleSlice(scene.secondSet()->differences, part);
         if (scene.highlight()) layers.highlight = sampleSlice(*scene.highlight(), part);
     }
-    if (scene.appearance().doubt)
-        layers.doubt = withoutRims(sampleSlice(document.doubt().volume(), part), part.columns());
+    if (scene.appearance().uncertainty)
+        layers.uncertainty = withoutRims(sampleSlice(document.uncertainty().volume(), part), part.columns());
     return layers;
 }
 

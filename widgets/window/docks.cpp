@@ -65,7 +65,7 @@ Docks::Docks(QMainWindow& window, const Actions& actions, Toolbox& toolbox)
     firstLayout_ = window.saveState(Preferences::kVersion);
 
     QObject::connect(&bench, &Workbench::listChanged, workList_, &WorkListPanel::follow);
-    workList_->addLearning(bench.tutor());
+    workList_->addLearning(bench.learning());
     workList_->mayFinish = [&bench] {
         return bench.tasks().attempt([&] { bench.requireOwnLabelsOnShow(); });
     };

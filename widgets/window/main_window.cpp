@@ -270,7 +270,7 @@ void MainWindow::fillToolBar() {
     addGroup(parts.tools[1], 2);
     addGroup(parts.tools[2], 0);
     addGroup(parts.tools[3] + parts.tools[5].first(1), 0);
-    addGroup({parts.view.overlay, parts.view.doubt}, 0);
+    addGroup({parts.view.overlay, parts.view.uncertainty}, 0);
     addGroup({parts.edit.accept, parts.exports->labelsAction()}, 2)->setVisible(false);
     bar.widgetForAction(parts.edit.accept)->setProperty("primary", true);
     auto* gap = new QWidget;

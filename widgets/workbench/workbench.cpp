@@ -19,15 +19,16 @@ Workbench::Workbench(std::shared_ptr<GpuDriver> driver, const ComputeSettings& s
       compute_(std::move(driver), settings),
       refiner_(compute_),
       cases_({refiner_, worker_, postTo(*this), journalFolder_}, tasks_, listeners()),
-      tutor_(cases_, compute_, tasks_, {toPath(QCoreApplication::applicationDirPath()) / "../bin/limn-cli"},
-             {std::bind_front(&Workbench::learningChanged, this),
-              std::bind_front(&Workbench::showProposal, this), listeners().warned}) {
-    connect(this, &Workbench::listChanged, this, [this] { tutor_.followList(); });
+      learning_(cases_, compute_, tasks_,
+                {toPath(QCoreApplication::applicationDirPath()) / "../bin/limn-cli"},
+                {std::bind_front(&Workbench::learningChanged, this),
+                 std::bind_front(&Workbench::showProposal, this), listeners().warned}) {
+    connect(this, &Workbench::listChanged, this, [this] { learning_.followList(); });
     connect(this, &Workbench::sessionChanged, this, [this](Session* session) {
         tasks_.withdrawRefusals();
-        tutor_.followSession(session);
+        learning_.followSession(session);
     });
-    connect(this, &Workbench::statusChanged, this, [this] { tutor_.followRefinement(); });
+    connect(this, &Workbench::statusChanged, this, [this] { learning_.followRefinement(); });
     ChunkCache::shared().setRamBudget(settings.ramBudget);
     connect(&scene_, &Scene::readFailed, this, [this](const QString& message) {
         tell({Notice::Kind::Error, message + ' ' + tr("That part is striped red. Your work is unharmed."),

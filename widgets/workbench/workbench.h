@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/proposals/tutor.h"
+#include "core/proposals/learning_controller.h"
 #include "widgets/common/task_runner.h"
 #include "widgets/views/scene.h"
 #include "widgets/workbench/notice.h"
@@ -25,7 +25,7 @@ public:
     TaskRunner& tasks() { return tasks_; }
     Scene& scene() { return scene_; }
     CaseController& cases() { return cases_; }
-    Tutor& tutor() { return tutor_; }
+    LearningController& learning() { return learning_; }
     std::filesystem::path sampleFolder() const { return journalFolder_.parent_path() / "sample"; }
     std::filesystem::path sampleHeart() const {
         return journalFolder_.parent_path() / "sample-heart/Sample heart.nii";
@@ -94,7 +94,7 @@ private:
     Worker worker_;
     TaskRunner tasks_;
     CaseController cases_;
-    Tutor tutor_;
+    LearningController learning_;
     Document::Subscription subscription_;
     std::string journalFailure_, lastReader_;
     bool toldOfCpu_ = false;

@@ -127,7 +127,7 @@ QVariant CaseTable::data(const QModelIndex& index, int role) const {
     CaseStatus status = list_->status(number);
     const bool isNewAndOpen = number == open_ && status.state == CaseState::New,
                isName = index.column() == Name;
-    // Its verdict is of the labels that are stored, and no longer of those on screen.
+    // Its assessment is of the labels that are stored, and no longer of those on screen.
     if (number == open_ && openCase_ == OpenCase::Edited && status.state != CaseState::Flagged) {
         status.state = CaseState::InProgress;
         if (status.review == Review::Approved) status.review = Review::None;

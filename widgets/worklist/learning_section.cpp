@@ -6,15 +6,15 @@
 #include <QProgressBar>
 #include <QPushButton>
 
-#include "core/proposals/tutor.h"
+#include "core/proposals/learning_controller.h"
 #include "widgets/common/text.h"
 #include "widgets/worklist/effort_plot.h"
 
 namespace limn {
 
-LearningSection::LearningSection(Tutor& tutor, QWidget* parent)
+LearningSection::LearningSection(LearningController& learning, QWidget* parent)
     : QWidget(parent),
-      tutor_(tutor),
+      learning_(learning),
       switch_(new QCheckBox),
       state_(new QLabel),
       progress_(new QProgressBar),
@@ -35,14 +35,14 @@ LearningSection::LearningSection(Tutor& tutor, QWidget* parent)
     column->setContentsMargins(0, 2, 0, 0);
     for (QWidget* part : std::initializer_list<QWidget*>{switch_, state_, progress_, retry_, plot_})
         column->addWidget(part);
-    connect(switch_, &QCheckBox::clicked, this, [this](bool on) { tutor_.setEnabled(on); });
-    connect(retry_, &QPushButton::clicked, this, [this] { tutor_.retry(); });
+    connect(switch_, &QCheckBox::clicked, this, [this](bool on) { learning_.setEnabled(on); });
+    connect(retry_, &QPushButton::clicked, this, [this] { learning_.retry(); });
     follow(nullptr);
 }
 
 void LearningSection::follow(const WorkList* list) {
-    const bool on = list != nullptr && tutor_.record().enabled;
-    const std::optional<OwnModel>& own = tutor_.ownModel();
+    const bool on = list != nullptr && learning_.record().enabled;
+    const std::optional<OwnModel>& own = learning_.ownModel();
     switch_->setText(own ? asCaption(tr("Propose with %1")
                                          .arg(fontMetrics().elidedText(QString::fromStdString(own->name()),
                                                                        Qt::ElideMiddle, 130)))
@@ -52,13 +52,13 @@ void LearningSection::follow(const WorkList* list) {
     state_->setVisible(on && !own);
     if (on) state_->setText(stateOf(*list));
     progress_->setVisible(on && !own);
-    progress_->setValue(static_cast<int>(100 * tutor_.status().fraction));
-    retry_->setVisible(on && !tutor_.status().failure.empty());
-    plot_->display(on ? tutor_.record().efforts : std::vector<Effort>());
+    progress_->setValue(static_cast<int>(100 * learning_.status().fraction));
+    retry_->setVisible(on && !learning_.status().failure.empty());
+    plot_->display(on ? learning_.record().efforts : std::vector<Effort>());
 }
 
 QString LearningSection::stateOf(const WorkList& list) const {
-    const Tutor::Status& status = tutor_.status();
+    const LearningController::Status& status = learning_.status();
     // The space lets long paths wrap.
     if (!status.failure.empty())
         return tr("Learning has stopped. %1")
@@ -75,7 +75,7 @@ QString LearningSection::stateOf(const WorkList& list) const {
         case LearningPhase::Idle:
             break;
     }
-    if (tutor_.record().modelIsKept) return tr("The model is kept as it is, and learns no more.");
+    if (learning_.record().modelIsKept) return tr("The model is kept as it is, and learns no more.");
     return done == 0 ? tr("Finish a case, and learning starts.") : tr("Learned from %1.").arg(cases);
 }
 

@@ -11,7 +11,7 @@ class QPushButton;
 namespace limn {
 
 class EffortPlot;
-class Tutor;
+class LearningController;
 class WorkList;
 
 /// The work list's switch for learning, with its progress and what it has brought.
@@ -19,7 +19,7 @@ class LearningSection : public QWidget {
     Q_DECLARE_TR_FUNCTIONS(LearningSection)
 
 public:
-    explicit LearningSection(Tutor& tutor, QWidget* parent = nullptr);
+    explicit LearningSection(LearningController& learning, QWidget* parent = nullptr);
 
     /// `list` may be null.
     void follow(const WorkList* list);
@@ -27,7 +27,7 @@ public:
 private:
     QString stateOf(const WorkList& list) const;
 
-    Tutor& tutor_;
+    LearningController& learning_;
     QCheckBox* switch_;
     QLabel* state_;
     QProgressBar* progress_;

@@ -13,7 +13,7 @@
 #include <QToolButton>
 #include <QTreeView>
 
-#include "core/proposals/tutor.h"
+#include "core/proposals/learning_controller.h"
 #include "widgets/common/theme.h"
 #include "widgets/worklist/case_table.h"
 #include "widgets/worklist/learning_section.h"
@@ -77,16 +77,16 @@ WorkListPanel::WorkListPanel(ListWalker& walker, QWidget* parent)
     refresh();
 }
 
-void WorkListPanel::addLearning(Tutor& tutor) {
-    tutor_ = &tutor;
-    learning_ = new LearningSection(tutor);
+void WorkListPanel::addLearning(LearningController& learning) {
+    learning_ = &learning;
+    learningSection_ = new LearningSection(learning);
     byDoubt_ = new QCheckBox(tr("Most doubtful first"));
     byDoubt_->setFocusPolicy(Qt::TabFocus);
     byDoubt_->setToolTip(tr("Take next the case that the model would learn most from"));
-    connect(byDoubt_, &QCheckBox::clicked, this, [&tutor](bool on) { tutor.setByDoubt(on); });
+    connect(byDoubt_, &QCheckBox::clicked, this, [&learning](bool on) { learning.setByDoubt(on); });
     auto* column = static_cast<QBoxLayout*>(layout());
     column->insertWidget(column->indexOf(view_), byDoubt_);
-    column->insertWidget(column->indexOf(view_) + 1, learning_);
+    column->insertWidget(column->indexOf(view_) + 1, learningSection_);
     stateFilter_->addItem(tr("Possible slips"), kSlips);
     refresh();
 }
@@ -224,17 +224,18 @@ void WorkListPanel::refresh() {
     const std::shared_ptr<WorkList>& list = walker_.list();
     const std::optional<std::size_t> open = walker_.openIndex();
     using enum CaseTable::OpenCase;
-    const bool judged = tutor_ && !tutor_->isReaders() && tutor_->record().enabled && !tutor_->ownModel() &&
-                        !tutor_->record().assessments.empty();
-    table_->show(list, filter, open,
-                 walker_.isEdited() ? Edited : (tutor_ && tutor_->showsProposal() ? Proposed : AsStored),
-                 judged ? tutor_->assessments() : std::map<std::string, Assessment>());
+    const bool judged = learning_ && !learning_->isReaders() && learning_->record().enabled &&
+                        !learning_->ownModel() && !learning_->record().assessments.empty();
+    table_->show(
+        list, filter, open,
+        walker_.isEdited() ? Edited : (learning_ && learning_->showsProposal() ? Proposed : AsStored),
+        judged ? learning_->assessments() : std::map<std::string, Assessment>());
     view_->setColumnHidden(CaseTable::Figure, !judged);
-    if (tutor_) {
-        learning_->follow(list.get());
-        learning_->setVisible(!tutor_->isReaders());
+    if (learning_) {
+        learningSection_->follow(list.get());
+        learningSection_->setVisible(!learning_->isReaders());
         byDoubt_->setVisible(judged);
-        byDoubt_->setChecked(tutor_->record().byDoubt);
+        byDoubt_->setChecked(learning_->record().byDoubt);
     }
     view_->setCurrentIndex(open ? table_->indexOfCase(*open) : QModelIndex());
 

@@ -15,7 +15,7 @@ namespace limn {
 
 class CaseTable;
 class LearningSection;
-class Tutor;
+class LearningController;
 
 /// Lists a folder's cases, and turns clicks and keys into calls on the walker.
 class WorkListPanel : public QWidget {
@@ -24,10 +24,10 @@ class WorkListPanel : public QWidget {
 public:
     explicit WorkListPanel(ListWalker& walker, QWidget* parent = nullptr);
 
-    /// Adds the switch for learning. The tutor must outlive this.
-    void addLearning(Tutor& tutor);
+    /// Adds the switch for learning. The learning controller must outlive this.
+    void addLearning(LearningController& learning);
 
-    /// For the walker's listeners, and the tutor's.
+    /// For the walker's listeners, and the learning controller's.
     void follow();
     void askHowToGoOn(const SaveTrouble& trouble);
 
@@ -57,8 +57,8 @@ private:
     QLineEdit* nameFilter_;
     QComboBox* stateFilter_;
     QTreeView* view_;
-    Tutor* tutor_ = nullptr;
-    LearningSection* learning_ = nullptr;
+    LearningController* learning_ = nullptr;
+    LearningSection* learningSection_ = nullptr;
     QCheckBox* byDoubt_ = nullptr;
     QAction* finish_;
     QAction* save_;

@@ -89,13 +89,13 @@ struct LocalObjects {
         const auto sow = [&](std::vector<RunGroup> groups, double leastCells) {
             for (RunGroup& group : groups) {
                 if (static_cast<double>(group.voxels) < leastCells) break;
-                for (const Run& run : seeds.emplace_back(std::move(group.runs)))
-                    std::fill_n(&owners[size.offsetOf(run.box().low)], run.end - run.begin, seeds.size());
+                for (const Run& run : markers.emplace_back(std::move(group.runs)))
+                    std::fill_n(&owners[size.offsetOf(run.box().low)], run.end - run.begin, markers.size());
             }
         };
         sow(groupsIn(size, [&](std::int64_t i) { return isCore(cells[i]) ? kCore : kNoLabel; }),
             kLeastCore * usualCellsOf(plan));
-        cores = seeds.size();
+        cores = markers.size();
         Spacing spacing;
         for (int axis = 0; axis < 3; ++axis)
             spacing[plan.grid().order().axes[axis]] = plan.grid().cell()[axis];
@@ -103,10 +103,10 @@ struct LocalObjects {
         sow(groupsIn(size, [&](std::int64_t i) { return owners[i] == kDry ? kRim : kNoLabel; }), 0);
     }
 
-    /// For each cell: its seed, from 1.
+    /// For each cell: its marker, from 1.
     std::vector<Label> owners;
     /// The cores, and then the rims that no core reaches.
-    std::vector<Runs> seeds;
+    std::vector<Runs> markers;
     std::size_t cores = 0;
 };
 
@@ -156,18 +156,18 @@ std::string findPieces(const BlockPlan& plan, std::int64_t block, const BlockSou
 
     constexpr std::uint32_t kUnseen = UINT32_MAX;
     PieceNotes notes;
-    std::vector<std::uint32_t> pieceOfSeed(objects.seeds.size());
+    std::vector<std::uint32_t> pieceOfMarker(objects.markers.size());
     std::vector<FoundCell> cells;
     cells.reserve(own.count());
     forEachVoxel(own, [&](const Index3& at) {
         const FoundCell cell = around[searched.offsetOf(at)];
         if (!cell.labelled()) return cells.push_back(cell);
-        const std::size_t seed = objects.owners[searched.offsetOf(at)] - 1;
-        std::uint32_t& piece = pieceOfSeed[seed];
+        const std::size_t marker = objects.owners[searched.offsetOf(at)] - 1;
+        std::uint32_t& piece = pieceOfMarker[marker];
         if (piece == 0) {
             piece = notes.cells.size();
             notes.cells.push_back(0);
-            notes.hasCore.push_back(seed < objects.cores ? 1 : 0);
+            notes.hasCore.push_back(marker < objects.cores ? 1 : 0);
         }
         ++notes.cells[piece];
         if (partOf(cell) >= notes.pieceOfPart.size()) notes.pieceOfPart.resize(partOf(cell) + 1, kUnseen);
@@ -178,11 +178,11 @@ std::string findPieces(const BlockPlan& plan, std::int64_t block, const BlockSou
     for (const std::int64_t neighbour : plan.blocksTouching(searched)) {
         if (neighbour == block) continue;
         const Box theirs{plan.boxOf(neighbour).low - searched.low, plan.boxOf(neighbour).high - searched.low};
-        for (std::size_t seed = 0; seed < objects.seeds.size(); ++seed) {
-            if (pieceOfSeed[seed] == 0) continue;
-            for (const Run& run : objects.seeds[seed]) {
+        for (std::size_t marker = 0; marker < objects.markers.size(); ++marker) {
+            if (pieceOfMarker[marker] == 0) continue;
+            for (const Run& run : objects.markers[marker]) {
                 forEachVoxel(run.box().intersected(theirs), [&](const Index3& at) {
-                    notes.links.insert({pieceOfSeed[seed], static_cast<std::uint32_t>(neighbour),
+                    notes.links.insert({pieceOfMarker[marker], static_cast<std::uint32_t>(neighbour),
                                         partOf(around[searched.size().offsetOf(at)])});
                 });
             }

@@ -9,8 +9,8 @@ endif()
 if(dnnl_FOUND)
     find_package(OpenMP REQUIRED GLOBAL COMPONENTS CXX)
     limn_library(training
-        SOURCES convolution.cpp curriculum.cpp example.cpp learner.cpp loss.cpp normalisation.cpp optimiser.cpp
-                planning.cpp symmetry.cpp trainee.cpp variation.cpp
+        SOURCES box_sampler.cpp convolution.cpp example.cpp learner.cpp loss.cpp normalisation.cpp optimiser.cpp
+                planning.cpp symmetry.cpp trainable_network.cpp variation.cpp
         PUBLIC limn_architecture
         PRIVATE limn_host_memory DNNL::dnnl OpenMP::OpenMP_CXX)
 endif()

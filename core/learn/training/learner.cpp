@@ -5,7 +5,7 @@
 #include <format>
 
 #include "core/base/parallel.h"
-#include "core/learn/training/curriculum.h"
+#include "core/learn/training/box_sampler.h"
 #include "core/learn/training/optimiser.h"
 #include "core/learn/training/planning.h"
 #include "core/learn/training/variation.h"
@@ -49,40 +49,41 @@ void moveTowards(Tensors& mean, const Tensors& now, float share) {
 /// One run, from its first step to its last.
 class Run {
 public:
-    Run(Curriculum& curriculum, Model model, int boxes, std::int64_t reviewBytes)
-        : curriculum_(curriculum),
-          learned_{std::move(model), Trainee::bestPrecision(), 0, boxes},
+    Run(BoxSampler& boxSampler, Model model, int boxes, std::int64_t reviewBytes)
+        : boxSampler_(boxSampler),
+          learned_{std::move(model), TrainableNetwork::bestPrecision(), 0, boxes},
           plan_(learned_.model.preparation),
           compute_(nullptr, {.device = DevicePreference::Cpu, .ramBudget = MemoryLimit::bytes(reviewBytes)}),
           random_(learned_.model.steps) {}
 
     void useBox(const Size3& box) {
-        if (trainee_ && box == plan_.box) return;
+        if (trainable_ && box == plan_.box) return;
         plan_.box = box;
         stepsWithBox_ = 0;
-        Tensors tensors = trainee_ ? std::move(trainee_->tensors()) : learned_.model.tensors;
-        trainee_.reset();  // there may be no room for two
-        trainee_ =
-            std::make_unique<Trainee>(plan_, std::move(tensors), learned_.boxesPerStep, learned_.precision);
+        Tensors tensors = trainable_ ? std::move(trainable_->tensors()) : learned_.model.tensors;
+        trainable_.reset();  // there may be no room for two
+        trainable_ = std::make_unique<TrainableNetwork>(plan_, std::move(tensors), learned_.boxesPerStep,
+                                                        learned_.precision);
     }
 
     void step(double done) {
         const Clock::time_point began = Clock::now();
         std::vector<std::vector<Draw>> draws(learned_.boxesPerStep, std::vector<Draw>(drawsPerBox(plan_)));
         for (std::vector<Draw>& ofBox : draws)
-            std::ranges::generate(ofBox, [&] { return curriculum_.draw(random_); });
+            std::ranges::generate(ofBox, [&] { return boxSampler_.draw(random_); });
         std::vector<Target> targets(draws.size());
         parallelEach(std::ssize(draws), [&](std::int64_t box) {
-            Exercise exercise = drawExercise(draws[box], plan_);
-            trainee_->show(static_cast<int>(box), exercise.scenery);
-            targets[box] = std::move(exercise.target);
+            TrainingBox trainingBox = drawTrainingBox(draws[box], plan_);
+            trainable_->show(static_cast<int>(box), trainingBox.boxInput);
+            targets[box] = std::move(trainingBox.target);
         });
         // Two boxes give noisy statistics, so the end of the run fits the weights to those that prediction
         // uses.
         const bool settled = done > kSettled && learned_.steps > 0;
-        takeLossGradient(trainee_->forward(Trainee::Statistics{settled}), targets, plan_.outputs());
-        optimiser_.step(trainee_->tensors(), trainee_->backward(), rateAt(done));
-        moveTowards(learned_.model.tensors, trainee_->tensors(),
+        takeLossGradient(trainable_->forward(TrainableNetwork::Statistics{settled}), targets,
+                         plan_.outputs());
+        optimiser_.step(trainable_->tensors(), trainable_->backward(), rateAt(done));
+        moveTowards(learned_.model.tensors, trainable_->tensors(),
                     static_cast<float>(1 / (1 + kAveraged * static_cast<double>(learned_.steps++))));
         ++learned_.model.steps;
         learned_.stepSeconds +=
@@ -93,7 +94,7 @@ public:
     bool reviewIfDue(double done, const std::stop_token& stop) {
         if (done < nextRound_ || done > kLastReview) return false;
         try {
-            if (curriculum_.review(learned_.model, compute_, stop)) return true;
+            if (boxSampler_.review(learned_.model, compute_, stop)) return true;
             roundBegan_ = nextRound_ = std::max(done, roundBegan_ + kBetweenRounds);
         } catch (const BudgetError&) {
             nextRound_ = 1;  // learning goes on from the labels that it has
@@ -104,17 +105,17 @@ public:
     Learned& learned() { return learned_; }
 
 private:
-    Curriculum& curriculum_;
+    BoxSampler& boxSampler_;
     Learned learned_;
     /// With the box of the steps that are taken now.
     Preparation plan_;
-    std::unique_ptr<Trainee> trainee_;
+    std::unique_ptr<TrainableNetwork> trainable_;
     Optimiser optimiser_;
     Compute compute_;
     std::mt19937 random_;
     double stepsWithBox_ = 0;
     double roundBegan_ =
-               plan_.grid.flat || curriculum_.finished().size() <= kFewCases ? kFirstReview : kLateReview,
+               plan_.grid.flat || boxSampler_.finished().size() <= kFewCases ? kFirstReview : kLateReview,
            nextRound_ = roundBegan_;
 };
 
@@ -122,7 +123,7 @@ private:
 int fitBoxes(Preparation& plan, std::span<const Example> examples, std::int64_t room, std::int64_t budget) {
     for (std::int64_t cells = kBoxCells;; cells /= 2) {
         plan.box = planBox(plan, examples, cells);
-        const std::int64_t each = Trainee::bytesPerBox(plan);
+        const std::int64_t each = TrainableNetwork::bytesPerBox(plan);
         if (2 * each <= room)
             return static_cast<int>(
                 std::min<std::int64_t>(room / each, std::clamp(threadCount(), 2, kMostBoxes)));
@@ -149,7 +150,7 @@ Warnings Learned::warnings() const {
     return warnings;
 }
 
-Learned learn(Course course, const LearningOptions& options, const Progress& progress) {
+Learned learn(TrainingSet trainingSet, const LearningOptions& options, const Progress& progress) {
     const Clock::time_point began = Clock::now();
     const auto elapsed = [&, ticks = std::clock()] {
         const double onClock = Seconds(Clock::now() - began).count(),
@@ -158,27 +159,27 @@ Learned learn(Course course, const LearningOptions& options, const Progress& pro
     };
     const std::int64_t budget = hostMemory().budget(options.ramBudget, 0), shared = budget - kFixedBytes;
     if (shared <= 0) throw BudgetError(2 * kFixedBytes, budget);
-    Curriculum curriculum(
-        std::move(course), shared * 2 / 5,
+    BoxSampler boxSampler(
+        std::move(trainingSet), shared * 2 / 5,
         [&] { return options.steps || elapsed() < kReading * options.seconds; }, progress.stop);
     try {
         Compute compute(nullptr,
                         {.device = DevicePreference::Cpu, .ramBudget = MemoryLimit::bytes(shared * 3 / 5)});
-        curriculum.measureEdges(compute, progress.stop);
+        boxSampler.measureEdges(compute, progress.stop);
     } catch (const BudgetError& error) {
         throw BudgetError(kFixedBytes + error.needBytes() * 5 / 3, budget);
     }
-    Preparation plan = curriculum.plan();
-    const int boxes = fitBoxes(plan, curriculum.finished(), shared * 2 / 5, budget);
+    Preparation plan = boxSampler.plan();
+    const int boxes = fitBoxes(plan, boxSampler.finished(), shared * 2 / 5, budget);
     const bool goesOn = options.start && canGoOnFrom(*options.start, plan);
-    Run run(curriculum,
+    Run run(boxSampler,
             {plan, goesOn ? carriedOver(*options.start, plan, 0) : freshTensors(plan, 0),
-             static_cast<int>(curriculum.finished().size()), goesOn ? options.start->steps : 0},
+             static_cast<int>(boxSampler.finished().size()), goesOn ? options.start->steps : 0},
             boxes, shared / 5);
     Learned& learned = run.learned();
     learned.startedAfresh = options.start && !goesOn;
 
-    const Size3 small = planBox(plan, curriculum.finished(), std::min(plan.box.count(), kSmallBoxCells));
+    const Size3 small = planBox(plan, boxSampler.finished(), std::min(plan.box.count(), kSmallBoxCells));
     const double first = elapsed();
     double reviewing = 0, lastCheckpoint = 0;
     for (double done = 0; done < 1;) {
@@ -195,8 +196,8 @@ Learned learn(Course course, const LearningOptions& options, const Progress& pro
             lastCheckpoint = now;
         }
     }
-    learned.unfinishedUsed = curriculum.unfinishedUsed();
-    learned.finishedLeftOut = curriculum.leftOut();
+    learned.unfinishedUsed = boxSampler.unfinishedUsed();
+    learned.finishedLeftOut = boxSampler.leftOut();
     return std::move(learned);
 }
 

@@ -2,9 +2,9 @@
 
 #include "core/base/byte_size.h"
 #include "core/base/progress.h"
-#include "core/learn/lesson.h"
 #include "core/learn/model.h"
 #include "core/learn/training/precision.h"
+#include "core/learn/training_case.h"
 
 namespace limn {
 
@@ -17,7 +17,7 @@ struct LearningOptions {
     /// If given, the run takes this many steps whatever the clock says, and so repeats exactly.
     std::optional<std::int64_t> steps;
     MemoryLimit ramBudget = MemoryLimit::share(0.25);
-    /// A model to go on from. Its images must be the course's.
+    /// A model to go on from. Its images must be the training set's.
     std::optional<Model> start;
     /// Is given a usable model at least once in `secondsBetweenCheckpoints`.
     std::function<void(const Model&)> checkpoint;
@@ -42,6 +42,6 @@ struct Learned {
 
 /// Runs on the CPU, with the threads that parallel loops may use. Throws InputError, BudgetError and
 /// Cancelled.
-Learned learn(Course course, const LearningOptions& options, const Progress& progress = {});
+Learned learn(TrainingSet trainingSet, const LearningOptions& options, const Progress& progress = {});
 
 }  // namespace limn

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/learn/training/trainee.h"
+#include "core/learn/training/trainable_network.h"
 
 namespace limn {
 

@@ -52,15 +52,15 @@ Spacing noFinerThan(double cell, const Spacing& voxel) {
     return {std::max(cell, voxel[0]), std::max(cell, voxel[1]), std::max(cell, voxel[2])};
 }
 
-GridPlan gridFor(std::span<const Lesson> lessons) {
-    GridPlan grid = axesOf(lessons[0].images[0].voxels->geometry());
+GridPlan gridFor(std::span<const TrainingCase> trainingCases) {
+    GridPlan grid = axesOf(trainingCases[0].images[0].voxels->geometry());
     std::array<std::vector<double>, 3> spacings, fields;
     std::vector<double> extents;
     std::map<Label, std::vector<double>> thicknesses;
-    for (const Lesson& lesson : lessons) {
-        const Geometry& study = lesson.images[0].voxels->geometry();
+    for (const TrainingCase& trainingCase : trainingCases) {
+        const Geometry& study = trainingCase.images[0].voxels->geometry();
         Box labelled;
-        for (const auto& entry : lesson.labels.census()) labelled = labelled.united(entry.second.box);
+        for (const auto& entry : trainingCase.labels.census()) labelled = labelled.united(entry.second.box);
         double extent = 0;
         for (int axis = 0; const int own : AxisOrder::nearest(study, grid).axes) {
             spacings[axis].push_back(study.spacing()[own]);
@@ -68,7 +68,7 @@ GridPlan gridFor(std::span<const Lesson> lessons) {
             extent = std::max(extent, study.spacing()[own] * static_cast<double>(labelled.size()[own]));
         }
         if (extent > 0) extents.push_back(extent);
-        for (const LabelVolume& layer : lesson.labels) {
+        for (const LabelVolume& layer : trainingCase.labels) {
             for (const auto& [id, thickness] : thicknessesOf(layer, study))
                 thicknesses[id].push_back(thickness);
         }
@@ -107,18 +107,18 @@ void sampleLabels(const Image& image, const LabelVolume& labels,
     }
 }
 
-ImageScale scaleFor(std::span<const Lesson> lessons, std::size_t number) {
-    const auto isCt = [&](const Lesson& lesson) {
-        const CaseImage& image = lesson.images[number];
+ImageScale scaleFor(std::span<const TrainingCase> trainingCases, std::size_t number) {
+    const auto isCt = [&](const TrainingCase& trainingCase) {
+        const CaseImage& image = trainingCase.images[number];
         return image.modality.empty() ? Intensities(*image.voxels).lookLikeCt() : image.modality == "CT";
     };
-    ImageScale scale{lessons[0].images[number].name(),
-                     3 * std::ranges::count_if(lessons, isCt) > 2 * std::ssize(lessons)};
+    ImageScale scale{trainingCases[0].images[number].name(),
+                     3 * std::ranges::count_if(trainingCases, isCt) > 2 * std::ssize(trainingCases)};
     if (!scale.calibrated) return scale;
     std::map<Label, std::vector<float>> samples;
-    for (const Lesson& lesson : lessons) {
-        for (const LabelVolume& layer : lesson.labels)
-            sampleLabels(*lesson.images[number].voxels, layer, samples);
+    for (const TrainingCase& trainingCase : trainingCases) {
+        for (const LabelVolume& layer : trainingCase.labels)
+            sampleLabels(*trainingCase.images[number].voxels, layer, samples);
     }
     std::vector<double> centres, spreads;
     for (const auto& entry : samples) {
@@ -135,9 +135,10 @@ ImageScale scaleFor(std::span<const Lesson> lessons, std::size_t number) {
     return scale;
 }
 
-std::vector<ImageScale> scalesFor(std::span<const Lesson> lessons) {
-    std::vector<ImageScale> scales(lessons[0].images.size());
-    for (std::size_t number = 0; number < scales.size(); ++number) scales[number] = scaleFor(lessons, number);
+std::vector<ImageScale> scalesFor(std::span<const TrainingCase> trainingCases) {
+    std::vector<ImageScale> scales(trainingCases[0].images.size());
+    for (std::size_t number = 0; number < scales.size(); ++number)
+        scales[number] = scaleFor(trainingCases, number);
     return scales;
 }
 
@@ -181,14 +182,14 @@ double medianOf(std::vector<double> values) {
     return values.at(values.size() / 2);
 }
 
-Preparation planGrid(std::span<const Lesson> lessons) {
-    return {scalesFor(lessons), flatIfThick(gridFor(lessons))};
+Preparation planGrid(std::span<const TrainingCase> trainingCases) {
+    return {scalesFor(trainingCases), flatIfThick(gridFor(trainingCases))};
 }
 
-Preparation planGridForObjects(std::span<const Lesson> lessons, const ObjectKind& kind) {
+Preparation planGridForObjects(std::span<const TrainingCase> trainingCases, const ObjectKind& kind) {
     constexpr double kCellsAcross = 12;
-    Preparation plan{scalesFor(lessons), gridFor(lessons)};
-    const Geometry& study = lessons[0].images[0].voxels->geometry();
+    Preparation plan{scalesFor(trainingCases), gridFor(trainingCases)};
+    const Geometry& study = trainingCases[0].images[0].voxels->geometry();
     Spacing voxel;
     for (int axis = 0; const int own : AxisOrder::nearest(study, plan.grid).axes)
         voxel[axis++] = study.spacing()[own];

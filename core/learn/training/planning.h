@@ -1,17 +1,17 @@
 #pragma once
 
-#include "core/learn/lesson.h"
 #include "core/learn/training/example.h"
+#include "core/learn/training_case.h"
 
 // How a Preparation follows from the finished cases. docs/learning.md gives the rules.
 
 namespace limn {
 
-/// The grid and the scaling of the images. At least one of the lessons must have a label.
-Preparation planGrid(std::span<const Lesson> lessons);
+/// The grid and the scaling of the images. At least one of the training cases must have a label.
+Preparation planGrid(std::span<const TrainingCase> trainingCases);
 
-/// The same for lessons of cores and rims.
-Preparation planGridForObjects(std::span<const Lesson> lessons, const ObjectKind& kind);
+/// The same for training cases of cores and rims.
+Preparation planGridForObjects(std::span<const TrainingCase> trainingCases, const ObjectKind& kind);
 /// Adds the labels that the examples have, and the images' profiles. Throws InputError if they are too many.
 void planLabels(Preparation& plan, std::span<const Example> examples, const LabelSet& names);
 

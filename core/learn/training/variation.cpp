@@ -184,7 +184,7 @@ Target targetOf(const Example& example, const Preparation& plan, const Places& p
 }
 
 /// A cell counts as far as it was labelled, and its shares are of that part.
-void heedLabelledOnly(Target& target, const Plane& ignored) {
+void weighLabelledOnly(Target& target, const Plane& ignored) {
     constexpr float kLeastLabelled = 0.15F;
     for (std::size_t i = 0; i < ignored.size(); ++i) {
         const float labelled = 1 - ignored[i];
@@ -195,38 +195,40 @@ void heedLabelledOnly(Target& target, const Plane& ignored) {
     }
 }
 
-Exercise cutFrom(const Example& example, const Preparation& plan, Dice& dice) {
+TrainingBox cutFrom(const Example& example, const Preparation& plan, Dice& dice) {
     constexpr float kClear = 0.3F;
     const bool mirrored = plan.mirrors && dice.chance(0.5);
     const Places places = drawPlaces(example, plan, mirrored, dice);
-    Exercise exercise{{example.source, plan, places, mirrored}, targetOf(example, plan, places, mirrored)};
+    TrainingBox trainingBox{{example.source, plan, places, mirrored},
+                            targetOf(example, plan, places, mirrored)};
     const double misplaced = (dice.chance(0.2) ? 3 : 1) * dice.strength(0.15, 1);
-    for (Plane& positions : exercise.scenery.positions)
+    for (Plane& positions : trainingBox.boxInput.positions)
         std::ranges::for_each(positions,
                               [shift = dice.normal(misplaced)](float& position) { position += shift; });
-    exercise.target.weight = insideOf(example.finished, places);
-    if (!example.ignored.values.empty()) heedLabelledOnly(exercise.target, sampled(example.ignored, places));
-    for (Plane& share : exercise.target.shares) {
+    trainingBox.target.weight = insideOf(example.finished, places);
+    if (!example.ignored.values.empty())
+        weighLabelledOnly(trainingBox.target, sampled(example.ignored, places));
+    for (Plane& share : trainingBox.target.shares) {
         for (std::size_t i = 0; example.guessed && i < share.size(); ++i) {
-            exercise.target.weight[i] *= std::abs(share[i] - 0.5F) > kClear ? 1.0F : 0.0F;
+            trainingBox.target.weight[i] *= std::abs(share[i] - 0.5F) > kClear ? 1.0F : 0.0F;
             share[i] = share[i] > 0.5F ? 1 : 0;
         }
     }
-    return exercise;
+    return trainingBox;
 }
 
-std::vector<Plane*> planesOf(Exercise& exercise) {
-    auto& [scenery, target] = exercise;
-    std::vector<Plane*> planes{&scenery.inside, &target.weight};
+std::vector<Plane*> planesOf(TrainingBox& trainingBox) {
+    auto& [boxInput, target] = trainingBox;
+    std::vector<Plane*> planes{&boxInput.inside, &target.weight};
     for (const std::span<Plane> some : std::initializer_list<std::span<Plane>>{
-             scenery.positions, scenery.images, scenery.neighbours, target.shares, target.unknown}) {
+             boxInput.positions, boxInput.images, boxInput.neighbours, target.shares, target.unknown}) {
         for (Plane& plane : some) planes.push_back(&plane);
     }
     return planes;
 }
 
 /// Copies a part of one box into another, in which it starts at `corner`. An empty plane stands for zeros.
-void paste(Exercise from, const Size3& fromBox, const Box& part, Exercise& to, const Size3& toBox,
+void paste(TrainingBox from, const Size3& fromBox, const Box& part, TrainingBox& to, const Size3& toBox,
            const Index3& corner) {
     const std::vector<Plane*> sources = planesOf(from), targets = planesOf(to);
     for (std::size_t i = 0; i < sources.size(); ++i) {
@@ -242,9 +244,9 @@ void paste(Exercise from, const Size3& fromBox, const Box& part, Exercise& to, c
 
 // Pasting shows the structures of each case in the surroundings of the other, so that what the finished cases
 // teach reaches the look of the rest (Bai et al., CVPR 2023).
-Exercise drawOne(const Draw& draw, const Preparation& plan) {
+TrainingBox drawOne(const Draw& draw, const Preparation& plan) {
     Dice dice(draw);
-    Exercise exercise = cutFrom(*draw.outer, plan, dice);
+    TrainingBox trainingBox = cutFrom(*draw.outer, plan, dice);
     if (draw.inner != nullptr) {
         Box part;
         for (int axis = 0; axis < 3; ++axis) {
@@ -252,19 +254,19 @@ Exercise drawOne(const Draw& draw, const Preparation& plan) {
             part.low[axis] = std::int64_t{dice.bits()} % (spare + 1);
             part.high[axis] = part.low[axis] + plan.box[axis] - spare;
         }
-        paste(cutFrom(*draw.inner, plan, dice), plan.box, part, exercise, plan.box, part.low);
+        paste(cutFrom(*draw.inner, plan, dice), plan.box, part, trainingBox, plan.box, part.low);
     }
-    Scenery& scenery = exercise.scenery;
+    BoxInput& boxInput = trainingBox.boxInput;
     for (std::size_t i = 0; i < plan.images.size(); ++i) {
-        std::vector<Plane*> planes{&scenery.images[i]};
+        std::vector<Plane*> planes{&boxInput.images[i]};
         for (int side = 0; side < kNeighbours && plan.grid.flat; ++side)
-            planes.push_back(&scenery.neighbours[kNeighbours * i + side]);
-        varyImage(planes, plan.images[i], plan, exercise.target, dice);
+            planes.push_back(&boxInput.neighbours[kNeighbours * i + side]);
+        varyImage(planes, plan.images[i], plan, trainingBox.target, dice);
     }
-    if (dice.chance(0.15)) cutOff(scenery.inside, plan.box, dice);
-    std::ranges::transform(exercise.target.weight, scenery.inside, exercise.target.weight.begin(),
+    if (dice.chance(0.15)) cutOff(boxInput.inside, plan.box, dice);
+    std::ranges::transform(trainingBox.target.weight, boxInput.inside, trainingBox.target.weight.begin(),
                            std::multiplies());
-    return exercise;
+    return trainingBox;
 }
 
 }  // namespace
@@ -273,13 +275,13 @@ std::size_t drawsPerBox(const Preparation& plan) {
     return plan.grid.flat ? plan.box.z : 1;
 }
 
-Exercise drawExercise(std::span<const Draw> draws, const Preparation& plan) {
+TrainingBox drawTrainingBox(std::span<const Draw> draws, const Preparation& plan) {
     Preparation ofOne = plan;
     ofOne.box.z /= std::ssize(draws);
-    Exercise exercise = drawOne(draws[0], ofOne);
+    TrainingBox trainingBox = drawOne(draws[0], ofOne);
     for (std::int64_t z = 1; z < std::ssize(draws); ++z)
-        paste(drawOne(draws[z], ofOne), ofOne.box, Box::of(ofOne.box), exercise, plan.box, {0, 0, z});
-    return exercise;
+        paste(drawOne(draws[z], ofOne), ofOne.box, Box::of(ofOne.box), trainingBox, plan.box, {0, 0, z});
+    return trainingBox;
 }
 
 }  // namespace limn

@@ -5,8 +5,8 @@
 
 namespace limn {
 
-struct Exercise {
-    Scenery scenery;
+struct TrainingBox {
+    BoxInput boxInput;
     Target target;
 };
 
@@ -24,6 +24,6 @@ struct Draw {
 std::size_t drawsPerBox(const Preparation& plan);
 
 /// A box of the examples, as another patient or another scanner might have given it.
-Exercise drawExercise(std::span<const Draw> draws, const Preparation& plan);
+TrainingBox drawTrainingBox(std::span<const Draw> draws, const Preparation& plan);
 
 }  // namespace limn

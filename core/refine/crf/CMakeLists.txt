@@ -1,3 +1,3 @@
 limn_library(crf
-    SOURCES crf_solver.cpp evidence.cpp evidence_contest.cpp rough.cpp scores_contest.cpp tiling.cpp
+    SOURCES crf_solver.cpp label_logits.cpp network_ranking.cpp rough.cpp scores_ranking.cpp tiling.cpp
     PUBLIC limn_refine_inputs)

@@ -35,23 +35,23 @@ Buffers layOut(Arena& arena, const Tiling& tiling, std::int64_t labels, std::int
             arena.take<std::byte>(scratchBytes)};
 }
 
-void receiveBricks(Device& device, const Decide& decided, const Contest& contest, LabelVolume& labels,
-                   LabelVolume& doubt) {
-    constexpr std::int64_t kUnit = kOutputPerBrick * sizeof(Contender);
+void receiveBricks(Device& device, const Decide& decided, const LabelRanking& ranking, LabelVolume& labels,
+                   LabelVolume& uncertainty) {
+    constexpr std::int64_t kUnit = kOutputPerBrick * sizeof(LocalLabel);
     const std::vector<std::int64_t> numbers = labels.bricksTouching(decided.core);
     device.fetch(
         decided.out.as<const std::byte>(), kUnit, [&](std::int64_t offset, std::span<const std::byte> chunk) {
-            const std::span values(reinterpret_cast<const Contender*>(chunk.data()),
-                                   chunk.size() / sizeof(Contender));
+            const std::span values(reinterpret_cast<const LocalLabel*>(chunk.data()),
+                                   chunk.size() / sizeof(LocalLabel));
             parallelFor(
                 std::ssize(values) / Decide::kBrickVoxels, 1, [&](std::int64_t begin, std::int64_t end) {
                     std::vector<Label> voxels(Decide::kBrickVoxels);
                     for (std::int64_t i = begin; i < end; ++i) {
                         const std::int64_t number = numbers[offset / kUnit + i / 2];
                         const auto own = values.subspan(i * Decide::kBrickVoxels, Decide::kBrickVoxels);
-                        i % 2 == 0 ? contest.identify(number, own, voxels)
+                        i % 2 == 0 ? ranking.identify(number, own, voxels)
                                    : void(std::ranges::copy(own, voxels.begin()));
-                        (i % 2 == 0 ? labels : doubt)
+                        (i % 2 == 0 ? labels : uncertainty)
                             .writeBrick(number, decided.core, labels.paddedBrickBox(number), voxels);
                     }
                 });
@@ -99,16 +99,16 @@ CrfSolver::CrfSolver(const StudyLevels& study, const RefineSettings& settings, s
     }
 }
 
-std::int64_t CrfSolver::solve(Workspace& workspace, const Box& box, const Contest& contest,
-                              LabelVolume& labels, LabelVolume& doubt) const {
+std::int64_t CrfSolver::solve(Workspace& workspace, const Box& box, const LabelRanking& ranking,
+                              LabelVolume& labels, LabelVolume& uncertainty) const {
     if (box.empty() || !study_.geometry().box().encloses(box) || labels.size() != study_.geometry().size() ||
-        doubt.size() != labels.size()) {
+        uncertainty.size() != labels.size()) {
         throw std::invalid_argument("the CRF's box or labels do not fit the image");
     }
-    const std::vector<float> edgeScales = contest.edgeScales();
+    const std::vector<float> edgeScales = ranking.edgeScales();
     const auto layoutOf = [&](const Tiling& tiling) {
         return [&](Arena& arena) {
-            return layOut(arena, tiling, std::ssize(edgeScales), contest.scratchBytes());
+            return layOut(arena, tiling, std::ssize(edgeScales), ranking.scratchBytes());
         };
     };
     const Index3 halo{radius_.x * iterations_, radius_.y * iterations_, radius_.z * iterations_};
@@ -124,13 +124,13 @@ std::int64_t CrfSolver::solve(Workspace& workspace, const Box& box, const Contes
         const Box tile = tiling.withHalo(cores[i]);
         const auto used = [&](auto buffer) { return buffer.part(0, tile.count()); };
         const DeviceSpan<float> intensity = on.intensity[i % 2];
-        const Standings standings{tile, used(on.pairs), used(on.leans[0]), used(on.leans[1])};
+        const BestTwo bestTwo{tile, used(on.pairs), used(on.leans[0]), used(on.leans[1])};
         throwIfStopped(stop_);
-        contest.hold(device, {standings, used(intensity), used(on.margins).as<Contender>(), on.scratch});
-        device.launch(CloseContest{standings, used(on.margins)});
+        ranking.rank(device, {bestTwo, used(intensity), used(on.margins).as<LocalLabel>(), on.scratch});
+        device.launch(FinishRanking{bestTwo, used(on.margins)});
         for (int round = 0; round < iterations_; ++round) {
             throwIfStopped(stop_);
-            device.launch(CrfStep{tile.size(), model_, used(intensity), standings.pairs, used(on.margins),
+            device.launch(CrfStep{tile.size(), model_, used(intensity), bestTwo.pairs, used(on.margins),
                                   on.edgeScales, used(on.leans[round % 2]), used(on.leans[1 - round % 2])});
         }
         const Box bricks = bricksCovering(cores[i]);
@@ -138,16 +138,16 @@ std::int64_t CrfSolver::solve(Workspace& workspace, const Box& box, const Contes
                             cores[i],
                             voxelsOfBricks(bricks).low,
                             bricks.size(),
-                            standings.pairs,
+                            bestTwo.pairs,
                             used(on.leans[iterations_ % 2]),
-                            intensity.as<Contender>().part(0, bricks.count() * kOutputPerBrick)};
+                            intensity.as<LocalLabel>().part(0, bricks.count() * kOutputPerBrick)};
         device.launch(decide);
         if (i + 1 < cores.size()) {
             // Nothing has waited yet for the stage before this one, which had the same memory.
             const Device::Timing timing = i == 0 ? Device::Timing::InOrder : Device::Timing::Early;
             study_.read(tiling.withHalo(cores[i + 1]), on.intensity[1 - i % 2], timing);
         }
-        receiveBricks(device, decide, contest, labels, doubt);
+        receiveBricks(device, decide, ranking, labels, uncertainty);
     }
     return std::ssize(cores);
 }

@@ -3,7 +3,7 @@
 #include <stop_token>
 
 #include "core/compute/workspace.h"
-#include "core/kernels/contest.h"
+#include "core/kernels/ranking.h"
 #include "core/refine/inputs/settings.h"
 #include "core/refine/inputs/study_levels.h"
 #include "core/volume/label_volume.h"
@@ -15,27 +15,27 @@ namespace limn {
 CrfModel crfModelFor(const Spacing& spacing, const RefineSettings& settings);
 
 /// What the CRF starts from.
-class Contest {
+class LabelRanking {
 public:
     /// The device's buffers for one tile.
     struct Tile {
-        Standings standings;
+        BestTwo bestTwo;
         DeviceSpan<const float> intensity;
-        /// Free for the contest to use: one value a voxel, and scratchBytes().
-        DeviceSpan<Contender> spare;
+        /// Free for the ranking to use: one value a voxel, and scratchBytes().
+        DeviceSpan<LocalLabel> spare;
         DeviceSpan<std::byte> scratch;
     };
 
-    virtual ~Contest() = default;
+    virtual ~LabelRanking() = default;
 
     virtual std::int64_t scratchBytes() const = 0;
-    /// As in CrfStep, with an entry for every contender that hold() may give a voxel a chance of.
+    /// As in CrfStep, with an entry for every local label that rank() may give a voxel a chance of.
     virtual std::vector<float> edgeScales() const = 0;
-    /// Fills the standings. A voxel's must not depend on the tile.
-    virtual void hold(Device& device, const Tile& tile) const = 0;
+    /// Fills the best two. A voxel's must not depend on the tile.
+    virtual void rank(Device& device, const Tile& tile) const = 0;
     /// The labels of a brick's winners, of which those outside the box may be any number. Unless this is
-    /// overridden, contenders are ids.
-    virtual void identify(std::int64_t /*brick*/, std::span<const Contender> winners,
+    /// overridden, local labels are ids.
+    virtual void identify(std::int64_t /*brick*/, std::span<const LocalLabel> winners,
                           std::span<Label> labels) const {
         std::ranges::copy(winners, labels.begin());
     }
@@ -52,9 +52,9 @@ public:
     /// The margin of fixed voxels that a box needs round those that may change.
     Index3 radius() const { return radius_; }
 
-    /// Writes the box into `labels` and `doubt`, and returns the number of tiles. Throws BudgetError.
-    std::int64_t solve(Workspace& workspace, const Box& box, const Contest& contest, LabelVolume& labels,
-                       LabelVolume& doubt) const;
+    /// Writes the box into `labels` and `uncertainty`, and returns the number of tiles. Throws BudgetError.
+    std::int64_t solve(Workspace& workspace, const Box& box, const LabelRanking& ranking, LabelVolume& labels,
+                       LabelVolume& uncertainty) const;
 
 private:
     const StudyLevels& study_;

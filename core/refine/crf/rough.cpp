@@ -41,7 +41,7 @@ void forEachClaim(const Patch& patch, const Box& part, const Offer& offer) {
 
 }  // namespace
 
-void decideRoughly(LabelVolume& labels, const Box& box, std::span<const Evidence* const> evidence) {
+void decideRoughly(LabelVolume& labels, const Box& box, std::span<const LabelLogits* const> labelLogits) {
     const LabelVolume before = labels;
     const std::vector<std::int64_t> numbers = labels.bricksTouching(box);
     parallelEach(std::ssize(numbers), [&](std::int64_t i) {
@@ -49,7 +49,7 @@ void decideRoughly(LabelVolume& labels, const Box& box, std::span<const Evidence
         const std::vector<Label> present = before.read(part);
         std::vector<Label> winners = present;
         std::vector<float> best(present.size());
-        for (const Evidence* one : evidence) {
+        for (const LabelLogits* one : labelLogits) {
             for (const Patch& patch : one->patches) {
                 forEachClaim(patch, patch.part.intersected(part), [&](const Index3& voxel, float logit) {
                     const std::int64_t at = part.offsetOf(voxel);

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "core/refine/crf/evidence.h"
+#include "core/refine/crf/label_logits.h"
 #include "core/volume/label_volume.h"
 
 namespace limn {
 
-/// Gives each voxel of a box the label with the best evidence, on the host. It reads no intensity and runs no
+/// Gives each voxel of a box the label with the best logits, on the host. It reads no intensity and runs no
 /// CRF, so it takes a fraction of their time.
-void decideRoughly(LabelVolume& labels, const Box& box, std::span<const Evidence* const> evidence);
+void decideRoughly(LabelVolume& labels, const Box& box, std::span<const LabelLogits* const> labelLogits);
 
 }  // namespace limn

@@ -13,7 +13,7 @@ struct LabelTrust {
 
     /// The share of a perfect Dice that its proposer expects it to miss, if that gives one.
     std::optional<double> doubt;
-    /// The Dice that the strokes' network reaches on this label in finished cases. It is high for an organ
+    /// The Dice that the stroke network reaches on this label in finished cases. It is high for an organ
     /// with clear edges, and low for a border that is set by convention.
     double edgeDice = kUsualEdgeDice;
     /// How many parts it has in finished cases, if any are known; 0 if that varies.

@@ -2,30 +2,31 @@
 
 #include <algorithm>
 
-#include "core/refine/search/ladder.h"
 #include "core/refine/search/settle.h"
+#include "core/refine/search/size_search.h"
 
 namespace limn {
 namespace {
 
 std::optional<SizeHint> hintOf(const Framing& framing) {
     for (const SizeHint& hint : framing.input().hints) {
-        if (framing.seed().holds(hint.voxel)) return hint;
+        if (framing.anchor().holds(hint.voxel)) return hint;
     }
     return std::nullopt;
 }
 
 std::vector<Scribble> strokesOf(const Framing& framing, const Box& box) {
-    std::vector<Scribble> strokes{framing.seed()};
+    std::vector<Scribble> strokes{framing.anchor()};
     for (const Scribble& stroke : framing.input().strokes) {
         if (stroke.box.overlaps(box) && framing.isShown(stroke)) strokes.push_back(stroke);
     }
     return strokes;
 }
 
-Extents extentsOf(const std::vector<Rung>& rungs, const Framing& framing) {
-    Extents extents{framing.seed().runs.front().box().low};
-    for (const Rung& rung : rungs) extents.sizes.push_back(std::llround(rung.fitted.shape.voxels()));
+Extents extentsOf(const std::vector<SizeCandidate>& candidates, const Framing& framing) {
+    Extents extents{framing.anchor().runs.front().box().low};
+    for (const SizeCandidate& candidate : candidates)
+        extents.sizes.push_back(std::llround(candidate.fitted.shape.voxels()));
     if (const std::optional<SizeHint> hint = hintOf(framing)) {
         const auto mismatch = [&](std::int64_t voxels) {
             const double ratio =
@@ -39,22 +40,23 @@ Extents extentsOf(const std::vector<Rung>& rungs, const Framing& framing) {
     return extents;
 }
 
-Look lookFirst(Framing& framing, Extents& extents) {
+Estimate estimateFirst(Framing& framing, Extents& extents) {
     if (const Box ringed = framing.ringed(); !ringed.empty()) {
-        const Look look = framing.look(ringed);
-        return settle(framing, look, {look});
+        const Estimate estimate = framing.estimate(ringed);
+        return settle(framing, estimate, {estimate});
     }
-    std::vector<Rung> rungs = climbLadder(framing);
-    extents = extentsOf(rungs, framing);
-    const Rung rung = std::move(rungs[extents.chosen]);
-    rungs.clear();
-    // A click's looks have not seen other labels' strokes.
-    framing.examine(rung.fitted.grid.box);
-    std::vector<Look> looks;
-    if (!framing.fromClick() || strokesOf(framing, rung.fitted.grid.box).size() == 1)
-        looks = {rung.rough, rung.fitted};
-    // An extent that the user chose is the guess, or the looks might slide back to the likeliest.
-    return settle(framing, rung.fitted, std::move(looks), extents.chosen > 0 ? &rung.fitted : nullptr);
+    std::vector<SizeCandidate> candidates = searchSizes(framing);
+    extents = extentsOf(candidates, framing);
+    const SizeCandidate candidate = std::move(candidates[extents.chosen]);
+    candidates.clear();
+    // A click's estimates have not seen other labels' strokes.
+    framing.examine(candidate.fitted.grid.box);
+    std::vector<Estimate> estimates;
+    if (!framing.fromClick() || strokesOf(framing, candidate.fitted.grid.box).size() == 1)
+        estimates = {candidate.rough, candidate.fitted};
+    // An extent that the user chose is the guess, or the estimates might slide back to the likeliest.
+    return settle(framing, candidate.fitted, std::move(estimates),
+                  extents.chosen > 0 ? &candidate.fitted : nullptr);
 }
 
 std::shared_ptr<const Answer> recall(const Answers& known, const Answer* earlier, Framing& framing) {
@@ -73,25 +75,27 @@ std::shared_ptr<const Answer> recall(const Answers& known, const Answer* earlier
 std::shared_ptr<const Answer> Answer::first(Framing& framing, const Answers& known) {
     if (auto recalled = recall(known, nullptr, framing)) return recalled;
     Extents extents;
-    Look look = lookFirst(framing, extents);
-    return std::make_shared<const Answer>(std::move(look), std::move(extents), framing.examined(),
+    Estimate estimate = estimateFirst(framing, extents);
+    return std::make_shared<const Answer>(std::move(estimate), std::move(extents), framing.examined(),
                                           strokesOf(framing, framing.examined()), hintOf(framing));
 }
 
-std::shared_ptr<const Answer> Answer::given(const Look& look, Framing& framing, const Answers& known) {
-    framing.examine(look.grid.box);
+std::shared_ptr<const Answer> Answer::given(const Estimate& estimate, Framing& framing,
+                                            const Answers& known) {
+    framing.examine(estimate.grid.box);
     auto recalled = recall(known, nullptr, framing);
-    if (recalled && recalled->look.grid.box == look.grid.box && recalled->look.logits == look.logits)
+    if (recalled && recalled->estimate.grid.box == estimate.grid.box &&
+        recalled->estimate.logits == estimate.logits)
         return recalled;
-    return std::make_shared<const Answer>(look, Extents(), framing.examined(),
+    return std::make_shared<const Answer>(estimate, Extents(), framing.examined(),
                                           strokesOf(framing, framing.examined()));
 }
 
 std::shared_ptr<const Answer> Answer::after(const std::shared_ptr<const Answer>& earlier, Framing& framing,
-                                            const Answers& known, const std::function<Look()>& find) {
+                                            const Answers& known, const std::function<Estimate()>& find) {
     if (auto recalled = recall(known, earlier.get(), framing)) return recalled;
-    Look look = find();
-    return std::make_shared<const Answer>(std::move(look), earlier->extents, framing.examined(),
+    Estimate estimate = find();
+    return std::make_shared<const Answer>(std::move(estimate), earlier->extents, framing.examined(),
                                           strokesOf(framing, framing.examined()), earlier->hint, earlier);
 }
 

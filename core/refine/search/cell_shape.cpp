@@ -28,15 +28,16 @@ CellShape::CellShape(const CellGrid& grid, std::span<const float> scores, float 
     : grid_(grid) {
     std::vector<std::uint8_t> inside(scores.size());
     std::ranges::transform(scores, inside.begin(), [threshold](float score) { return score > threshold; });
-    Runs seeds;
+    Runs markers;
     for (const Scribble* stroke : strokes) {
         for (const Run& run : stroke->runs) {
             if (run.under == labelOfStroke(run.value)) continue;
             const Box cells = grid.cellsOf(run.box());
             forEachRow(cells, [&](const Index3& row) {
                 std::fill_n(&inside[grid.size().offsetOf(row)], cells.size().x, 1);
-                seeds.push_back({static_cast<std::int32_t>(row.z), static_cast<std::int32_t>(row.y),
-                                 static_cast<std::int32_t>(row.x), static_cast<std::int32_t>(cells.high.x)});
+                markers.push_back({static_cast<std::int32_t>(row.z), static_cast<std::int32_t>(row.y),
+                                   static_cast<std::int32_t>(row.x),
+                                   static_cast<std::int32_t>(cells.high.x)});
             });
         }
     }
@@ -44,7 +45,7 @@ CellShape::CellShape(const CellGrid& grid, std::span<const float> scores, float 
     const std::vector<std::int32_t> parts =
         connectRuns(all, Touch::ByFace, [](const Run&, const Run&) { return true; });
     std::vector<bool> kept(all.size());
-    for (const Run& seed : seeds) kept[parts[runsOverlapping(all, seed).data() - all.data()]] = true;
+    for (const Run& marker : markers) kept[parts[runsOverlapping(all, marker).data() - all.data()]] = true;
     for (std::size_t i = 0; i < all.size(); ++i) {
         if (!kept[parts[i]]) continue;
         runs_.push_back(all[i]);

@@ -11,18 +11,18 @@ namespace {
 /// After so many single corrections, each step takes a quarter as many as all before it.
 constexpr std::int64_t kSingleSteps = 10;
 
-/// If a correction leaves less than this share, the network has lost the structure that the seed asks for.
+/// If a correction leaves less than this share, the network has lost the structure that the anchor asks for.
 constexpr double kVanished = 0.005;
 
-std::int64_t batchAfter(std::int64_t heeded) {
-    return heeded < kSingleSteps ? 1 : heeded / 4;
+std::int64_t batchAfter(std::int64_t applied) {
+    return applied < kSingleSteps ? 1 : applied / 4;
 }
 
 bool adds(const Scribble& stroke) {
     return stroke.value != kBackgroundStroke;
 }
 
-/// The logits of the look before, and of the newer one, count up to these.
+/// The logits of the estimate before, and of the newer one, count up to these.
 constexpr float kSurestBefore = 4, kSurestNewer = 6;
 
 /// A share of a change, which grows with a stroke's size, from 0 for a dot to 1 for one across its structure.
@@ -37,17 +37,17 @@ struct Weights {
     /// Its range is so many of its lengths, which count as `shortest` voxels at least, and at most so many
     /// radii of the structure.
     double range = 0, shortest = 0, mostRadii = 0;
-    /// The share of the newer look that is taken beyond that range, in the stroke's own direction and in the
-    /// other.
+    /// The share of the newer estimate that is taken beyond that range, in the stroke's own direction and in
+    /// the other.
     Share with, against;
-    /// The share of the logit under the stroke that is taken off around it, whatever the newer look says.
+    /// The share of the logit under the stroke that is taken off around it, whatever the newer estimate says.
     float push = 0;
 };
 
 /// People mend the largest error first, so each later correction is finer.
-Weights weightsOnAnswer(const Scribble& stroke, std::size_t heeded) {
+Weights weightsOnAnswer(const Scribble& stroke, std::size_t applied) {
     constexpr float kFarFade = 0.2F, kRangeFade = 0.12F;
-    const auto earlier = static_cast<float>(std::max<std::size_t>(heeded, 1) - 1);
+    const auto earlier = static_cast<float>(std::max<std::size_t>(applied, 1) - 1);
     const float far = 1 / (1 + kFarFade * earlier);
     return {.range = 1.25 / (adds(stroke) ? 1 : 1 + kRangeFade * earlier),
             .shortest = 12,
@@ -56,11 +56,11 @@ Weights weightsOnAnswer(const Scribble& stroke, std::size_t heeded) {
             .against = {0.2F * far, 0.2F * far}};
 }
 
-/// A proposal knows the labellers' convention, which the strokes' network does not. So it gives way mostly
+/// A proposal knows the labellers' convention, which the stroke network does not. So it gives way mostly
 /// near a stroke. Further off, it does so as far as that network did well on the finished cases, and the more
 /// the less the two agree. The border between two labels, which often has no edge, moves only nearby.
-Weights weightsOnProposal(const LabelTrust& trust, const Scribble& stroke, const Look& before,
-                          const Look& newer) {
+Weights weightsOnProposal(const LabelTrust& trust, const Scribble& stroke, const Estimate& before,
+                          const Estimate& newer) {
     constexpr double kUsualAgreement = 0.85, kPerDisagreement = 1.5, kPerEdgeDice = 3;
     Weights weights{.range = 0.55, .shortest = 4, .mostRadii = 0.6, .push = 0.5F};
     if (adds(stroke) && !stroke.contradicted.contains(kNoLabel)) return weights;
@@ -80,19 +80,19 @@ Weights weightsOnProposal(const LabelTrust& trust, const Scribble& stroke, const
     return weights;
 }
 
-/// About how many of a stroke's voxels the look has wrong, or only just right.
-double errorUnder(const Scribble& stroke, const Look& look) {
+/// About how many of a stroke's voxels the estimate has wrong, or only just right.
+double errorUnder(const Scribble& stroke, const Estimate& estimate) {
     constexpr float kClear = 1.5F;
     double error = 0;
-    for (const float logit : valuesUnder(stroke, look.grid, look.logits, Look::kHopeless))
+    for (const float logit : valuesUnder(stroke, estimate.grid, estimate.logits, Estimate::kHopeless))
         error += clamped(1 - (adds(stroke) ? logit : -logit) / kClear, 0.0F, 1.0F);
     return error;
 }
 
 /// First with the answer so far as a guess, and then without, for as long as the structure presses on a wall.
-/// A proposal needs no look without the guess unless it presses, or is far off.
-Look lookAgain(Framing& framing, const Look& before) {
-    constexpr int kMostFreeLooks = 3;
+/// A proposal needs no estimate without the guess unless it presses, or is far off.
+Estimate estimateAgain(Framing& framing, const Estimate& before) {
+    constexpr int kMostFreeEstimates = 3;
     constexpr double kLeastMargin = 0.3, kFarOffDice = 0.75;
     const bool proposed = framing.trust() != nullptr;
     Box box = framing.fenced(before);
@@ -103,21 +103,22 @@ Look lookAgain(Framing& framing, const Look& before) {
             .intersected(box);
     if (before.grid.box.encloses(proposed ? needed : box) && 2 * box.count() > before.grid.box.count())
         box = before.grid.box;
-    std::vector<Look> looks{framing.look(box, &before)};
-    Look mixture = looks.back();
+    std::vector<Estimate> estimates{framing.estimate(box, &before)};
+    Estimate mixture = estimates.back();
     for (int i = 0;
-         i < kMostFreeLooks &&
+         i < kMostFreeEstimates &&
          ((i == 0 && (!proposed || mixture.agreementWith(before) < kFarOffDice)) || framing.presses(mixture));
          ++i) {
-        looks.push_back(framing.look(framing.fenced(mixture)));
-        mixture = Look::mixtureOf(looks, framing.strokes(), 1);
+        estimates.push_back(framing.estimate(framing.fenced(mixture)));
+        mixture = Estimate::mixtureOf(estimates, framing.strokes(), 1);
     }
     return mixture;
 }
 
-/// The look with only the surroundings of some background strokes taken out. What lies nearer to the seed
-/// stays, since all that is cut off from it would go.
-Look carved(const Look& before, std::span<const Scribble* const> corrections, const Framing& framing) {
+/// The estimate with only the surroundings of some background strokes taken out. What lies nearer to the
+/// anchor stays, since all that is cut off from it would go.
+Estimate carved(const Estimate& before, std::span<const Scribble* const> corrections,
+                const Framing& framing) {
     constexpr double kRange = 0.3;
     const Spacing& spacing = framing.input().spacing;
     std::vector<float> logits = before.logits, near(logits.size()), held(logits.size());
@@ -125,17 +126,17 @@ Look carved(const Look& before, std::span<const Scribble* const> corrections, co
         if (adds(*stroke)) continue;
         const double range = kRange * longestSide(stroke->box, spacing);
         raiseToNearness(near, before.grid, *stroke, spacing, range);
-        raiseToNearness(held, before.grid, framing.seed(), spacing, range);
+        raiseToNearness(held, before.grid, framing.anchor(), spacing, range);
     }
     for (std::size_t cell = 0; cell < logits.size(); ++cell)
-        if (near[cell] > held[cell]) logits[cell] += near[cell] * (Look::kHopeless - logits[cell]);
-    return Look::asGiven(before.grid, std::move(logits), framing.strokes());
+        if (near[cell] > held[cell]) logits[cell] += near[cell] * (Estimate::kHopeless - logits[cell]);
+    return Estimate::asGiven(before.grid, std::move(logits), framing.strokes());
 }
 
 }  // namespace
 
-Look movedTowards(const Look& before, const Look& newer, std::span<const Scribble* const> corrections,
-                  const Framing& framing) {
+Estimate movedTowards(const Estimate& before, const Estimate& newer,
+                      std::span<const Scribble* const> corrections, const Framing& framing) {
     const SearchInput& input = framing.input();
     const LabelTrust* trust = framing.trust();
     std::vector<float> logits = newer.grid.box == before.grid.box
@@ -147,13 +148,13 @@ Look movedTowards(const Look& before, const Look& newer, std::span<const Scribbl
     } up{std::vector<float>(logits.size())}, down = up;
     for (const Scribble* stroke : corrections) {
         const Weights weights = trust != nullptr ? weightsOnProposal(*trust, *stroke, before, newer)
-                                                 : weightsOnAnswer(*stroke, framing.heededCount());
+                                                 : weightsOnAnswer(*stroke, framing.appliedCount());
         Way &with = adds(*stroke) ? up : down, &against = adds(*stroke) ? down : up;
         double length = std::max(longestSide(stroke->box, input.spacing),
                                  weights.shortest * std::ranges::min(input.spacing));
-        // A click that adds is meant to reach back to the seed.
+        // A click that adds is meant to reach back to the anchor.
         if (adds(*stroke) && input.isClick(*stroke) && trust == nullptr)
-            length = std::max(length, input.lengthOf(stroke->box.united(framing.seed().box)) / 2);
+            length = std::max(length, input.lengthOf(stroke->box.united(framing.anchor().box)) / 2);
         const double radius = framing.radiusOf(before);
         raiseToNearness(with.near, newer.grid, *stroke, input.spacing,
                         std::min(weights.range * length, weights.mostRadii * radius));
@@ -166,7 +167,7 @@ Look movedTowards(const Look& before, const Look& newer, std::span<const Scribbl
             std::accumulate(under.begin(), under.end(), 0.0F) / static_cast<float>(under.size());
         with.push = std::max(with.push, weights.push * (adds(*stroke) ? -mean : mean));
     }
-    // The share of the newer look that is taken right at a stroke.
+    // The share of the newer estimate that is taken right at a stroke.
     const float nearShare = trust != nullptr ? 0.5F : 1;
     for (std::size_t cell = 0; cell < logits.size(); ++cell) {
         const float old = clamped(logits[cell], -kSurestBefore, kSurestBefore),
@@ -176,29 +177,29 @@ Look movedTowards(const Look& before, const Look& newer, std::span<const Scribbl
         logits[cell] =
             old + change * (far + (1 - far) * near) + up.push * up.near[cell] - down.push * down.near[cell];
     }
-    return Look::asGiven(newer.grid, std::move(logits), framing.strokes());
+    return Estimate::asGiven(newer.grid, std::move(logits), framing.strokes());
 }
 
 Answers corrected(Framing& framing, std::shared_ptr<const Answer> first, const Answers& known) {
     Answers steps{std::move(first)};
-    for (std::int64_t heeded = 0;;) {
-        const Look& before = steps.back()->look;
+    for (std::int64_t applied = 0;;) {
+        const Estimate& before = steps.back()->estimate;
         std::vector<std::pair<double, const Scribble*>> pending;
         for (const Scribble* stroke : framing.pendingFor(before))
             pending.emplace_back(errorUnder(*stroke, before), stroke);
         std::ranges::stable_sort(pending, std::greater(), [](const auto& entry) { return entry.first; });
         std::vector<const Scribble*> batch;
         for (const auto& [error, stroke] : pending) {
-            if (error > 0 && std::ssize(batch) < batchAfter(heeded)) batch.push_back(stroke);
+            if (error > 0 && std::ssize(batch) < batchAfter(applied)) batch.push_back(stroke);
         }
         if (batch.empty()) {
-            for (const auto& entry : pending) framing.heed(*entry.second);
+            for (const auto& entry : pending) framing.apply(*entry.second);
             return steps;
         }
-        for (const Scribble* stroke : batch) framing.heed(*stroke);
-        heeded += std::ssize(batch);
+        for (const Scribble* stroke : batch) framing.apply(*stroke);
+        applied += std::ssize(batch);
         steps.push_back(Answer::after(steps.back(), framing, known, [&] {
-            Look moved = movedTowards(before, lookAgain(framing, before), batch, framing);
+            Estimate moved = movedTowards(before, estimateAgain(framing, before), batch, framing);
             return moved.shape.voxels() < kVanished * before.shape.voxels() ? carved(before, batch, framing)
                                                                             : moved;
         }));
@@ -207,7 +208,7 @@ Answers corrected(Framing& framing, std::shared_ptr<const Answer> first, const A
 
 std::int64_t mostAnswersFor(std::int64_t strokes) {
     std::int64_t answers = 1;
-    for (std::int64_t heeded = 0; heeded + 1 < strokes; heeded += batchAfter(heeded)) ++answers;
+    for (std::int64_t applied = 0; applied + 1 < strokes; applied += batchAfter(applied)) ++answers;
     return answers;
 }
 

@@ -10,18 +10,18 @@ constexpr double kCoarseCell = 2.5;
 
 Patch heardPatch(const CellGrid& grid, std::span<const float> logits, const Box& within) {
     std::vector<std::uint8_t> heard(logits.size());
-    std::ranges::transform(logits, heard.begin(), [](float logit) { return logit > Look::kHopeless; });
+    std::ranges::transform(logits, heard.begin(), [](float logit) { return logit > Estimate::kHopeless; });
     return patchOf(grid, logits, heard, within);
 }
 
 }  // namespace
 
-Patch plainPatch(const Look& look) {
-    return heardPatch(look.grid, look.logits, look.grid.box);
+Patch plainPatch(const Estimate& estimate) {
+    return heardPatch(estimate.grid, estimate.logits, estimate.grid.box);
 }
 
-std::vector<Patch> detailedPatches(const SearchInput& input, const Look& look, Label label) {
-    const CellGrid& whole = look.grid;
+std::vector<Patch> detailedPatches(const SearchInput& input, const Estimate& estimate, Label label) {
+    const CellGrid& whole = estimate.grid;
     std::vector<Box> cores{whole.box};
     for (int axis = 0; axis < 3; ++axis) {
         if (static_cast<double>(whole.box.size()[axis]) <= kCoarseCell * whole.edge) continue;
@@ -31,15 +31,15 @@ std::vector<Patch> detailedPatches(const SearchInput& input, const Look& look, L
             cores.push_back(half);
         }
     }
-    if (cores.size() == 1) return {plainPatch(look)};
+    if (cores.size() == 1) return {plainPatch(estimate)};
 
     const Size3 size = whole.box.size();
     const Index3 overlap{size.x / 14, size.y / 14, size.z / 14};
     std::vector<Patch> patches;
     for (const Box& core : cores) {
-        if (!core.overlaps(look.shape.box())) continue;
+        if (!core.overlaps(estimate.shape.box())) continue;
         const CellGrid grid{core.grown(overlap).intersected(whole.box), whole.edge};
-        const std::vector<float> guess = look.on(grid);
+        const std::vector<float> guess = estimate.on(grid);
         NetworkInput scene = input.sceneOf(grid.box, label);
         scene.belief = beliefFrom(guess);
         input.network.show(scene);

@@ -5,12 +5,12 @@
 namespace limn {
 namespace {
 
-/// Below this Dice on finished cases, the strokes' network has no say.
+/// Below this Dice on finished cases, the stroke network has no say.
 constexpr double kUselessDice = 0.55;
 
-Look lookAtMarks(NetworkStage& network, const ProposedPart& part, const Look* guess, int view) {
+Estimate estimateFromMarks(NetworkStage& network, const ProposedPart& part, const Estimate* guess, int view) {
     constexpr float kRingShare = 0.4F;
-    const CellGrid& grid = part.look.grid;
+    const CellGrid& grid = part.estimate.grid;
     const std::array marks{&part.marks.front(), &part.marks.back()};
     const NetworkInput scene{
         grid.box, grid.marks(marks, marks[0]->value),
@@ -21,7 +21,7 @@ Look lookAtMarks(NetworkStage& network, const ProposedPart& part, const Look* gu
         std::ranges::transform(logits, network.ringLogits(scene.marks, view), logits.begin(),
                                [](float broad, float ring) { return broad + kRingShare * (ring - broad); });
     }
-    return Look::asGiven(grid, std::move(logits), std::span(marks).first(1));
+    return Estimate::asGiven(grid, std::move(logits), std::span(marks).first(1));
 }
 
 }  // namespace
@@ -29,7 +29,7 @@ Look lookAtMarks(NetworkStage& network, const ProposedPart& part, const Look* gu
 double edgeDiceOf(NetworkStage& network, const ProposedPart& right) {
     return right.marks.front().runs.empty()
                ? 0
-               : lookAtMarks(network, right, nullptr, 1).agreementWith(right.look);
+               : estimateFromMarks(network, right, nullptr, 1).agreementWith(right.estimate);
 }
 
 bool hasASay(double edgeDice) {
@@ -38,10 +38,10 @@ bool hasASay(double edgeDice) {
 
 EdgeOpinion opinionOn(NetworkStage& network, const ProposedPart& part, double edgeDice) {
     if (!hasASay(edgeDice) || part.marks.front().runs.empty())
-        return {std::vector<float>(part.look.logits.size())};
-    const Look guided = lookAtMarks(network, part, &part.look, 0),
-               free = lookAtMarks(network, part, nullptr, 1);
-    const double agreement = (guided.agreementWith(part.look) + free.agreementWith(part.look)) / 2;
+        return {std::vector<float>(part.estimate.logits.size())};
+    const Estimate guided = estimateFromMarks(network, part, &part.estimate, 0),
+                   free = estimateFromMarks(network, part, nullptr, 1);
+    const double agreement = (guided.agreementWith(part.estimate) + free.agreementWith(part.estimate)) / 2;
     // The network has more say the better it did on the finished cases, and the less it agrees with this
     // proposal, since a model that is far off is more often wrong than the edges are.
     constexpr double kUsualSay = 0.38, kUsualDice = 0.8, kPerDice = 3.3, kUsualAgreement = 0.83,
@@ -55,7 +55,7 @@ EdgeOpinion opinionOn(NetworkStage& network, const ProposedPart& part, double ed
         const float edges =
             guided.logits[cell] + kFreeShare * (free.logits[cell] - guided.logits[cell]) + kBoldness;
         shift[cell] = say * (clamped(edges, -marginOf(0), marginOf(0)) -
-                             std::max(part.look.logits[cell], -marginOf(0)));
+                             std::max(part.estimate.logits[cell], -marginOf(0)));
     }
     return {std::move(shift), 1 - say * std::max(0.0, 1 - agreement / edgeDice)};
 }

@@ -3,11 +3,11 @@
 #include "core/refine/search/proposed_part.h"
 #include "core/refine/search/search.h"
 
-// A learned model knows where a structure lies, and the strokes' network where its edge is.
+// A learned model knows where a structure lies, and the stroke network where its edge is.
 
 namespace limn {
 
-/// The Dice that the strokes' network reaches on a part that is known to be right, from marks in its middle.
+/// The Dice that the stroke network reaches on a part that is known to be right, from marks in its middle.
 double edgeDiceOf(NetworkStage& network, const ProposedPart& right);
 
 /// Whether it does well enough on a label to be asked.
@@ -20,7 +20,7 @@ struct EdgeOpinion {
     double support = 1;
 };
 
-/// The strokes' network has more of a say if it did well on finished cases, and if it finds something else
+/// The stroke network has more of a say if it did well on finished cases, and if it finds something else
 /// than the model did.
 EdgeOpinion opinionOn(NetworkStage& network, const ProposedPart& part, double edgeDice);
 

@@ -4,7 +4,7 @@
 #include "core/refine/search/proposed_part.h"
 
 // A proposed part takes the place of an object's first answer, and strokes correct it in the same way. Only
-// what they change becomes evidence, so the rest keeps the proposal's own voxels.
+// what they change becomes logits, so the rest keeps the proposal's own voxels.
 
 namespace limn {
 namespace {
@@ -12,8 +12,8 @@ namespace {
 /// The model has seen the grey values already, so they count for less than in a search from nothing.
 constexpr float kGreyWeight = 0.5F;
 
-/// The evidence for the cells that have moved in one direction, to near the other side or beyond.
-Evidence changeOf(const Look& before, const Look& after, float direction) {
+/// The logits for the cells that have moved in one direction, to near the other side or beyond.
+LabelLogits changeOf(const Estimate& before, const Estimate& after, float direction) {
     constexpr float kLeastChange = 0.3F, kWithinReach = -1, kScale = 1.5F;
     const std::vector<float> old = before.on(after.grid);
     std::vector<float> logits(old.size());
@@ -32,16 +32,16 @@ bool touches(const Scribble& stroke, const RunGroup& part) {
 }
 
 /// For a part that strokes contradict throughout.
-Finding withdrawn(const SearchInput& input, const RunGroup& part, const Look& look) {
+Finding withdrawn(const SearchInput& input, const RunGroup& part, const Estimate& estimate) {
     const Label label = part.runs.front().value;
-    const CellGrid& grid = look.grid;
+    const CellGrid& grid = estimate.grid;
     std::vector<std::uint8_t> heard(grid.size().count());
     for (const Run& run : part.runs) {
         forEachVoxel(grid.cellsOf(run.box().grown({1, 1, 1})),
                      [&](const Index3& at) { heard[grid.size().offsetOf(at)] = 1; });
     }
     const Patch patch = patchOf(grid, std::vector(heard.size(), 100.0F), heard, part.box);
-    return {.evidence = {{.takesFrom = {label}, .subject = label, .patches = {patch}}},
+    return {.labelLogits = {{.takesFrom = {label}, .subject = label, .patches = {patch}}},
             .examined = withWholeStrokes(grid.box, input.strokes, label)};
 }
 
@@ -59,13 +59,13 @@ bool correctsPart(const Scribble& stroke, const RunGroup& part, const Spacing& s
            std::ranges::any_of(part.runs, [&](const Run& run) { return run.box().overlaps(near); });
 }
 
-Finding findFromProposal(const SearchInput& input, const RunGroup& part, const LabelVolume& doubt,
-                         const LabelTrust& trust, const Lead& lead) {
+Finding findFromProposal(const SearchInput& input, const RunGroup& part, const LabelVolume& uncertainty,
+                         const LabelTrust& trust, const WarmStart& warmStart) {
     const Label label = part.runs.front().value;
     const ProposedPart proposed =
-        ProposedPart::of(part, input.labels, doubt, input.spacing, input.network.edge(), input.strokes);
+        ProposedPart::of(part, input.labels, uncertainty, input.spacing, input.network.edge(), input.strokes);
     if (proposed.marks.front().runs.empty()) {
-        Finding gone = withdrawn(input, part, proposed.look);
+        Finding gone = withdrawn(input, part, proposed.estimate);
         for (const Scribble& stroke : input.strokes) {
             if (stroke.value == kBackgroundStroke && touches(stroke, part)) gone.strokes.push_back(&stroke);
         }
@@ -81,13 +81,14 @@ Finding findFromProposal(const SearchInput& input, const RunGroup& part, const L
     Framing framing(marked, strokes.front(), candidates);
     framing.startFrom(part.box, trust);
 
-    Finding found{.answers =
-                      corrected(framing, Answer::given(proposed.look, framing, lead.answers), lead.answers)};
-    const Look& look = found.answers.back()->look;
+    Finding found{.answers = corrected(framing, Answer::given(proposed.estimate, framing, warmStart.answers),
+                                       warmStart.answers)};
+    const Estimate& estimate = found.answers.back()->estimate;
     found.examined = withWholeStrokes(framing.examined(), input.strokes, label);
-    Evidence gain = changeOf(proposed.look, look, 1), loss = changeOf(proposed.look, look, -1);
-    NetworkInput scene = marked.sceneOf(look.grid.box, label);
-    scene.belief = beliefFrom(look.logits);
+    LabelLogits gain = changeOf(proposed.estimate, estimate, 1),
+                loss = changeOf(proposed.estimate, estimate, -1);
+    NetworkInput scene = marked.sceneOf(estimate.grid.box, label);
+    scene.belief = beliefFrom(estimate.logits);
     gain.intensities = loss.intensities = input.network.modelFor(scene);
     for (float& ratio : gain.intensities.logLikelihoodRatio) ratio *= kGreyWeight;
     for (float& ratio : loss.intensities.logLikelihoodRatio) ratio *= -kGreyWeight;
@@ -96,14 +97,14 @@ Finding findFromProposal(const SearchInput& input, const RunGroup& part, const L
     std::set<Label> reached{kNoLabel};
     for (const Scribble* stroke : framing.strokes()) {
         reached.insert(stroke->contradicted.begin(), stroke->contradicted.end());
-        if (stroke != &framing.seed())
+        if (stroke != &framing.anchor())
             found.strokes.push_back(&input.strokes[stroke - strokes.data() - std::ssize(proposed.marks)]);
     }
     for (const Scribble& stroke : input.strokes) {
         if (stroke.value == kBackgroundStroke && touches(stroke, part)) found.strokes.push_back(&stroke);
     }
     gain.takesFrom.assign(reached.begin(), reached.end());
-    found.evidence = {std::move(gain), std::move(loss)};
+    found.labelLogits = {std::move(gain), std::move(loss)};
     return found;
 }
 

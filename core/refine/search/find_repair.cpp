@@ -24,14 +24,14 @@ constexpr float kTrust = 0.3F;
 
 Finding findRepair(const SearchInput& input, const Scribble& stroke) {
     const bool removes = stroke.value == kBackgroundStroke;
-    const bool hurried = input.pace == Pace::Hurried;
+    const bool isSketch = input.pace == Pace::Sketch;
     const float direction = removes ? -1 : 1;
     Finding found{.strokes = {&stroke}};
-    Evidence& evidence = found.evidence.emplace_back();
-    evidence.label = labelOfStroke(stroke.value);
-    evidence.subject = removes ? *stroke.contradicted.begin() : stroke.value;
-    evidence.takesFrom.assign(stroke.contradicted.begin(), stroke.contradicted.end());
-    if (!removes && !stroke.contradicted.contains(kNoLabel)) evidence.takesFrom.push_back(kNoLabel);
+    LabelLogits& labelLogits = found.labelLogits.emplace_back();
+    labelLogits.label = labelOfStroke(stroke.value);
+    labelLogits.subject = removes ? *stroke.contradicted.begin() : stroke.value;
+    labelLogits.takesFrom.assign(stroke.contradicted.begin(), stroke.contradicted.end());
+    if (!removes && !stroke.contradicted.contains(kNoLabel)) labelLogits.takesFrom.push_back(kNoLabel);
 
     const Box limit = input.limitAround(stroke.box);
     const bool click = input.isClick(stroke);
@@ -40,22 +40,22 @@ Finding findRepair(const SearchInput& input, const Scribble& stroke) {
     Box box = input.padded(stroke.box, length, 1).intersected(limit);
     for (int count = 1;; ++count) {
         const CellGrid grid{box, input.network.edge()};
-        NetworkInput scene = input.sceneOf(box, evidence.subject);
-        if (click) grid.emphasise(scene.marks, stroke, evidence.subject);
-        scene.belief = grid.sample(input.labels, evidence.subject);
+        NetworkInput scene = input.sceneOf(box, labelLogits.subject);
+        if (click) grid.emphasise(scene.marks, stroke, labelLogits.subject);
+        scene.belief = grid.sample(input.labels, labelLogits.subject);
         scene.beliefIsPrior = true;
-        evidence.intensities = input.network.show(scene);
-        std::vector<float> logits = input.network.logits(0, hurried ? 1 : kViews), change(logits.size());
+        labelLogits.intensities = input.network.show(scene);
+        std::vector<float> logits = input.network.logits(0, isSketch ? 1 : kViews), change(logits.size());
         for (std::size_t cell = 0; cell < logits.size(); ++cell) {
             logits[cell] *= direction;
             change[cell] = direction * static_cast<float>(scene.belief[cell]) < 0 ? logits[cell] : -1;
         }
         const CellShape shape(grid, change, kLeastLogit, found.strokes);
         const Box grown = shape.pushedOut(box, kRepairGrowth).intersected(limit);
-        if (grown == box || count == kMostPasses || hurried) {
-            for (float& ratio : evidence.intensities.logLikelihoodRatio) ratio *= direction;
+        if (grown == box || count == kMostPasses || isSketch) {
+            for (float& ratio : labelLogits.intensities.logLikelihoodRatio) ratio *= direction;
             for (float& logit : logits) logit *= kTrust;
-            evidence.patches.push_back(patchOf(grid, logits, shape.mask(kRim), box));
+            labelLogits.patches.push_back(patchOf(grid, logits, shape.mask(kRim), box));
             found.examined = box;
             return found;
         }

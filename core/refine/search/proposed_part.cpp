@@ -92,7 +92,7 @@ Scribble ridgesOf(const CellGrid& grid, std::span<const float> values, float lea
     return mark;
 }
 
-/// Labels that came with no doubt are taken to be unsure of the cells beside their border.
+/// Labels that came with no uncertainty are taken to be unsure of the cells beside their border.
 void softenBorder(std::vector<float>& logits, const Size3& size) {
     std::vector<float> negated(logits.size());
     std::ranges::transform(logits, negated.begin(), std::negate());
@@ -104,7 +104,7 @@ void softenBorder(std::vector<float>& logits, const Size3& size) {
 
 }  // namespace
 
-float marginOf(Label doubt) {
+float marginOf(Label uncertainty) {
     static const std::array<float, 256> kMargins = [] {
         std::array<float, 256> margins{};
         for (std::size_t i = 0; i < margins.size(); ++i) {
@@ -113,23 +113,25 @@ float marginOf(Label doubt) {
         }
         return margins;
     }();
-    return kMargins[std::min<Label>(doubt, 255)];
+    return kMargins[std::min<Label>(uncertainty, 255)];
 }
 
-ProposedPart ProposedPart::of(const RunGroup& part, const LabelVolume& labels, const LabelVolume& doubt,
+ProposedPart ProposedPart::of(const RunGroup& part, const LabelVolume& labels, const LabelVolume& uncertainty,
                               const Spacing& spacing, int edge, std::span<const Scribble> strokes) {
     const Label label = part.runs.front().value;
     const CellGrid grid{
         withMargin(part.box, spacing, kBoxMargin * part.radius(spacing), 2).intersected(labels.box()), edge};
-    const bool hasDoubt = doubt.size() == labels.size() && !doubt.heldBricks(part.box).empty();
+    const bool hasUncertainty =
+        uncertainty.size() == labels.size() && !uncertainty.heldBricks(part.box).empty();
     LabelVolume own(labels.size());
     paintRuns(own, part.runs, [](const Run& run) { return run.value; });
     const auto logitsOf = [&](const LabelVolume& volume, const auto& counts) {
         return grid.sample([&](const Box& row, std::span<float> out) {
             const std::vector<Label> ids = volume.read(row),
-                                     doubts = hasDoubt ? doubt.read(row) : std::vector<Label>(ids.size());
+                                     uncertainties = hasUncertainty ? uncertainty.read(row)
+                                                                    : std::vector<Label>(ids.size());
             for (std::size_t x = 0; x < ids.size(); ++x)
-                out[x] = counts(ids[x]) ? marginOf(doubts[x]) : -marginOf(doubts[x]);
+                out[x] = counts(ids[x]) ? marginOf(uncertainties[x]) : -marginOf(uncertainties[x]);
         });
     };
     std::vector<float> logits = logitsOf(own, [](Label id) { return id != kNoLabel; }),
@@ -145,8 +147,8 @@ ProposedPart ProposedPart::of(const RunGroup& part, const LabelVolume& labels, c
     }
     constexpr float kInRange = 0.25F;
     for (std::size_t cell = 0; cell < logits.size(); ++cell) {
-        sure[cell] = nearOwn[cell] > kInRange ? Look::kHopeless : sure[cell];
-        others[cell] = nearOthers[cell] > kInRange ? Look::kHopeless : others[cell];
+        sure[cell] = nearOwn[cell] > kInRange ? Estimate::kHopeless : sure[cell];
+        others[cell] = nearOthers[cell] > kInRange ? Estimate::kHopeless : others[cell];
     }
 
     std::array<float, 3> steps{};
@@ -158,9 +160,9 @@ ProposedPart ProposedPart::of(const RunGroup& part, const LabelVolume& labels, c
     const Index3 deepest = grid.size().indexAt(std::ranges::max_element(depths) - depths.begin());
     std::vector<Scribble> marks{ridgesOf(grid, sure, least, deepest, steps, label),
                                 ridgesOf(grid, others, kSureLogit, deepest, steps, label == 1 ? 2 : 1)};
-    if (!hasDoubt) softenBorder(logits, grid.size());
+    if (!hasUncertainty) softenBorder(logits, grid.size());
     const std::array<const Scribble*, 1> core{&marks.front()};
-    return {Look::asGiven(grid, std::move(logits), core), std::move(marks)};
+    return {Estimate::asGiven(grid, std::move(logits), core), std::move(marks)};
 }
 
 }  // namespace limn

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/refine/crf/evidence.h"
+#include "core/refine/crf/label_logits.h"
 #include "core/refine/inputs/extents.h"
 #include "core/refine/inputs/run_groups.h"
 #include "core/refine/inputs/settings.h"
@@ -8,7 +8,7 @@
 #include "core/refine/network/cell_grid.h"
 #include "core/refine/network/network_stage.h"
 
-// From strokes to evidence: which boxes the network is shown, and what is kept of its answers.
+// From strokes to logits: which boxes the network is shown, and what is kept of its answers.
 
 namespace limn {
 
@@ -20,8 +20,8 @@ double distanceOf(const Scribble& stroke, const GridPoint& from, const Spacing& 
 /// The box with a margin in millimetres, and a further one in voxels.
 Box withMargin(const Box& box, const Spacing& spacing, double millimetres, std::int64_t voxels);
 
-/// A hurried search is for a result that follows the pen: it takes one look, and adds no detail.
-enum class Pace : std::uint8_t { Careful, Hurried };
+/// A sketch is a result that follows the pen: it takes one estimate, and adds no detail.
+enum class Pace : std::uint8_t { Final, Sketch };
 
 struct SearchInput {
     Spacing spacing;
@@ -30,9 +30,9 @@ struct SearchInput {
     const RefineSettings& settings;
     NetworkStage& network;
     std::span<const SizeHint> hints;
-    Pace pace = Pace::Careful;
+    Pace pace = Pace::Final;
 
-    /// Where the evidence for strokes in this box may lie.
+    /// Where the logits for strokes in this box may lie.
     Box limitAround(const Box& strokesBox, double leastVoxels = 0) const;
     /// A box's longest side in millimetres, or that of a small box if it is smaller.
     double lengthOf(const Box& box) const;
@@ -47,20 +47,20 @@ struct Answer;
 using Answers = std::vector<std::shared_ptr<const Answer>>;
 
 /// What earlier searches leave for the next. Either part may be empty, or of another object.
-struct Lead {
+struct WarmStart {
     /// Each saves finding it again, if it still holds.
     Answers answers;
-    /// Where a hurried search looks.
+    /// The box for a sketch.
     Box frame;
 };
 
 struct Finding {
-    std::vector<Evidence> evidence;
+    std::vector<LabelLogits> labelLogits;
     /// The strokes that it accounts for.
     std::vector<const Scribble*> strokes;
     /// Nothing outside this box affected it.
     Box examined;
-    /// The box for a next look at the object. Empty for a repair.
+    /// The box for a next estimate of the object. Empty for a repair.
     Box frame;
     /// An object's size.
     double voxels = 0;
@@ -81,17 +81,17 @@ Box repairRange(const Scribble& stroke, const Spacing& spacing);
 /// Whether a stroke corrects labels that are there, as opposed to marking a new object.
 bool repairs(const Scribble& stroke, const LabelVolume& labels, const Spacing& spacing);
 
-/// Finds the object that `seed` marks. Those of the `candidates` that lie on it or close by are counted in.
-Finding findObject(const SearchInput& input, const Scribble& seed,
-                   const std::vector<const Scribble*>& candidates, const Lead& lead);
+/// Finds the object that `anchor` marks. Those of the `candidates` that lie on it or close by are counted in.
+Finding findObject(const SearchInput& input, const Scribble& anchor,
+                   const std::vector<const Scribble*>& candidates, const WarmStart& warmStart);
 
 /// Whether a stroke that repairs a proposed label bears on all of this part of it.
 bool correctsPart(const Scribble& stroke, const RunGroup& part, const Spacing& spacing, int edge);
 
-/// Finds what becomes of one part of a proposed label, given strokes that contradict it. `doubt` is the
+/// Finds what becomes of one part of a proposed label, given strokes that contradict it. `uncertainty` is the
 /// proposal's.
-Finding findFromProposal(const SearchInput& input, const RunGroup& part, const LabelVolume& doubt,
-                         const LabelTrust& trust, const Lead& lead);
+Finding findFromProposal(const SearchInput& input, const RunGroup& part, const LabelVolume& uncertainty,
+                         const LabelTrust& trust, const WarmStart& warmStart);
 
 /// Finds the gap or the leak that a stroke runs through.
 Finding findRepair(const SearchInput& input, const Scribble& stroke);

@@ -5,23 +5,24 @@
 namespace limn {
 namespace {
 
-/// It ends at a look that leaves the mixture with this Dice to the one before, or after the most.
+/// It ends at an estimate that leaves the mixture with this Dice to the one before, or after the most.
 constexpr double kCalmDice = 0.9;
-constexpr int kMostLooks = 5;
+constexpr int kMostEstimates = 5;
 
 }  // namespace
 
-Look settle(Framing& framing, const Look& start, std::vector<Look> looks, const Look* guess) {
-    Look mixture = start;
-    for (int count = 0; count < kMostLooks; ++count) {
+Estimate settle(Framing& framing, const Estimate& start, std::vector<Estimate> estimates,
+                const Estimate* guess) {
+    Estimate mixture = start;
+    for (int count = 0; count < kMostEstimates; ++count) {
         framing.absorb(framing.fenced(mixture));
-        looks.push_back(framing.look(framing.fenced(mixture), guess));
-        const Look before =
-            std::exchange(mixture, Look::mixtureOf(looks, framing.strokes(), framing.searchingDoubt()));
+        estimates.push_back(framing.estimate(framing.fenced(mixture), guess));
+        const Estimate before = std::exchange(
+            mixture, Estimate::mixtureOf(estimates, framing.strokes(), framing.searchTemperature()));
         if (!framing.presses(mixture) && mixture.agreementWith(before) > kCalmDice) break;
     }
-    if (framing.finalDoubt() == framing.searchingDoubt()) return mixture;
-    return Look::mixtureOf(looks, framing.strokes(), framing.finalDoubt());
+    if (framing.finalTemperature() == framing.searchTemperature()) return mixture;
+    return Estimate::mixtureOf(estimates, framing.strokes(), framing.finalTemperature());
 }
 
 }  // namespace limn

@@ -4,8 +4,9 @@
 
 namespace limn {
 
-/// Fits the box to the structure again and again, from `start` on, until the mixture of the looks hardly
+/// Fits the box to the structure again and again, from `start` on, until the mixture of the estimates hardly
 /// changes. Those given count in it too.
-Look settle(Framing& framing, const Look& start, std::vector<Look> looks, const Look* guess = nullptr);
+Estimate settle(Framing& framing, const Estimate& start, std::vector<Estimate> estimates,
+                const Estimate* guess = nullptr);
 
 }  // namespace limn

@@ -365,7 +365,7 @@ private Q_SLOTS:
         const auto& cases = user.find<QTreeView>("Cases");
         QTRY_VERIFY(cases.columnWidth(0) >=
                     cases.fontMetrics().horizontalAdvance(QString::fromStdString(name)));
-        user.bench().tutor().setEnabled(true);
+        user.bench().learning().setEnabled(true);
         user.drag(Axial, {user.phantom.at(-5, 0, 0), user.phantom.at(5, 0, 0)});
         user.trigger("finishing");
         for (const char* panel : {"measure", "crops", "review"}) {

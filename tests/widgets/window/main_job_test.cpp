@@ -257,7 +257,7 @@ private Q_SLOTS:
 
     void theSampleIsAWorkListThatIsLearnedFrom() {
         WindowDriver user;
-        user.bench().tutor().roundSettings().shortSeconds = 0.5;
+        user.bench().learning().roundSettings().shortSeconds = 0.5;
         user.trigger("openSample");
         user.settle();
         auto& learns = user.find<QAbstractButton>("learn");
@@ -265,12 +265,12 @@ private Q_SLOTS:
         user.drag(Axial, {{-30, -50, 22}, {-65, -48, 22}, {-85, -20, 22}});
         user.settle();
         user.press("Ctrl+Return");
-        user.waitFor("a proposal", [&] { return user.bench().tutor().showsProposal(); });
+        user.waitFor("a proposal", [&] { return user.bench().learning().showsProposal(); });
         QVERIFY(user.window().windowTitle().startsWith("Sample abdomen 2"));
         QCOMPARE(user.find<QWidget>("Strokes and proposals, case by case").accessibleDescription(),
                  "Sample abdomen 1: 1 stroke, no proposal");
         learns.click();
-        user.waitFor("learning to stop", [&] { return !user.bench().tutor().busy(); });
+        user.waitFor("learning to stop", [&] { return !user.bench().learning().busy(); });
     }
 };
 

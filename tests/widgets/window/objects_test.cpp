@@ -21,7 +21,7 @@ struct Biologist : WindowDriver {
     Biologist() {
         std::filesystem::create_directory(file("stacks"));
         for (const char* name : {"stacks/a.nrrd", "stacks/b.nrrd"}) exportImage(file(name), study);
-        exportLabels(file("truth.nrrd"), study, lesson.labels, {});
+        exportLabels(file("truth.nrrd"), study, trainingCase.labels, {});
         open({file("stacks")});
     }
 
@@ -36,13 +36,13 @@ struct Biologist : WindowDriver {
     }
 
     WorldPoint middleOf(Label id) const {
-        const Box box = lesson.labels.census()[id].box;
+        const Box box = trainingCase.labels.census()[id].box;
         const Index3 twice = box.low + box.high;
         return study.geometry().centreOf({twice.x / 2, twice.y / 2, twice.z / 2});
     }
 
-    Lesson lesson = cells(1);
-    Study study = Study::of(lesson.images[0].voxels, "cells");
+    TrainingCase trainingCase = cells(1);
+    Study study = Study::of(trainingCase.images[0].voxels, "cells");
 };
 
 }  // namespace
@@ -137,7 +137,7 @@ private Q_SLOTS:
         QVERIFY(user.told().contains("at least 3"));
         user.document().setSettings({.region = box});
         const Work before = user.document().work();
-        user.bench().tutor().roundSettings().regionSeconds = 1;
+        user.bench().learning().roundSettings().regionSeconds = 1;
         user.trigger("learnFromRegion");
         user.settle();
         QVERIFY2(!user.document().settings().region, qPrintable(user.told()));
@@ -157,7 +157,7 @@ private Q_SLOTS:
         }
         QVERIFY(!user.document().scribbles().allZero());
         const std::int64_t last = user.objects().at(4).voxels;
-        user.bench().tutor().roundSettings().regionSeconds = 1;
+        user.bench().learning().roundSettings().regionSeconds = 1;
         user.trigger("learnFromRegion");
         QCOMPARE_GT(user.objects()[4].voxels, last * 4 / 5);
     }

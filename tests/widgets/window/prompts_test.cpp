@@ -81,7 +81,7 @@ private Q_SLOTS:
         QVERIFY(user.told().contains("Extent 2 of"));
     }
 
-    void aProvisionalResultFollowsThePen() {
+    void aSketchFollowsThePen() {
         const Phantom phantom;
         WindowDriver user;
         user.open({phantom.write(user.file("study.nrrd"))});
@@ -93,8 +93,8 @@ private Q_SLOTS:
         user.waitFor("the slice", [&] { return qRed(colour()) == qBlue(colour()); });
         user.mouse(Axial, QEvent::MouseButtonPress, user.pixelOf(Axial, phantom.at(-7, 0, 0)));
         user.mouse(Axial, QEvent::MouseMove, end);
-        user.waitFor("a provisional result", [&] { return qRed(colour()) != qBlue(colour()); });
-        QVERIFY(user.document().isProvisional() && user.document().shown().allZero());
+        user.waitFor("a sketch", [&] { return qRed(colour()) != qBlue(colour()); });
+        QVERIFY(user.document().showsSketch() && user.document().shown().allZero());
 
         user.mouse(Axial, QEvent::MouseButtonRelease, end);
         bool flickered = false;
@@ -102,7 +102,7 @@ private Q_SLOTS:
             flickered = flickered || qRed(colour()) == qBlue(colour());
             return user.document().isSettled();
         });
-        QVERIFY(!flickered && !user.document().isProvisional());
+        QVERIFY(!flickered && !user.document().showsSketch());
     }
 };
 

@@ -21,7 +21,7 @@ struct DeepCells {
     DeepCells() { exportImage(file, study); }
 
     WorldPoint middleOf(Label id) const {
-        const Box box = lesson.labels.census()[id].box;
+        const Box box = trainingCase.labels.census()[id].box;
         const Index3 twice = box.low + box.high;
         return study.geometry().centreOf(kDeepCorner + Index3{twice.x / 2, twice.y / 2, twice.z / 2});
     }
@@ -33,8 +33,9 @@ struct DeepCells {
 
     QTemporaryDir folder;
     std::filesystem::path home = folder.path().toStdString(), file = home / "cells.ome.zarr";
-    Lesson lesson = cells(1);
-    Study study = Study::of(stackOf(*lesson.images[0].voxels, {{4096, 4096, 2048}, kDeepCorner}), "cells");
+    TrainingCase trainingCase = cells(1);
+    Study study =
+        Study::of(stackOf(*trainingCase.images[0].voxels, {{4096, 4096, 2048}, kDeepCorner}), "cells");
 };
 
 }  // namespace
@@ -109,7 +110,7 @@ private Q_SLOTS:
 
     void aStackInAWorkListIsFinishedAsZarr() {
         const DeepCells deep;
-        exportImage(deep.home / "small.nrrd", Study::of(deep.lesson.images[0].voxels, "small"));
+        exportImage(deep.home / "small.nrrd", Study::of(deep.trainingCase.images[0].voxels, "small"));
         WindowDriver user;
         user.open({deep.home});
         user.document().paint(Mask(Box::ofVoxel(kDeepCorner)), {Ink::Kind::Paint, 1});

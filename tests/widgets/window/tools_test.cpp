@@ -150,8 +150,8 @@ private Q_SLOTS:
         user.waitFor("the highlight", [&] { return user.scene().highlight().has_value(); });
         user.waitFor("its end", [&] { return !user.scene().highlight(); });
         user.press("U, J");
-        QVERIFY(user.scene().appearance().doubt);
-        QCOMPARE_GT(user.document().doubt().volume().at(user.scene().crosshair()), 0);
+        QVERIFY(user.scene().appearance().uncertainty);
+        QCOMPARE_GT(user.document().uncertainty().volume().at(user.scene().crosshair()), 0);
     }
 
     void takesTheKeysOfSlicerAndItkSnap() {

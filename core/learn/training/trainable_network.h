@@ -8,13 +8,13 @@ namespace limn {
 
 /// The network in floating point, for a batch of boxes. The boxes go through each layer side by side, on a
 /// thread each.
-class Trainee {
+class TrainableNetwork {
 public:
     /// Whether layers are normalised by the batch, or by the running means that prediction uses.
     enum class Statistics : bool { OfBatch, Settled };
 
     /// `start` is as freshTensors() gives them for the plan.
-    Trainee(const Preparation& plan, Tensors start, int boxes, Precision precision);
+    TrainableNetwork(const Preparation& plan, Tensors start, int boxes, Precision precision);
 
     /// About what one box takes while it is drawn and learned from.
     static std::int64_t bytesPerBox(const Preparation& plan);
@@ -22,7 +22,7 @@ public:
     static Precision bestPrecision();
 
     /// Different boxes may be set at once.
-    void show(int box, const Scenery& scenery);
+    void show(int box, const BoxInput& boxInput);
     /// Returns each box's logits, and updates the running means and ranges among the tensors.
     std::vector<Outputs>& forward(Statistics statistics);
     /// The logits must have been replaced by their gradients. Returns those of the weights, gains and biases.

@@ -7,10 +7,10 @@
 namespace limn {
 
 /// Decides how much of a proposal its strokes leave standing. A part that a background stroke crosses out
-/// goes at once. A label that a stroke casts doubt on is looked for afresh, and what that finds decides.
-class Distrust {
+/// goes at once. A label that a stroke speaks against is looked for afresh, and what that finds decides.
+class ProposalRevision {
 public:
-    explicit Distrust(RefineRequest request);
+    explicit ProposalRevision(RefineRequest request);
 
     /// Without the parts that are crossed out.
     const RefineRequest& request() const { return request_; }

@@ -1,4 +1,4 @@
-#include "core/refine/search/ladder.h"
+#include "core/refine/search/size_search.h"
 
 #include <algorithm>
 #include <cmath>
@@ -8,10 +8,10 @@ namespace limn {
 namespace {
 
 /// The first cube's side in lengths of the strokes, and the factor from each to the next.
-constexpr double kFirstRung = 1.8;
-constexpr double kRungStep = 1.9;
-constexpr int kClickRungs = 6, kStrokeRungs = 3;
-/// Two looks with this Dice show the same structure.
+constexpr double kFirstCube = 1.8;
+constexpr double kCubeGrowth = 1.9;
+constexpr int kClickCubes = 6, kStrokeCubes = 3;
+/// Two estimates with this Dice show the same structure.
 constexpr double kSameStructure = 0.85;
 /// A cube whose confidence is below this share of the best score is not worth fitting.
 constexpr double kHopelessShare = 0.4;
@@ -22,17 +22,17 @@ constexpr double kPerDoubling = 0.007;
 /// Structures whose volumes differ by less are not offered as a choice.
 constexpr double kLeastRatio = 1.5;
 
-void keepDistinct(std::vector<Rung>& rungs) {
-    std::ranges::stable_sort(rungs, std::greater(), &Rung::score);
-    std::vector<Rung> distinct;
-    for (Rung& rung : rungs) {
-        const bool known = std::ranges::any_of(distinct, [&](const Rung& other) {
-            const double ratio = rung.fitted.shape.voxels() / other.fitted.shape.voxels();
+void keepDistinct(std::vector<SizeCandidate>& candidates) {
+    std::ranges::stable_sort(candidates, std::greater(), &SizeCandidate::score);
+    std::vector<SizeCandidate> distinct;
+    for (SizeCandidate& candidate : candidates) {
+        const bool known = std::ranges::any_of(distinct, [&](const SizeCandidate& other) {
+            const double ratio = candidate.fitted.shape.voxels() / other.fitted.shape.voxels();
             return ratio < kLeastRatio && ratio > 1 / kLeastRatio;
         });
-        if (!known && std::ssize(distinct) < Extents::kMost) distinct.push_back(std::move(rung));
+        if (!known && std::ssize(distinct) < Extents::kMost) distinct.push_back(std::move(candidate));
     }
-    rungs = std::move(distinct);
+    candidates = std::move(distinct);
 }
 
 }  // namespace
@@ -40,18 +40,20 @@ void keepDistinct(std::vector<Rung>& rungs) {
 // A click's cubes may take in the whole study. They show no other stroke, so that drawing elsewhere neither
 // changes what the click means nor makes its search run again. A stroke's cubes end at one that shows nothing
 // new.
-std::vector<Rung> climbLadder(Framing& framing) {
+std::vector<SizeCandidate> searchSizes(Framing& framing) {
     const bool click = framing.fromClick();
-    const auto lookAt = [&](const Box& box) { return click ? framing.lookAlone(box) : framing.look(box); };
-    std::vector<Rung> rungs;
-    double lengths = kFirstRung;
+    const auto estimateIn = [&](const Box& box) {
+        return click ? framing.estimateAlone(box) : framing.estimate(box);
+    };
+    std::vector<SizeCandidate> candidates;
+    double lengths = kFirstCube;
     Box last;
-    for (int rung = 0; rung < (click ? kClickRungs : kStrokeRungs); ++rung, lengths *= kRungStep) {
+    for (int step = 0; step < (click ? kClickCubes : kStrokeCubes); ++step, lengths *= kCubeGrowth) {
         const Box cube = framing.cube(lengths);
         if (std::exchange(last, cube) == cube) break;
-        Look rough = lookAt(cube);
-        if (!rungs.empty()) {
-            Rung& best = rungs.front();
+        Estimate rough = estimateIn(cube);
+        if (!candidates.empty()) {
+            SizeCandidate& best = candidates.front();
             const bool same = rough.agreementWith(best.fitted) > kSameStructure;
             if (same || rough.confidence < kHopelessShare * best.score) {
                 if (same && rough.confidence > best.rough.confidence) best.rough = std::move(rough);
@@ -59,14 +61,14 @@ std::vector<Rung> climbLadder(Framing& framing) {
                 continue;
             }
         }
-        Look fitted = lookAt(click ? framing.fitted(rough) : framing.fenced(rough));
+        Estimate fitted = estimateIn(click ? framing.fitted(rough) : framing.fenced(rough));
         const double score = framing.plausibilityOf(fitted) +
                              kSteadiness * (fitted.agreementWith(rough) - 1) -
                              (click ? kPerDoubling * std::ilogb(1 + fitted.shape.voxels()) : 0);
-        rungs.push_back({std::move(rough), std::move(fitted), score});
-        keepDistinct(rungs);
+        candidates.push_back({std::move(rough), std::move(fitted), score});
+        keepDistinct(candidates);
     }
-    return rungs;
+    return candidates;
 }
 
 }  // namespace limn

@@ -1,4 +1,4 @@
-#include "core/proposals/tutor.h"
+#include "core/proposals/learning_controller.h"
 
 #include <iostream>
 #include <utility>
@@ -12,8 +12,8 @@ namespace limn {
 
 namespace fs = std::filesystem;
 
-Tutor::Tutor(CaseController& cases, Compute& compute, Tasks& tasks, RoundSettings settings,
-             Listeners listeners)
+LearningController::LearningController(CaseController& cases, Compute& compute, Tasks& tasks,
+                                       RoundSettings settings, Listeners listeners)
     : cases_(cases),
       compute_(compute),
       tasks_(tasks),
@@ -21,7 +21,7 @@ Tutor::Tutor(CaseController& cases, Compute& compute, Tasks& tasks, RoundSetting
       listeners_(std::move(listeners)),
       background_(tasks.post(), {.failed = listeners_.warned}) {}
 
-Tutor::~Tutor() {
+LearningController::~LearningController() {
     try {
         if (stores_ && !unstored_.empty()) LearningRecord::update(files_, unstored_);
     } catch (const std::exception& error) {
@@ -29,7 +29,7 @@ Tutor::~Tutor() {
     }
 }
 
-void Tutor::followList() {
+void LearningController::followList() {
     if (cases_.walker().list() != list_) takeList();
     const std::optional<std::size_t> open = cases_.walker().openIndex();
     if (cases_.walker().isEdited()) return;
@@ -38,7 +38,7 @@ void Tutor::followList() {
     learn();
 }
 
-void Tutor::takeList() {
+void LearningController::takeList() {
     storing_ = {};
     store();
     for (Job* job : {&rounds_, &reports_, &storing_}) job->cancel();
@@ -56,9 +56,9 @@ void Tutor::takeList() {
     show([](LearningRecord&) {});
 }
 
-void Tutor::followSession(Session* session) {
+void LearningController::followSession(Session* session) {
     visit_.reset();
-    brake_->hold(false);
+    pauser_->setPaused(false);
     const std::optional<std::size_t> open = cases_.walker().openIndex();
     if (session == nullptr || !open || cases_.isBlind()) return;
     Document& document = session->document();
@@ -66,7 +66,7 @@ void Tutor::followSession(Session* session) {
                    list_->status(*open).state == CaseState::Done);
     visit_->touched = session->origin().ticket.savedChecksum != 0 || document.hasUnsavedWork() ||
                       document.work().state() != FrameState::Empty || document.work().frames().size() > 1;
-    visit_->subscription = document.subscribe(std::bind_front(&Tutor::followDocument, this));
+    visit_->subscription = document.subscribe(std::bind_front(&LearningController::followDocument, this));
     // Whatever an earlier visit showed or cost was not kept.
     if (!visit_->touched && !visit_->wasDone &&
         std::ranges::count(record_.efforts, visit_->name, &Effort::name) > 0)
@@ -74,13 +74,13 @@ void Tutor::followSession(Session* session) {
     propose();
 }
 
-void Tutor::followRefinement() {
+void LearningController::followRefinement() {
     Session* session = cases_.session();
-    brake_->hold(session != nullptr &&
-                 (session->document().inGesture() || session->refinement().status().busy));
+    pauser_->setPaused(session != nullptr &&
+                       (session->document().inGesture() || session->refinement().status().busy));
 }
 
-void Tutor::followDocument(const Change& what) {
+void LearningController::followDocument(const Change& what) {
     const bool stroke = visit_->counter.isStroke(what);
     if (visit_->adopting) return;
     followRefinement();
@@ -96,12 +96,12 @@ void Tutor::followDocument(const Change& what) {
     }
 }
 
-bool Tutor::showsProposal() const {
+bool LearningController::showsProposal() const {
     return visit_ && !visit_->wasDone && cases_.session() != nullptr &&
            visit_->proposalEdit == cases_.session()->document().lastEdit();
 }
 
-void Tutor::finishVisit() {
+void LearningController::finishVisit() {
     visit_->wasDone = visit_->touched = true;
     visit_->proposing.cancel();
     const std::string name = visit_->name;
@@ -121,7 +121,7 @@ void Tutor::finishVisit() {
         }));
 }
 
-void Tutor::learn() {
+void LearningController::learn() {
     if (!list_ || isReaders() || !record_.enabled || own_ || rounds_.live() || !status_.failure.empty())
         return;
     *news_ = false;
@@ -133,7 +133,7 @@ void Tutor::learn() {
     LearningRounds rounds{files_,
                           settings_,
                           &compute_,
-                          brake_.get(),
+                          pauser_.get(),
                           [news = news_] { return news->exchange(false); },
                           sent([this](LearningPhase phase, double fraction) {
                               status_ = {phase, fraction};
@@ -144,7 +144,7 @@ void Tutor::learn() {
                           sent([this](const std::string& warning) {
                               if (warnedOf_.insert(warning).second) listeners_.warned(warning);
                           })};
-    const auto work = [rounds, brake = brake_](const Progress& progress) -> std::string {
+    const auto work = [rounds, pauser = pauser_](const Progress& progress) -> std::string {
         try {
             rounds.run(progress.stop);
             return {};
@@ -159,14 +159,14 @@ void Tutor::learn() {
     });
 }
 
-std::shared_ptr<const Proposer> Tutor::proposer() const {
+std::shared_ptr<const Proposer> LearningController::proposer() const {
     if (own_) return std::make_shared<const OwnModel>(*own_);
     std::error_code absent;
     return list_ && fs::exists(files_.model(), absent) ? std::make_shared<const ModelProposer>(files_.model())
                                                        : nullptr;
 }
 
-void Tutor::propose() {
+void LearningController::propose() {
     if (!visit_ || visit_->touched || visit_->proposalEdit || visit_->proposing.live() || !record_.enabled)
         return;
     // A case that came with labels gets none, be they empty.
@@ -176,7 +176,7 @@ void Tutor::propose() {
     if (const auto source = proposer()) startProposing(source);
 }
 
-void Tutor::proposeAgain() {
+void LearningController::proposeAgain() {
     cases_.requireSight();
     const auto source = visit_ ? proposer() : nullptr;
     if (!source)
@@ -186,7 +186,7 @@ void Tutor::proposeAgain() {
     startProposing(source);
 }
 
-void Tutor::startProposing(const std::shared_ptr<const Proposer>& source) {
+void LearningController::startProposing(const std::shared_ptr<const Proposer>& source) {
     Session& session = *cases_.session();
     const CaseToLabel given{session.study(), session.images(), session.document().labelSet()};
     visit_->proposing = tasks_.start(
@@ -200,7 +200,7 @@ void Tutor::startProposing(const std::shared_ptr<const Proposer>& source) {
         [this, frame = session.document().frame()](const Proposal& proposal) { adopt(proposal, frame); });
 }
 
-void Tutor::adopt(const Proposal& proposal, int frame) {
+void LearningController::adopt(const Proposal& proposal, int frame) {
     Document& document = cases_.session()->document();
     if ((document.inGesture() || document.draft()) && !visit_->asked) return;
     document.endGesture();
@@ -221,7 +221,7 @@ void Tutor::adopt(const Proposal& proposal, int frame) {
 }
 
 // A survey is of the newest model, and a proposal that a case holds may be an older one's.
-std::map<std::string, Assessment> Tutor::assessments() const {
+std::map<std::string, Assessment> LearningController::assessments() const {
     if (isReaders()) return {};
     std::map<std::string, Assessment> current = record_.assessments;
     for (std::size_t index = 0; list_ && index < list_->size(); ++index) {
@@ -241,7 +241,7 @@ std::map<std::string, Assessment> Tutor::assessments() const {
     return current;
 }
 
-void Tutor::keepModel(bool kept) {
+void LearningController::keepModel(bool kept) {
     stores_ = true;
     rounds_.cancel();
     reports_.cancel();
@@ -256,22 +256,22 @@ void Tutor::keepModel(bool kept) {
         [this] { retry(); });
 }
 
-void Tutor::setEnabled(bool enabled) {
+void LearningController::setEnabled(bool enabled) {
     stores_ = true;
     change([enabled](LearningRecord& record) { record.enabled = enabled; });
     retry();
 }
 
-void Tutor::setByDoubt(bool byDoubt) {
+void LearningController::setByDoubt(bool byDoubt) {
     change([byDoubt](LearningRecord& record) { record.byDoubt = byDoubt; });
 }
 
-void Tutor::setOwnModel(std::optional<OwnModel> own) {
+void LearningController::setOwnModel(std::optional<OwnModel> own) {
     own_ = std::move(own);
     retry();
 }
 
-void Tutor::retry() {
+void LearningController::retry() {
     rounds_.cancel();
     reports_.cancel();
     if (visit_) visit_->proposing.cancel();
@@ -281,7 +281,7 @@ void Tutor::retry() {
     listeners_.changed();
 }
 
-void Tutor::useModel(const fs::path& file) {
+void LearningController::useModel(const fs::path& file) {
     // The model is checked before learning stops, and written once nothing can write over it.
     tasks_.run(
         "Reading " + file.filename().string(), [file](const Progress&) { return Model::read(file); },
@@ -300,7 +300,7 @@ void Tutor::useModel(const fs::path& file) {
         }));
 }
 
-void Tutor::saveModel(const fs::path& file) {
+void LearningController::saveModel(const fs::path& file) {
     tasks_.run(
         "Writing " + file.filename().string(),
         [from = files_.model(), file, list = list_](const Progress&) {
@@ -316,17 +316,17 @@ void Tutor::saveModel(const fs::path& file) {
         [] {});
 }
 
-void Tutor::change(const LearningRecord::Change& change) {
+void LearningController::change(const LearningRecord::Change& change) {
     unstored_.push_back(change);
     show(change);
     store();
 }
 
-void Tutor::noteEffort(const LearningRecord::Change& effort) {
+void LearningController::noteEffort(const LearningRecord::Change& effort) {
     if (!isReaders()) change(effort);
 }
 
-void Tutor::show(const LearningRecord::Change& change) {
+void LearningController::show(const LearningRecord::Change& change) {
     change(record_);
     std::vector<double> doubts;
     for (std::size_t index = 0;
@@ -339,7 +339,7 @@ void Tutor::show(const LearningRecord::Change& change) {
 }
 
 // One write at a time, so that they land in their order.
-void Tutor::store() {
+void LearningController::store() {
     if (!stores_ || unstored_.empty() || storing_.live()) return;
     storing_ = background_.start(
         {},

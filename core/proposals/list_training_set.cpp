@@ -1,4 +1,4 @@
-#include "core/proposals/list_course.h"
+#include "core/proposals/list_training_set.h"
 
 #include <random>
 #include <utility>
@@ -35,36 +35,37 @@ std::vector<std::size_t> doneInOrder(const ListReader& reader, std::mt19937& ran
     return order;
 }
 
-void keepNamesPrivate(Lesson& lesson, const Study& study, const FolderLayout& layout) {
-    for (std::size_t number = 0; CaseImage& image : lesson.images)
+void keepNamesPrivate(TrainingCase& trainingCase, const Study& study, const FolderLayout& layout) {
+    for (std::size_t number = 0; CaseImage& image : trainingCase.images)
         image.source.name = publicImageName(image.name(), number++, layout, study.patientWords());
-    for (LabelInfo label : LabelSet(lesson.names)) {
+    for (LabelInfo label : LabelSet(trainingCase.names)) {
         label.name = publicLabelName(label.name, layout);
-        lesson.names.put(std::move(label));
+        trainingCase.names.put(std::move(label));
     }
 }
 
-void keepObjects(Lesson& lesson, const LabelSet& names, const std::optional<Box>& region, bool alone) {
+void keepObjects(TrainingCase& trainingCase, const LabelSet& names, const std::optional<Box>& region,
+                 bool alone) {
     std::set<Label> ids;
-    for (const auto& entry : objectsOf(lesson.labels, names)) ids.insert(entry.first);
-    lesson.labels =
-        names.objects() ? only(lesson.labels[names.objects()->layer], ids) : Flattened(lesson.labels).labels;
+    for (const auto& entry : objectsOf(trainingCase.labels, names)) ids.insert(entry.first);
+    trainingCase.labels = names.objects() ? only(trainingCase.labels[names.objects()->layer], ids)
+                                          : Flattened(trainingCase.labels).labels;
     Box box;
-    for (const auto& entry : lesson.labels.census()) box = box.united(entry.second.box);
-    if (region) box = region->intersected(lesson.labels[0].box());
-    if ((region || alone) && !box.empty()) lesson.finished = box;
-    if (region && box.empty()) lesson.labels = LabelLayers(lesson.labels.size());
+    for (const auto& entry : trainingCase.labels.census()) box = box.united(entry.second.box);
+    if (region) box = region->intersected(trainingCase.labels[0].box());
+    if ((region || alone) && !box.empty()) trainingCase.finished = box;
+    if (region && box.empty()) trainingCase.labels = LabelLayers(trainingCase.labels.size());
 }
 
-/// Reads a list's cases as lessons that all have the same images.
-class LessonSource : public std::enable_shared_from_this<LessonSource> {
+/// Reads a list's cases as training cases that all have the same images.
+class TrainingCaseSource : public std::enable_shared_from_this<TrainingCaseSource> {
 public:
-    LessonSource(ListReader& reader, Warnings& warnings, std::vector<std::string> names,
-                 const std::optional<ObjectChoice>& objects, bool alone)
+    TrainingCaseSource(ListReader& reader, Warnings& warnings, std::vector<std::string> names,
+                       const std::optional<ObjectChoice>& objects, bool alone)
         : reader_(reader), warnings_(warnings), names_(std::move(names)), objects_(objects), alone_(alone) {}
 
     /// With no time point: the first that is finished, which lists the others.
-    std::optional<Lesson> read(std::size_t index, std::optional<int> point) {
+    std::optional<TrainingCase> read(std::size_t index, std::optional<int> point) {
         const bool done = reader_.isDone(index);
         std::optional<LoadedStudy> loaded;
         if (auto last = std::exchange(last_, std::nullopt); last && last->first == index)
@@ -78,31 +79,31 @@ public:
         if (done && work.state() == FrameState::Carried) return std::nullopt;
         const std::vector<CaseImage> images = imagesOf(loaded->study, work);
         if (names_.empty()) std::ranges::transform(images, std::back_inserter(names_), &CaseImage::name);
-        Lesson lesson{.labels = done ? work.labels : LabelLayers(), .names = reader_.labels()};
-        const auto arrange = [&] { lesson.images = arranged(images, names_, loaded->warnings); };
+        TrainingCase trainingCase{.labels = done ? work.labels : LabelLayers(), .names = reader_.labels()};
+        const auto arrange = [&] { trainingCase.images = arranged(images, names_, loaded->warnings); };
         // If the first case does not fit, the model to start from has other images.
         if (!std::exchange(anyRead_, true)) {
             arrange();
         } else if (!reader_.attempt(index, arrange)) {
             return std::nullopt;
         }
-        for (CaseImage& image : lesson.images) image.inTime.reset();
-        keepNamesPrivate(lesson, loaded->study, reader_.layout());
-        if (done && objects_) keepObjects(lesson, work.labelSet, objects_->region, alone_);
-        if (!reader_.attempt(index, [&] { fitIntoMemory(lesson); })) return std::nullopt;
-        if (!done) return lesson;
+        for (CaseImage& image : trainingCase.images) image.inTime.reset();
+        keepNamesPrivate(trainingCase, loaded->study, reader_.layout());
+        if (done && objects_) keepObjects(trainingCase, work.labelSet, objects_->region, alone_);
+        if (!reader_.attempt(index, [&] { fitIntoMemory(trainingCase); })) return std::nullopt;
+        if (!done) return trainingCase;
         if (point) {
             last_.emplace(index, std::move(*loaded));
-            return lesson;
+            return trainingCase;
         }
         std::ranges::move(loaded->warnings, std::back_inserter(warnings_));
         for (const Work* other : work.frames()) {
             if (other != &work && other->state() == FrameState::Drawn)
-                lesson.more.emplace_back([self = shared_from_this(), index, frame = other->frame] {
+                trainingCase.more.emplace_back([self = shared_from_this(), index, frame = other->frame] {
                     return self->read(index, frame);
                 });
         }
-        return lesson;
+        return trainingCase;
     }
 
 private:
@@ -117,23 +118,23 @@ private:
 
 }  // namespace
 
-Course courseOf(ListReader& reader, const std::optional<Model>& start, Warnings& warnings,
-                const ObjectChoice& objects) {
+TrainingSet trainingSetOf(ListReader& reader, const std::optional<Model>& start, Warnings& warnings,
+                          const ObjectChoice& objects) {
     const FolderLayout& layout = reader.layout();
-    Course course;
+    TrainingSet trainingSet;
     if (const LabelInfo* kind = reader.labels().objects(); kind || objects.allIds)
-        course.objects = kind ? kind->name : "Objects";
-    const std::optional ofObjects = course.objects ? std::optional(objects) : std::nullopt;
+        trainingSet.objects = kind ? kind->name : "Objects";
+    const std::optional ofObjects = trainingSet.objects ? std::optional(objects) : std::nullopt;
     std::mt19937 random(start ? start->steps : 0);
     const std::vector<std::size_t> finished = doneInOrder(reader, random);
-    const auto source = std::make_shared<LessonSource>(
+    const auto source = std::make_shared<TrainingCaseSource>(
         reader, warnings, start ? imageNamesOf(*start) : std::vector<std::string>(), ofObjects,
         finished.size() == 1);
-    const auto readerOf = [&](std::size_t index) -> LessonReader {
+    const auto readerOf = [&](std::size_t index) -> TrainingCaseReader {
         return [source, index] { return source->read(index, std::nullopt); };
     };
-    std::ranges::transform(finished, std::back_inserter(course.finished), readerOf);
-    if (course.finished.empty()) {
+    std::ranges::transform(finished, std::back_inserter(trainingSet.finished), readerOf);
+    if (trainingSet.finished.empty()) {
         throw InputError(
             layout.folder, "No case is finished, so there is nothing to learn from",
             "Mark a case as done in the window, or put its labels in labels/final/ under its name");
@@ -141,10 +142,10 @@ Course courseOf(ListReader& reader, const std::optional<Model>& start, Warnings&
     for (std::size_t index = 0; index < layout.cases.size(); ++index) {
         // A run may not reach them all, so one that is known to be unfit is named now.
         if (!reader.isDone(index) && reader.attempt(index, [] {}))
-            course.unfinished.push_back(readerOf(index));
+            trainingSet.unfinished.push_back(readerOf(index));
     }
-    std::ranges::shuffle(course.unfinished, random);
-    return course;
+    std::ranges::shuffle(trainingSet.unfinished, random);
+    return trainingSet;
 }
 
 }  // namespace limn

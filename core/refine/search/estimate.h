@@ -5,28 +5,29 @@
 namespace limn {
 
 /// What the network made of one box: the structure that is connected to some strokes.
-struct Look {
+struct Estimate {
     /// A logit this low can never win, so its cell needs no say.
     static constexpr float kHopeless = -5;
 
     /// Puts the border where the expected Dice is highest, and drops what is not connected to the strokes.
-    /// Chances come from the logits over `doubt`, so more doubt gives a larger structure.
-    static Look of(const CellGrid& grid, std::vector<float> logits, std::span<const Scribble* const> strokes,
-                   float doubt = 1);
+    /// Chances come from the logits over `temperature`, so a higher one gives a larger structure.
+    static Estimate of(const CellGrid& grid, std::vector<float> logits,
+                       std::span<const Scribble* const> strokes, float temperature = 1);
 
     /// The same, but the border stays where the logits change their sign.
-    static Look asGiven(const CellGrid& grid, std::vector<float> logits,
-                        std::span<const Scribble* const> strokes) {
+    static Estimate asGiven(const CellGrid& grid, std::vector<float> logits,
+                            std::span<const Scribble* const> strokes) {
         return of(grid, std::move(logits), strokes, 1e-4F);
     }
 
-    /// The mean of some looks, on the grid of the last. The more confident count for more.
-    static Look mixtureOf(std::span<const Look> looks, std::span<const Scribble* const> strokes, float doubt);
+    /// The mean of some estimates, on the grid of the last. The more confident count for more.
+    static Estimate mixtureOf(std::span<const Estimate> estimates, std::span<const Scribble* const> strokes,
+                              float temperature);
 
     /// The logits on another grid. They are hopeless beyond this one.
     std::vector<float> on(const CellGrid& other) const { return other.sample(grid, logits, kHopeless); }
     /// The Dice of the two structures.
-    double agreementWith(const Look& other) const;
+    double agreementWith(const Estimate& other) const;
 
     CellGrid grid;
     std::vector<float> logits;

@@ -1,4 +1,4 @@
-#include "core/learn/training/trainee.h"
+#include "core/learn/training/trainable_network.h"
 
 #include <algorithm>
 #include <numeric>
@@ -39,18 +39,19 @@ std::vector<float> gradientsIn(Precision precision) {
     aligned.grid = {.directions = Placement().steps, .radius = 8};
     const WorkingCase source(
         {std::make_shared<Image>(Image::copyOf<float>(Geometry::aligned(plan.box), voxels))}, aligned);
-    Trainee trainee(plan, freshTensors(plan, 1), 1, precision);
-    trainee.show(0, {source, aligned, Placement{source.centre}.places(plan.box), false});
-    trainee.forward(Trainee::Statistics::OfBatch);  // the logits are the gradient of half their squares
+    TrainableNetwork trainable(plan, freshTensors(plan, 1), 1, precision);
+    trainable.show(0, {source, aligned, Placement{source.centre}.places(plan.box), false});
+    trainable.forward(
+        TrainableNetwork::Statistics::OfBatch);  // the logits are the gradient of half their squares
     std::vector<float> all;
-    for (const auto& entry : trainee.backward())
+    for (const auto& entry : trainable.backward())
         all.insert(all.end(), entry.second.values.begin(), entry.second.values.end());
     return all;
 }
 
 }  // namespace
 
-Trainee::Trainee(const Preparation& plan, Tensors start, int boxes, Precision precision)
+TrainableNetwork::TrainableNetwork(const Preparation& plan, Tensors start, int boxes, Precision precision)
     : precision_(precision),
       tensors_(std::move(start)),
       slots_(boxes),
@@ -80,7 +81,7 @@ Trainee::Trainee(const Preparation& plan, Tensors start, int boxes, Precision pr
     }
 }
 
-std::int64_t Trainee::bytesPerBox(const Preparation& plan) {
+std::int64_t TrainableNetwork::bytesPerBox(const Preparation& plan) {
     constexpr int kOtherPlanes = 32;
     std::int64_t values =
         plan.box.count() * (3 * plan.featureCount() + 2 * plan.outputCount() + kOtherPlanes);
@@ -89,7 +90,7 @@ std::int64_t Trainee::bytesPerBox(const Preparation& plan) {
     return values * std::int64_t{sizeof(float)};
 }
 
-Precision Trainee::bestPrecision() {
+Precision TrainableNetwork::bestPrecision() {
     constexpr double kLeastCosine = 0.9;
     if (!cpuHasBfloat16()) return Precision::Float32;
     try {
@@ -106,16 +107,16 @@ Precision Trainee::bestPrecision() {
     }
 }
 
-void Trainee::show(int box, const Scenery& scenery) {
+void TrainableNetwork::show(int box, const BoxInput& boxInput) {
     Slot& slot = slots_[box];
-    scenery.writeFeatures(layers_[0].plan.shape.inputs, slot.features);
+    boxInput.writeFeatures(layers_[0].plan.shape.inputs, slot.features);
     visitPrecision(precision_, [&]<typename T>(T) {
         std::ranges::transform(slot.features, static_cast<T*>(slot.input.data()),
                                [](float value) { return static_cast<T>(value); });
     });
 }
 
-std::vector<Outputs>& Trainee::forward(Statistics statistics) {
+std::vector<Outputs>& TrainableNetwork::forward(Statistics statistics) {
     statistics_ = statistics;
     ++batches_;
     parallelEach(std::ssize(layers_),
@@ -130,7 +131,7 @@ std::vector<Outputs>& Trainee::forward(Statistics statistics) {
 }
 
 // Each stretch between two meetings of the threads finishes one layer, and starts the next.
-void Trainee::forwardOne(std::size_t number, int box) {
+void TrainableNetwork::forwardOne(std::size_t number, int box) {
     Slot& slot = slots_[box];
     void* input = slot.input.data();
     if (number > 0) {
@@ -147,7 +148,7 @@ void Trainee::forwardOne(std::size_t number, int box) {
     if (statistics_ == Statistics::OfBatch) own.sums = layers_[number].passes.measure(own.raw.data());
 }
 
-ChannelSums Trainee::meanOverBoxes(std::size_t number) const {
+ChannelSums TrainableNetwork::meanOverBoxes(std::size_t number) const {
     const Normalisation& passes = layers_[number].passes;
     const auto count = static_cast<double>(passes.cells * std::ssize(slots_));
     ChannelSums mean{std::vector<double>(passes.channels), std::vector<double>(passes.channels)};
@@ -160,7 +161,7 @@ ChannelSums Trainee::meanOverBoxes(std::size_t number) const {
     return mean;
 }
 
-void Trainee::settleStatistics(std::size_t number) {
+void TrainableNetwork::settleStatistics(std::size_t number) {
     Layer& layer = layers_[number];
     PerChannel &runningMean = values(layer, ".mean"), &runningVariance = values(layer, ".variance"),
                variance = runningVariance;
@@ -186,14 +187,14 @@ void Trainee::settleStatistics(std::size_t number) {
     }
 }
 
-void Trainee::readLogits(int box) {
+void TrainableNetwork::readLogits(int box) {
     pairUp(precision_, slots_[box].layers.back().raw.data(), layers_.back().passes.channels, logits_[box],
            [](const auto& raw, float& logit) { logit = static_cast<float>(raw); });
     for (auto bias = values(layers_.back(), ".bias").begin(); Plane& plane : logits_[box])
         std::ranges::for_each(plane, [added = *bias++](float& logit) { logit += added; });
 }
 
-void Trainee::noteRanges() {
+void TrainableNetwork::noteRanges() {
     for (std::size_t number = 1; number < layers_.size(); ++number) {
         PerChannel& ranges = values(layers_[number], ".range");
         for (float& range : ranges) range *= kRangeDecay;
@@ -205,7 +206,7 @@ void Trainee::noteRanges() {
     }
 }
 
-Tensors& Trainee::backward() {
+Tensors& TrainableNetwork::backward() {
     const auto eachBox = [&](std::size_t number) {
         parallelEach(std::ssize(slots_),
                      [&](std::int64_t box) { backwardOne(number, static_cast<int>(box)); });
@@ -242,7 +243,7 @@ Tensors& Trainee::backward() {
     return gradients_;
 }
 
-void Trainee::backwardOne(std::size_t number, int box) {
+void TrainableNetwork::backwardOne(std::size_t number, int box) {
     Slot& slot = slots_[box];
     Activations& own = slot.layers[number];
     Layer& layer = layers_[number];
@@ -262,7 +263,7 @@ void Trainee::backwardOne(std::size_t number, int box) {
         before.out.data(), before.raw.data());
 }
 
-void Trainee::writeLogitGradients(int box) {
+void TrainableNetwork::writeLogitGradients(int box) {
     Activations& last = slots_[box].layers.back();
     const Normalisation& shape = layers_.back().passes;
     visitPrecision(precision_, [&]<typename T>(T) {

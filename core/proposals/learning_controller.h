@@ -11,7 +11,7 @@ namespace limn {
 
 /// Has the open work list learned from, gives untouched cases their proposals, and records what each case
 /// costs. It belongs to the thread of its tasks.
-class Tutor {
+class LearningController {
 public:
     struct Status {
         LearningPhase phase = LearningPhase::Idle;
@@ -29,8 +29,9 @@ public:
 
     /// What is passed by reference must outlive this. Proposals are among `tasks`, so that they can be
     /// cancelled.
-    Tutor(CaseController& cases, Compute& compute, Tasks& tasks, RoundSettings settings, Listeners listeners);
-    ~Tutor();
+    LearningController(CaseController& cases, Compute& compute, Tasks& tasks, RoundSettings settings,
+                       Listeners listeners);
+    ~LearningController();
 
     // Call these from the controller's listeners.
     void followList();
@@ -108,7 +109,7 @@ private:
     Status status_;
     std::set<std::string> warnedOf_;
     std::optional<Visit> visit_;
-    std::shared_ptr<Brake> brake_ = std::make_shared<Brake>();
+    std::shared_ptr<ProcessPauser> pauser_ = std::make_shared<ProcessPauser>();
     std::shared_ptr<std::atomic<bool>> news_ = std::make_shared<std::atomic<bool>>();
     /// For what needs no place in the status bar.
     Tasks background_;

@@ -1,4 +1,4 @@
-#include "core/refine/distrust.h"
+#include "core/refine/proposal_revision.h"
 
 #include <algorithm>
 #include <limits>
@@ -32,7 +32,7 @@ double radiiBetween(const Scribble& stroke, std::span<const RunGroup> parts, con
     return distances[distances.size() / 2];
 }
 
-/// How far off a stroke must lie to speak against the whole proposal. The worse the strokes' network would do
+/// How far off a stroke must lie to speak against the whole proposal. The worse the stroke network would do
 /// in its place, the further.
 double radiiThatRefute(const LabelTrust& trust) {
     constexpr double kLeastRadii = 0.35, kGoodDice = 0.85, kRadiiPerDice = 2;
@@ -100,7 +100,7 @@ bool holds(const RunGroup& part, const Scribble& stroke) {
 
 }  // namespace
 
-Distrust::Distrust(RefineRequest request)
+ProposalRevision::ProposalRevision(RefineRequest request)
     : request_(std::move(request)),
       spacing_(request_.image->geometry().spacing()),
       region_(request_.settings.region.value_or(request_.labels.box())) {
@@ -120,7 +120,7 @@ Distrust::Distrust(RefineRequest request)
 
 // A stroke deep in a part, in the tissue that it mostly consists of, where the label has parts to spare. In
 // any other, it may mark a hollow. An only lesion takes a longer stroke, right through its middle.
-void Distrust::dropCrossedOut(const Scribble& stroke) {
+void ProposalRevision::dropCrossedOut(const Scribble& stroke) {
     constexpr double kDepthRadii = 0.25;
     const std::vector<Index3> along = someVoxelsOf(stroke.runs, 50);
     for (const Label label : stroke.contradicted) {
@@ -147,7 +147,7 @@ void Distrust::dropCrossedOut(const Scribble& stroke) {
     }
 }
 
-void Distrust::suspectBy(const Scribble& stroke, const std::vector<RunGroup>& parts) {
+void ProposalRevision::suspectBy(const Scribble& stroke, const std::vector<RunGroup>& parts) {
     constexpr double kSureDoubt = 0.25, kLeastRadii = 0.4;
     constexpr std::int64_t kManyParts = 3;
     const LabelTrust& trust = request_.proposed.at(stroke.value);
@@ -169,7 +169,7 @@ void Distrust::suspectBy(const Scribble& stroke, const std::vector<RunGroup>& pa
     (earlier == suspects_.end() ? suspects_.emplace_back() : *earlier) = {stroke.value, parts, stroke, isFar};
 }
 
-RefineRequest Distrust::afresh() const {
+RefineRequest ProposalRevision::afresh() const {
     RefineRequest request = request_;
     for (const Suspect& suspect : suspects_) {
         request.labels = renumbered(request.labels, {{suspect.label, kNoLabel}});
@@ -178,7 +178,7 @@ RefineRequest Distrust::afresh() const {
     return request;
 }
 
-RefineRequest Distrust::revised(const LabelVolume& found) const {
+RefineRequest ProposalRevision::revised(const LabelVolume& found) const {
     RefineRequest request = request_;
     std::set<Label> swapped;
     for (Suspect suspect : suspects_) {
@@ -214,7 +214,7 @@ RefineRequest Distrust::revised(const LabelVolume& found) const {
 }
 
 // It has run into the proposal, and is far too large, or has most of a neighbour too.
-bool Distrust::hasLeaked(const Suspect& suspect, const RunGroup& found) const {
+bool ProposalRevision::hasLeaked(const Suspect& suspect, const RunGroup& found) const {
     Census sizes = request_.labels.census();
     const auto shareOf = [&](Label id) {
         return request_.proposed.contains(id) ? ratioOf(found.countIn(request_.labels, id), sizes[id].voxels)
@@ -227,7 +227,7 @@ bool Distrust::hasLeaked(const Suspect& suspect, const RunGroup& found) const {
 }
 
 // The stroke has found much the same as another label's proposal, and nothing speaks against the exchange.
-std::optional<Label> Distrust::confusedWith(const Suspect& suspect, const RunGroup& found) const {
+std::optional<Label> ProposalRevision::confusedWith(const Suspect& suspect, const RunGroup& found) const {
     constexpr double kSameDice = 0.6, kMostRatio = 3;
     Census sizes = request_.labels.census();
     for (const Label other : suspect.stroke.contradicted) {
@@ -246,8 +246,8 @@ std::optional<Label> Distrust::confusedWith(const Suspect& suspect, const RunGro
     return std::nullopt;
 }
 
-std::vector<const RunGroup*> Distrust::refutedParts(const Suspect& suspect, const RunGroup& found,
-                                                    const LabelVolume& all) const {
+std::vector<const RunGroup*> ProposalRevision::refutedParts(const Suspect& suspect, const RunGroup& found,
+                                                            const LabelVolume& all) const {
     constexpr double kMostOfIt = 0.6;
     const LabelTrust& trust = request_.proposed.at(suspect.label);
     const RunGroup& largest = suspect.parts.front();
@@ -277,7 +277,8 @@ std::vector<const RunGroup*> Distrust::refutedParts(const Suspect& suspect, cons
 }
 
 // Each reaches well beyond the other, and only the proposal into another tissue.
-bool Distrust::isMisplaced(const RunGroup& part, const RunGroup& found, const LabelVolume& all) const {
+bool ProposalRevision::isMisplaced(const RunGroup& part, const RunGroup& found,
+                                   const LabelVolume& all) const {
     constexpr double kMostRatio = 2.5;
     const Label label = part.runs.front().value;
     const std::int64_t shared = part.countIn(all, label);
@@ -293,7 +294,7 @@ bool Distrust::isMisplaced(const RunGroup& part, const RunGroup& found, const La
     return Greys(*request_.image, beyond).mostlyWithin(agreed) && !restIsLike(part, found, all);
 }
 
-bool Distrust::restIsLike(const RunGroup& part, const RunGroup& found, const LabelVolume& all) const {
+bool ProposalRevision::restIsLike(const RunGroup& part, const RunGroup& found, const LabelVolume& all) const {
     std::vector<Index3> rest = someVoxelsOf(part.runs, Greys::kSamples);
     std::erase_if(rest, [&](const Index3& voxel) { return all.at(voxel) == part.runs.front().value; });
     return Greys(*request_.image, rest).mostlyWithin({*request_.image, found.runs});

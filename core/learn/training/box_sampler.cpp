@@ -1,4 +1,4 @@
-#include "core/learn/training/curriculum.h"
+#include "core/learn/training/box_sampler.h"
 
 #include <algorithm>
 #include <numeric>
@@ -23,9 +23,9 @@ constexpr double kMostDoubt = 0.6;
 /// The share of the draws that have a part of an unfinished case.
 constexpr double kMostPasted = 0.6;
 
-std::int64_t bytesOf(const Lesson& lesson) {
+std::int64_t bytesOf(const TrainingCase& trainingCase) {
     std::int64_t bytes = 0;
-    for (const CaseImage& image : lesson.images) bytes += image.voxels->wholeBytes();
+    for (const CaseImage& image : trainingCase.images) bytes += image.voxels->wholeBytes();
     return bytes;
 }
 
@@ -41,37 +41,38 @@ Shares sharpened(Shares chances) {
 
 }  // namespace
 
-Curriculum::Curriculum(Course course, std::int64_t mostBytes, const std::function<bool()>& hasTime,
+BoxSampler::BoxSampler(TrainingSet trainingSet, std::int64_t mostBytes, const std::function<bool()>& hasTime,
                        const std::stop_token& stop)
-    : course_(std::move(course)), room_(mostBytes) {
-    std::vector<Lesson> held;
+    : trainingSet_(std::move(trainingSet)), room_(mostBytes) {
+    std::vector<TrainingCase> held;
     std::int64_t heldBytes = 0;
     bool labelled = false;
     const auto settleGrid = [&] {
-        plan_ = course_.objects ? planGridForObjects(held, {*course_.objects, medianOf(objectVolumes_)})
-                                : planGrid(held);
-        for (Lesson& lesson : held) add(std::exchange(lesson, {}), stop);
+        plan_ = trainingSet_.objects
+                    ? planGridForObjects(held, {*trainingSet_.objects, medianOf(objectVolumes_)})
+                    : planGrid(held);
+        for (TrainingCase& trainingCase : held) add(std::exchange(trainingCase, {}), stop);
         held.clear();
     };
     while (leftOut() > 0 &&
            (!labelled || (hasTime() && (finished_.empty() || room_ > finished_.back().bytes())))) {
         throwIfStopped(stop);
-        std::optional<Lesson> lesson = course_.finished[nextFinished_++]();
-        if (!lesson) continue;
-        std::ranges::move(std::exchange(lesson->more, {}), std::back_inserter(course_.finished));
-        if (const Label id = lesson->names.ignored(); id != kNoLabel) {
-            lesson->ignored =
-                lesson->labels.mapped([&](const LabelVolume& layer, int) { return only(layer, {id}); });
-            lesson->labels = renumbered(lesson->labels, {{id, kNoLabel}});
+        std::optional<TrainingCase> trainingCase = trainingSet_.finished[nextFinished_++]();
+        if (!trainingCase) continue;
+        std::ranges::move(std::exchange(trainingCase->more, {}), std::back_inserter(trainingSet_.finished));
+        if (const Label id = trainingCase->names.ignored(); id != kNoLabel) {
+            trainingCase->ignored =
+                trainingCase->labels.mapped([&](const LabelVolume& layer, int) { return only(layer, {id}); });
+            trainingCase->labels = renumbered(trainingCase->labels, {{id, kNoLabel}});
         }
-        if (course_.objects) takeObjectsApart(*lesson, stop);
-        requireLearnable(lesson->labels.census().size());
-        labelled = labelled || !lesson->labels.allZero();
+        if (trainingSet_.objects) takeObjectsApart(*trainingCase, stop);
+        requireLearnable(trainingCase->labels.census().size());
+        labelled = labelled || !trainingCase->labels.allZero();
         if (!finished_.empty()) {
-            add(*lesson, stop);
+            add(*trainingCase, stop);
             continue;
         }
-        heldBytes += bytesOf(held.emplace_back(std::move(*lesson)));
+        heldBytes += bytesOf(held.emplace_back(std::move(*trainingCase)));
         const bool full = held.size() >= kMostPlannedFrom || heldBytes > mostBytes / 3;
         if (full) labelled ? settleGrid() : held.pop_back();
     }
@@ -94,33 +95,33 @@ Curriculum::Curriculum(Course course, std::int64_t mostBytes, const std::functio
     }
 }
 
-void Curriculum::takeObjectsApart(Lesson& lesson, const std::stop_token& stop) {
-    const Geometry& grid = lesson.images[0].voxels->geometry();
-    const Box finished = lesson.finished.value_or(grid.box());
-    for (const auto& [id, extent] : lesson.labels[0].census()) {
+void BoxSampler::takeObjectsApart(TrainingCase& trainingCase, const std::stop_token& stop) {
+    const Geometry& grid = trainingCase.images[0].voxels->geometry();
+    const Box finished = trainingCase.finished.value_or(grid.box());
+    for (const auto& [id, extent] : trainingCase.labels[0].census()) {
         if (extent.box.overlaps(finished))
             objectVolumes_.push_back(static_cast<double>(extent.voxels) * grid.voxelVolume());
     }
-    lesson.labels = coresAndRims(lesson.labels[0], grid, finished, stop);
-    lesson.names = {};
+    trainingCase.labels = coresAndRims(trainingCase.labels[0], grid, finished, stop);
+    trainingCase.names = {};
 }
 
-void Curriculum::add(const Lesson& lesson, const std::stop_token& stop) {
-    Example example{{voxelsOf(lesson.images), plan_, stop, lesson.samples}};
-    example.setShares(sharesOf(lesson.labels, example.source.grid));
-    for (auto& entry : sharesOf(lesson.ignored, example.source.grid))
+void BoxSampler::add(const TrainingCase& trainingCase, const std::stop_token& stop) {
+    Example example{{voxelsOf(trainingCase.images), plan_, stop, trainingCase.samples}};
+    example.setShares(sharesOf(trainingCase.labels, example.source.grid));
+    for (auto& entry : sharesOf(trainingCase.ignored, example.source.grid))
         example.ignored = std::move(entry.second);
-    if (lesson.finished) {
+    if (trainingCase.finished) {
         const auto inBox = [&](const Box& part, std::span<float> out) {
             forEachVoxel(part, [&](const Index3& at) {
-                out[part.offsetOf(at)] = lesson.finished->contains(at) ? 1 : 0;
+                out[part.offsetOf(at)] = trainingCase.finished->contains(at) ? 1 : 0;
             });
         };
-        const Field share = example.source.grid.toCells(inBox, *lesson.finished, stop);
+        const Field share = example.source.grid.toCells(inBox, *trainingCase.finished, stop);
         example.finished = share.boxAbove(0.7F * std::ranges::max(share.values));
     }
-    for (const auto& [id, layer] : lesson.labels.layerOfEach()) {
-        LabelInfo label = lesson.names.describe(id);
+    for (const auto& [id, layer] : trainingCase.labels.layerOfEach()) {
+        LabelInfo label = trainingCase.names.describe(id);
         label.layer = std::max(layer, names_.describe(id).layer);
         names_.put(label);
     }
@@ -128,7 +129,7 @@ void Curriculum::add(const Lesson& lesson, const std::stop_token& stop) {
     if (room_ >= 0) finished_.push_back(std::move(example));
 }
 
-void Curriculum::measureEdges(Compute& compute, const std::stop_token& stop) {
+void BoxSampler::measureEdges(Compute& compute, const std::stop_token& stop) {
     constexpr std::size_t kMostCases = 4, kMostTrials = 24;
     const std::size_t cases = std::min({finished_.size(), kMostCases, 1 + kMostTrials / plan_.labels.size()});
     std::map<Label, std::vector<double>> dice;
@@ -145,11 +146,11 @@ void Curriculum::measureEdges(Compute& compute, const std::stop_token& stop) {
     }
 }
 
-Draw Curriculum::draw(std::mt19937& random) const {
+Draw BoxSampler::draw(std::mt19937& random) const {
     const auto chance = [&](double share) { return std::bernoulli_distribution(share)(random); };
     std::vector<const Example*> trusted;
-    for (const Practice& practice : practice_) {
-        if (practice.doubt < kMostDoubt) trusted.push_back(&practice.example);
+    for (const PseudoLabelled& pseudoLabelled : pseudoLabelled_) {
+        if (pseudoLabelled.doubt < kMostDoubt) trusted.push_back(&pseudoLabelled.example);
     }
     // A flat network learns a few cases by heart, and needs more variety than they have. A 3D network is
     // slower to do so.
@@ -166,30 +167,32 @@ Draw Curriculum::draw(std::mt19937& random) const {
     return drawn;
 }
 
-void Curriculum::readUnfinished(const std::stop_token& stop) {
-    if (nextUnfinished_ == course_.unfinished.size() || practice_.size() == kMostUnfinished) return;
+void BoxSampler::readUnfinished(const std::stop_token& stop) {
+    if (nextUnfinished_ == trainingSet_.unfinished.size() || pseudoLabelled_.size() == kMostUnfinished)
+        return;
     if (plan_.objects || room_ < 2 * finished_.front().bytes()) return;
-    const std::optional<Lesson> lesson = course_.unfinished[nextUnfinished_++]();
-    if (!lesson) return;
+    const std::optional<TrainingCase> trainingCase = trainingSet_.unfinished[nextUnfinished_++]();
+    if (!trainingCase) return;
     try {
-        Example example{{voxelsOf(lesson->images), plan_, stop}};
+        Example example{{voxelsOf(trainingCase->images), plan_, stop}};
         // With as much again for its labels.
         room_ -= 2 * example.bytes();
-        if (room_ >= 0) practice_.push_back({std::move(example)});
+        if (room_ >= 0) pseudoLabelled_.push_back({std::move(example)});
     } catch (const InputError&) {
         return;  // its proposal gives the reason
     }
 }
 
-bool Curriculum::review(const Model& model, Compute& compute, const std::stop_token& stop) {
+bool BoxSampler::review(const Model& model, Compute& compute, const std::stop_token& stop) {
     while (turn_ < finished_.size() && finished_[turn_].unknown.empty()) ++turn_;
-    if (turn_ == finished_.size() + practice_.size()) readUnfinished(stop);
-    if (turn_ == finished_.size() + practice_.size()) {
+    if (turn_ == finished_.size() + pseudoLabelled_.size()) readUnfinished(stop);
+    if (turn_ == finished_.size() + pseudoLabelled_.size()) {
         turn_ = 0;
         return false;
     }
     const std::size_t turn = turn_++;
-    Example& example = turn < finished_.size() ? finished_[turn] : practice_[turn - finished_.size()].example;
+    Example& example =
+        turn < finished_.size() ? finished_[turn] : pseudoLabelled_[turn - finished_.size()].example;
     const Predictor predictor(model);
     Shares chances, found, drawn;
     compute.run([&](Workspace& workspace) {
@@ -206,7 +209,7 @@ bool Curriculum::review(const Model& model, Compute& compute, const std::stop_to
             return !found.contains(id) || found.at(id).sum() * example.source.grid.cellVolume() < least / 3;
         });
     } else {
-        practice_[turn - finished_.size()].doubt =
+        pseudoLabelled_[turn - finished_.size()].doubt =
             meanOverLabels(doubtOfEach(chances, found, example.source, plan_));
         example.guessed = !plan_.grid.flat;
         example.setShares(example.guessed ? std::move(drawn) : sharpened(std::move(drawn)));

@@ -7,7 +7,7 @@
 
 namespace limn {
 
-/// The network's logits for one box, as the Challenge kernel takes them.
+/// The network's logits for one box, as the RankLabel kernel takes them.
 struct Patch {
     Box box;
     int edge = 0;
@@ -16,8 +16,8 @@ struct Patch {
     std::vector<std::int16_t> cells;
 };
 
-/// The case for giving some voxels one label: a new object, a filled gap, or (as label 0) a removed leak.
-struct Evidence {
+/// The logits for giving some voxels one label: a new object, a filled gap, or (as label 0) a removed leak.
+struct LabelLogits {
     Label label = kNoLabel;
     /// The present labels that it may replace.
     std::vector<Label> takesFrom;

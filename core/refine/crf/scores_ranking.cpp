@@ -2,7 +2,7 @@
 
 #include "core/base/parallel.h"
 #include "core/kernels/kernel.h"
-#include "core/refine/crf/contests.h"
+#include "core/refine/crf/rankings.h"
 
 namespace limn {
 namespace {
@@ -53,7 +53,7 @@ void send(Device& device, const Size3& study, const Box& tile, DeviceSpan<T> to,
 
 }  // namespace
 
-ScoresContest::ScoresContest(const StudyLevels& study, const ClassScores& scores,
+ScoresRanking::ScoresRanking(const StudyLevels& study, const ClassScores& scores,
                              const RefineSettings& settings)
     : scores_(scores), edgeScales_(usualSteps(study, scores)) {
     constexpr double kEdgeSteps = 6;  // an edge is this many usual steps high
@@ -64,16 +64,16 @@ ScoresContest::ScoresContest(const StudyLevels& study, const ClassScores& scores
     }
 }
 
-void ScoresContest::hold(Device& device, const Tile& tile) const {
-    const Standings& standings = tile.standings;
-    send(device, scores_.size(), standings.tile, standings.pairs, [&](std::int64_t voxel) {
-        return LabelPair{static_cast<Contender>(scores_.candidate(voxel, 0).label),
-                         static_cast<Contender>(scores_.candidate(voxel, 1).label)};
+void ScoresRanking::rank(Device& device, const Tile& tile) const {
+    const BestTwo& bestTwo = tile.bestTwo;
+    send(device, scores_.size(), bestTwo.tile, bestTwo.pairs, [&](std::int64_t voxel) {
+        return LabelPair{static_cast<LocalLabel>(scores_.candidate(voxel, 0).label),
+                         static_cast<LocalLabel>(scores_.candidate(voxel, 1).label)};
     });
-    send(device, scores_.size(), standings.tile, standings.best, [&](std::int64_t voxel) {
+    send(device, scores_.size(), bestTwo.tile, bestTwo.best, [&](std::int64_t voxel) {
         return toFixed(kLogitScale * (scores_.candidate(voxel, 0).logit - scores_.candidate(voxel, 1).logit));
     });
-    device.launch(Clear{standings.runnerUp.as<std::byte>()});
+    device.launch(Clear{bestTwo.runnerUp.as<std::byte>()});
 }
 
 }  // namespace limn

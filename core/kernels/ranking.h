@@ -5,12 +5,12 @@
 #include "core/volume/brick.h"
 
 // The steps on either side of the CRF. Before it, each voxel's present label holds a score of 0, and other
-// labels challenge it with their evidence; the best two go on. After it, the winners leave as bricks.
+// labels are ranked against it by their logits; the best two go on. After it, the winners leave as bricks.
 
 namespace limn {
 
 /// The two best labels so far of each voxel of a tile: `first` has the score `best`.
-struct Standings {
+struct BestTwo {
     Box tile;
     DeviceSpan<LabelPair> pairs;
     DeviceSpan<std::int16_t> best, runnerUp;
@@ -20,26 +20,26 @@ struct Standings {
 struct StampBricks {
     static constexpr int kMostBricks = 32;
     /// A background stroke.
-    static constexpr Contender kBackground = 0xFFFF;
+    static constexpr LocalLabel kBackground = 0xFFFF;
     static constexpr std::int64_t kEdge = Brick::kEdge;
 
     Box tile;
     int bricks = 0;
     Index3 origins[kMostBricks] = {};
-    DeviceSpan<const Contender> voxels;
+    DeviceSpan<const LocalLabel> voxels;
     /// Takes labels, if it is not empty. Otherwise the bricks hold strokes, which fix `pairs`.
-    DeviceSpan<Contender> labels;
+    DeviceSpan<LocalLabel> labels;
     DeviceSpan<LabelPair> pairs;
 
     LIMN_SHARED Size3 extent() const { return {kEdge, kEdge, kEdge * bricks}; }
 
     LIMN_SHARED void operator()(const Index3& at) const {
-        const Contender value = voxels[extent().offsetOf(at)];
+        const LocalLabel value = voxels[extent().offsetOf(at)];
         if (value == 0) return;
         const Index3 place = origins[at.z / kEdge] + Index3{at.x, at.y, at.z % kEdge};
         if (!tile.contains(place)) return;
         if (labels.empty()) {
-            const Contender fixed = value == kBackground ? 0 : value;
+            const LocalLabel fixed = value == kBackground ? 0 : value;
             pairs[tile.offsetOf(place)] = {fixed, fixed};
         } else {
             labels[tile.offsetOf(place)] = value;
@@ -48,35 +48,35 @@ struct StampBricks {
 };
 
 /// Each voxel starts with its present label, unopposed.
-struct OpenContest {
-    DeviceSpan<const Contender> present;
-    Standings standings;
+struct StartRanking {
+    DeviceSpan<const LocalLabel> present;
+    BestTwo bestTwo;
 
-    LIMN_SHARED std::int64_t count() const { return standings.tile.count(); }
+    LIMN_SHARED std::int64_t count() const { return bestTwo.tile.count(); }
 
     LIMN_SHARED void operator()(std::int64_t voxel) const {
-        standings.pairs[voxel] = {present[voxel], present[voxel]};
-        standings.best[voxel] = 0;
-        standings.runnerUp[voxel] = -kCertain;
+        bestTwo.pairs[voxel] = {present[voxel], present[voxel]};
+        bestTwo.best[voxel] = 0;
+        bestTwo.runnerUp[voxel] = -kCertain;
     }
 };
 
-/// One label enters the contest, with evidence from the network's cells.
-struct Challenge {
-    Contender label = 0;
+/// One label enters the ranking, with logits from the network's cells.
+struct RankLabel {
+    LocalLabel label = 0;
     /// The voxels that the cells cover, and those of them to visit.
     Box box, part;
     int edge = 0;
     /// Scaled logits. The label has a say only in cells whose lowest bit is set.
     DeviceSpan<const std::int16_t> cells;
     /// The present labels that it may replace.
-    DeviceSpan<const Contender> takesFrom;
+    DeviceSpan<const LocalLabel> takesFrom;
     Contrast contrast;
     /// By contrast bin: what a voxel's own intensity adds to the logit.
-    DeviceSpan<const float> intensityEvidence;
+    DeviceSpan<const float> intensityLogits;
     DeviceSpan<const float> intensity;
-    DeviceSpan<const Contender> present;
-    Standings standings;
+    DeviceSpan<const LocalLabel> present;
+    BestTwo bestTwo;
 
     LIMN_SHARED Size3 extent() const { return part.size(); }
 
@@ -90,7 +90,7 @@ struct Challenge {
         const Size3 grid{edge, edge, edge};
         const Between x = between(place, 0), y = between(place, 1), z = between(place, 2);
         if ((cells[grid.offsetOf({x.nearest(), y.nearest(), z.nearest()})] & 1) == 0) return;
-        offer(standings.tile.offsetOf(place), interpolate(cells, grid, x, y, z));
+        offer(bestTwo.tile.offsetOf(place), interpolate(cells, grid, x, y, z));
     }
 
     /// Enters a voxel whose cell has a say, given the logit there.
@@ -99,7 +99,7 @@ struct Challenge {
         for (std::int64_t i = 0; i < takesFrom.size; ++i) allowed = allowed || takesFrom[i] == present[voxel];
         if (!allowed) return;
         if (logit < kPlainLogit && logit > -kPlainLogit) {
-            logit += kLogitScale * intensityEvidence[contrast.binOf(intensity[voxel])];
+            logit += kLogitScale * intensityLogits[contrast.binOf(intensity[voxel])];
         }
         enter(voxel, toFixed(logit));
     }
@@ -109,9 +109,9 @@ private:
     static constexpr float kPlainLogit = 6 * kLogitScale;
 
     LIMN_SHARED void enter(std::int64_t voxel, std::int16_t score) const {
-        LabelPair& pair = standings.pairs[voxel];
-        std::int16_t& best = standings.best[voxel];
-        std::int16_t& runnerUp = standings.runnerUp[voxel];
+        LabelPair& pair = bestTwo.pairs[voxel];
+        std::int16_t& best = bestTwo.best[voxel];
+        std::int16_t& runnerUp = bestTwo.runnerUp[voxel];
         if (score > best) {
             if (label != pair.first) {
                 runnerUp = best;
@@ -125,32 +125,32 @@ private:
     }
 };
 
-/// Turns the standings into the CRF's starting point: ordered pairs, margins, and the first leans, which
+/// Turns the best two into the CRF's starting point: ordered pairs, margins, and the first leans, which
 /// replace both scores.
-struct CloseContest {
-    Standings standings;
+struct FinishRanking {
+    BestTwo bestTwo;
     DeviceSpan<std::int16_t> margins;
 
-    LIMN_SHARED std::int64_t count() const { return standings.tile.count(); }
+    LIMN_SHARED std::int64_t count() const { return bestTwo.tile.count(); }
 
     LIMN_SHARED void operator()(std::int64_t voxel) const {
-        const Contender first = standings.pairs[voxel].first, second = standings.pairs[voxel].second;
-        const int lead = clamped(standings.best[voxel] - standings.runnerUp[voxel], 0, int{kCertain});
+        const LocalLabel first = bestTwo.pairs[voxel].first, second = bestTwo.pairs[voxel].second;
+        const int lead = clamped(bestTwo.best[voxel] - bestTwo.runnerUp[voxel], 0, int{kCertain});
         const int margin = first == second ? kCertain : (first > second ? lead : -lead);
         const std::int16_t open = leanOf(static_cast<float>(margin) * (1 / kLogitScale));
-        standings.pairs[voxel].first = first < second ? first : second;
-        standings.pairs[voxel].second = first < second ? second : first;
+        bestTwo.pairs[voxel].first = first < second ? first : second;
+        bestTwo.pairs[voxel].second = first < second ? second : first;
         margins[voxel] = static_cast<std::int16_t>(margin);
-        standings.best[voxel] = standings.runnerUp[voxel] = first == second ? kCertain : open;
+        bestTwo.best[voxel] = bestTwo.runnerUp[voxel] = first == second ? kCertain : open;
     }
 };
 
-/// Writes each voxel's winner, and the doubt about it, brick after brick.
+/// Writes each voxel's winner, and the uncertainty about it, brick after brick.
 struct Decide {
     static constexpr std::int64_t kEdge = Brick::kEdge;
     static constexpr std::int64_t kBrickVoxels = kEdge * kEdge * kEdge;
-    /// Less doubt than this, out of 255, is written as none, which keeps most of its bricks empty.
-    static constexpr int kLeastDoubt = 16;
+    /// Less uncertainty than this, out of 255, is written as none, which keeps most of its bricks empty.
+    static constexpr int kLeastUncertainty = 16;
 
     Box tile;
     /// The voxels to decide, and the first voxel and number of the bricks that hold them.
@@ -159,8 +159,8 @@ struct Decide {
     Size3 bricks;
     DeviceSpan<const LabelPair> pairs;
     DeviceSpan<const std::int16_t> leans;
-    /// For each brick, its labels and then its doubt. Voxels outside the core are not written.
-    DeviceSpan<Contender> out;
+    /// For each brick, its labels and then its uncertainty. Voxels outside the core are not written.
+    DeviceSpan<LocalLabel> out;
 
     LIMN_SHARED Size3 extent() const { return core.size(); }
 
@@ -182,16 +182,17 @@ private:
         constexpr int kShift = std::countr_zero(static_cast<unsigned>(kEdge));
         const std::int64_t brick = bricks.offsetOf({local.x >> kShift, local.y >> kShift, local.z >> kShift});
         const Index3 within{local.x & (kEdge - 1), local.y & (kEdge - 1), local.z & (kEdge - 1)};
-        Contender* target = out.range(2 * kBrickVoxels * brick + Size3{kEdge, kEdge, kEdge}.offsetOf(within),
-                                      kBrickVoxels + count);
+        LocalLabel* target = out.range(2 * kBrickVoxels * brick + Size3{kEdge, kEdge, kEdge}.offsetOf(within),
+                                       kBrickVoxels + count);
         const LabelPair* pair = pairs.range(tile.offsetOf(first), count);
         const std::int16_t* lean = leans.range(tile.offsetOf(first), count);
         for (std::int64_t x = 0; x < count; ++x) {
             const int towardsSecond = lean[x],
-                      doubt = (kCertain - (towardsSecond < 0 ? -towardsSecond : towardsSecond)) >> 7;
-            const Contender lower = pair[x].first, higher = pair[x].second;
+                      uncertainty = (kCertain - (towardsSecond < 0 ? -towardsSecond : towardsSecond)) >> 7;
+            const LocalLabel lower = pair[x].first, higher = pair[x].second;
             target[x] = towardsSecond > 0 ? higher : lower;
-            target[x + kBrickVoxels] = static_cast<Contender>(doubt < kLeastDoubt ? 0 : doubt);
+            target[x + kBrickVoxels] =
+                static_cast<LocalLabel>(uncertainty < kLeastUncertainty ? 0 : uncertainty);
         }
     }
 };

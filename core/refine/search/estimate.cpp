@@ -1,4 +1,4 @@
-#include "core/refine/search/look.h"
+#include "core/refine/search/estimate.h"
 
 #include <algorithm>
 #include <array>
@@ -16,16 +16,18 @@ struct Cut {
 
 /// The threshold with the highest expected Dice, if each cell lies inside with the chance that its logit
 /// gives.
-Cut bestCut(std::span<const float> logits, float doubt) {
+Cut bestCut(std::span<const float> logits, float temperature) {
     constexpr int kBinsPerUnit = 16, kBins = 12 * kBinsPerUnit;
-    const auto logitOf = [](double bin) { return Look::kHopeless + static_cast<float>(bin / kBinsPerUnit); };
+    const auto logitOf = [](double bin) {
+        return Estimate::kHopeless + static_cast<float>(bin / kBinsPerUnit);
+    };
     std::array<std::int32_t, kBins> counts{};
     for (const float logit : logits) {
-        if (logit > Look::kHopeless)
-            ++counts[std::min(static_cast<int>((logit - Look::kHopeless) * kBinsPerUnit), kBins - 1)];
+        if (logit > Estimate::kHopeless)
+            ++counts[std::min(static_cast<int>((logit - Estimate::kHopeless) * kBinsPerUnit), kBins - 1)];
     }
     const auto insideOf = [&](int bin) {
-        return counts[bin] * (0.5 + 0.5 * sharedTanh(0.5F / doubt * logitOf(bin + 0.5)));
+        return counts[bin] * (0.5 + 0.5 * sharedTanh(0.5F / temperature * logitOf(bin + 0.5)));
     };
     double expected = 1, cells = 0, inside = 0;
     for (int bin = 0; bin < kBins; ++bin) expected += insideOf(bin);
@@ -46,40 +48,41 @@ float halvedBy(double steps) {
     return static_cast<float>(std::ldexp(1 - (steps - whole) / 2, -static_cast<int>(whole)));
 }
 
-Look Look::of(const CellGrid& grid, std::vector<float> logits, std::span<const Scribble* const> strokes,
-              float doubt) {
+Estimate Estimate::of(const CellGrid& grid, std::vector<float> logits,
+                      std::span<const Scribble* const> strokes, float temperature) {
     constexpr float kBoldest = -2;
-    const float cut = std::clamp(bestCut(logits, doubt).logit, kBoldest * doubt, 0.0F);
+    const float cut = std::clamp(bestCut(logits, temperature).logit, kBoldest * temperature, 0.0F);
     CellShape shape(grid, logits, cut, strokes);
     const std::vector<std::uint8_t> kept = shape.mask(0);
     for (std::size_t cell = 0; cell < logits.size(); ++cell)
         logits[cell] = logits[cell] > cut && kept[cell] == 0 ? kHopeless + cut : logits[cell];
-    const double confidence = bestCut(logits, doubt).dice;
+    const double confidence = bestCut(logits, temperature).dice;
     for (float& logit : logits) logit -= cut;
     return {grid, std::move(logits), std::move(shape), confidence, -cut};
 }
 
-Look Look::mixtureOf(std::span<const Look> looks, std::span<const Scribble* const> strokes, float doubt) {
-    // A look counts half for each step of this size by which its confidence falls short.
+Estimate Estimate::mixtureOf(std::span<const Estimate> estimates, std::span<const Scribble* const> strokes,
+                             float temperature) {
+    // An estimate counts half for each step of this size by which its confidence falls short.
     constexpr double kHalvingStep = 0.07;
     constexpr float kUnseen = -200, kLargestLogit = 8;
-    const CellGrid& grid = looks.back().grid;
-    const double top = std::ranges::max_element(looks, {}, &Look::confidence)->confidence;
+    const CellGrid& grid = estimates.back().grid;
+    const double top = std::ranges::max_element(estimates, {}, &Estimate::confidence)->confidence;
     std::vector<float> sums(grid.size().count()), weights(sums.size());
-    for (const Look& look : looks) {
-        const float weight = halvedBy((top - look.confidence) / kHalvingStep);
-        const std::vector<float> logits = grid.sample(look.grid, look.logits, kUnseen);
+    for (const Estimate& estimate : estimates) {
+        const float weight = halvedBy((top - estimate.confidence) / kHalvingStep);
+        const std::vector<float> logits = grid.sample(estimate.grid, estimate.logits, kUnseen);
         for (std::size_t cell = 0; cell < sums.size(); ++cell) {
             const float share = logits[cell] == kUnseen ? 0 : weight;
-            sums[cell] += share * (clamped(logits[cell], -kLargestLogit, kLargestLogit) - look.shift);
+            sums[cell] += share * (clamped(logits[cell], -kLargestLogit, kLargestLogit) - estimate.shift);
             weights[cell] += share;
         }
     }
     std::ranges::transform(sums, weights, sums.begin(), std::divides());
-    return of(grid, std::move(sums), strokes, doubt);
+    return of(grid, std::move(sums), strokes, temperature);
 }
 
-double Look::agreementWith(const Look& other) const {
+double Estimate::agreementWith(const Estimate& other) const {
     const std::vector<float> theirs = other.on(grid);
     std::int32_t both = 0;
     for (std::size_t cell = 0; cell < logits.size(); ++cell)
