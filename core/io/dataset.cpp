@@ -15,6 +15,7 @@
 #include "core/io/volumes/formats.h"
 #include "core/volume/objects.h"
 #include "core/volume/overlap.h"
+#include "core/volume/value_sample.h"
 
 namespace limn {
 namespace fs = std::filesystem;
@@ -182,7 +183,10 @@ void check(const DatasetCase& one, const DatasetRequest& request, Survey& survey
         for (const std::string& warning : further.warnings)
             survey.warnings.push_back(one.name + ", " + warning);
     }
-    survey.modalities.insert(study.modality);
+    // Only DICOM states a modality, and nnU-Net normalises a CT rightly only under that name.
+    const bool isUnnamedCt =
+        study.modality.empty() && channels.size() == 1 && lookLikeHounsfield(finiteSamples(*study.image));
+    survey.modalities.insert(isUnnamedCt ? "CT" : study.modality);
     survey.anySheared = survey.anySheared || shearDegrees(study.geometry(), kShearForItk) > 0;
     survey.warnings.insert(survey.warnings.end(), study.warnings.begin(), study.warnings.end());
     if (!one.isLabelled()) return;

@@ -130,6 +130,18 @@ TEST_CASE("data sets") {
         CHECK(fs::exists(request.out / "imagesTs/b_0000.nii.gz"));
         CHECK(mentions(refusal([&] { exportList(request, OnlyDone::Yes); }), "no empty folder"));
     }
+    SUBCASE("a CT that does not say so is told by its values, and nothing else is taken for one") {
+        fs::remove_all(folder / "in/b");
+        for (const auto& [air, tissue, name] :
+             {std::tuple(-1000, 40, "CT"), {0, 40, "image"}, {0, 1040, "image"}}) {
+            std::vector<std::int16_t> values(120, static_cast<std::int16_t>(tissue));
+            std::fill_n(values.begin(), 60, air);
+            exportImage(folder / "in/a.nrrd", studyOf(study.geometry(), values));
+            fs::remove_all(request.out);
+            exportList(request, OnlyDone::Yes);
+            CHECK(description()["channel_names"]["0"] == name);
+        }
+    }
     SUBCASE("Decathlon lists its files, and holds channels in one") {
         fs::remove_all(folder / "in/b");
         writeFile(folder / "in/a.nrrd",
