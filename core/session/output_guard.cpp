@@ -26,15 +26,17 @@ bool holdsFinishedLabels(const std::filesystem::path& folder) {
             folder.parent_path().parent_path().filename() == "labels");
 }
 
-bool hasLabelsOfItsCase(const std::filesystem::path& file) {
-    if (isThere(file)) return true;
+/// Under any extension.
+bool hasLabelsOfItsCase(const std::filesystem::path& file) try {
     const std::string name = studyName(file);
-    for (const char* ending :
-         {".nii.gz", ".nii", ".nrrd", ".seg.nrrd", ".nhdr", ".mha", ".mhd", ".hdr", ".tif", ".tiff",
-          ".ome.tif", ".ome.zarr", ".h5", ".mrc", ".mgz", ".dcm", ".rtstruct.dcm"}) {
-        if (name != file.filename() && isThere(file.parent_path() / (name + ending))) return true;
-    }
-    return false;
+    const auto isNamesake = [&](const std::filesystem::path& other) {
+        return other.filename() != name && other.filename().string().starts_with(name) &&
+               studyName(other) == name;
+    };
+    return isThere(file) ||
+           (name != file.filename() && std::ranges::any_of(entriesOf(file.parent_path()).files, isNamesake));
+} catch (const InputError&) {
+    return false;  // there is no such folder yet
 }
 
 /// One study beside its labels is no work list, unless it has been opened as one.

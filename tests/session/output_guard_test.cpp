@@ -11,8 +11,9 @@ namespace {
 TEST_CASE("an output replaces only an earlier one, unless the user says otherwise") {
     const ScratchFolder folder;
     for (const char* name : {"list/a.nii", "list/b.nii", "alone/scan.nii"}) writeStudy(folder / name);
-    for (const char* name : {"list/labels/final/a.nii", "list/a_seg.nii", "list/b_seg.nii",
-                             "alone/scan_seg.nii", "set/labelsTr/a.nii", "alone/prior.nii"})
+    for (const char* name :
+         {"list/labels/final/a.nii", "list/a_seg.nii", "list/b_seg.nii", "alone/scan_seg.nii",
+          "set/labelsTr/a.nii", "set/labelsTr/b.hdf5", "alone/prior.nii"})
         writeLabels(folder / name, cubeOf(1));
     writeLabels(folder / "list/b_liver.nii", cubeOf(1), MadeBy::Person);
     std::filesystem::create_symlink(folder / "list/labels/final/a.nii", folder / "link.nii");
@@ -29,6 +30,8 @@ TEST_CASE("an output replaces only an earlier one, unless the user says otherwis
         {"list/labels/final/a.nrrd", Labels, "finished"},
         {"link.nii", Image, "finished"},
         {"set/labelsTr/a.nii", Labels, "finished"},
+        {"set/labelsTr/b.nii", Labels, "finished"},
+        {"set/labelsTs/b.nii", Labels, ""},
         {"list/labels/final/b.nii", Proposal, "A proposal"},
         {"list/b_seg.nii", Labels, "came with"},
         {"list/labels/final/b.nii", Labels, ""},
