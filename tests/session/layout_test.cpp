@@ -80,6 +80,13 @@ TEST_CASE("the layouts that people have are understood") {
         {{"p1/image.nii"},
          {"p1/mask_GTV-1.nii", "p1/mask_GTV-2.nii", "p1/scores.nii", "p1/autoseg.nii"},
          "p1()[GTV_1 GTV_2 ?]"},
+        {{"a.nii", "b.nii", "c.nii"},
+         {"a_masks/liver.nii", "b_masks/liver.nii", "b_masks/spleen.nii", "d_masks/liver.nii"},
+         "a()[liver] b()[liver spleen] c()[]!"},
+        {{"a/ct.nii", "b/ct.nii", "gt_3/ct.nii"},
+         {"a_seg/liver.nii", "b_pred/liver.nii"},
+         "a(ct)[liver] b(ct)[?] gt_3(ct)[]"},
+        {{"a.nii", "b.nii"}, {"predictions/a/liver.nii"}, "a()[?] b()[]"},
         {{"p1/ct.nii"}, {"p1/seg_rater1.nii", "p1/seg_rater2.nii"}, "p1(ct)[]!!"},
         {{"p1_ct.nii", "p1_pet.nii", "template.nii"},
          {"p1_liver.nii", "template_output.nii"},
@@ -98,6 +105,17 @@ TEST_CASE("the layouts that people have are understood") {
         files.write(images, labels);
         CHECK(files.understood() == expected);
     }
+}
+
+TEST_CASE_FIXTURE(Files, "a folder of slices of labels belongs to the case that it is named after") {
+    write({"a.nii", "b.nii"});
+    const Size3 slice{kCaseSize.x, kCaseSize.y, 1};
+    std::filesystem::create_directory(scratch / "a_masks");
+    for (int z = 0; z < kCaseSize.z; ++z)
+        exportLabels(scratch / "a_masks" / (std::to_string(z) + ".tif"), caseStudy(slice),
+                     withBox(LabelVolume(slice), {{2, 3, 0}, {5, 6, 1}}, 1), {});
+    CHECK(understood() == "a()[*] b()[]");
+    CHECK(ListReader(scratch.path()).readLabelled(0).work.labels.census()[1].voxels == 9 * kCaseSize.z);
 }
 
 TEST_CASE_FIXTURE(Files, "a structure has one id in all cases, and masks may overlap") {

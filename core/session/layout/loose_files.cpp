@@ -124,7 +124,11 @@ void addLabels(ListedFiles& files, const std::vector<std::filesystem::path>& can
         } else if (!isFolder(candidate) || !sliceFilesIn(candidate).empty()) {
             files.push_back(labelFile(name, candidate, start));
         } else {
-            for (const auto& mask : labelFilesIn(candidate)) files.push_back(labelFile(name, mask, start));
+            const FileRole role = labelFile(name, candidate, start).role;
+            for (const auto& mask : labelFilesIn(candidate)) {
+                files.push_back(labelFile(name, mask, start));
+                if (files.back().role == FileRole::Labels) files.back().role = role;
+            }
         }
     }
 }
@@ -133,6 +137,19 @@ void addLabels(ListedFiles& files, const std::vector<std::filesystem::path>& can
 bool isFolderOfLabels(const std::filesystem::path& folder, const FolderSearch& search) {
     const NameWords words(folder.filename().string());
     return words.nameLabels() && words.own().empty() && !search.hasWork(folder.filename().string());
+}
+
+/// Such as a_masks/. The voxels must agree with the name, which a patient's folder may have too.
+bool holdsOneCasesLabels(const std::filesystem::path& folder, FolderSearch& search) try {
+    const std::string name = studyName(folder);
+    if (!NameWords(name).nameLabels() || search.hasWork(name)) return false;
+    if (!sliceFilesIn(folder).empty()) return contentOf(folder, search.progress.stop) == FileContent::Labels;
+    const std::vector<std::filesystem::path> masks = labelFilesIn(folder);
+    return !masks.empty() && std::ranges::all_of(masks, [&](const std::filesystem::path& mask) {
+        return search.holdsLabels(mask, "*/" + studyName(mask));
+    });
+} catch (const InputError&) {
+    return false;
 }
 
 bool isFolderOfImages(const std::filesystem::path& folder, const FolderSearch& search) {
@@ -188,6 +205,13 @@ ListedFiles looseFiles(FolderSearch& search) {
     std::ranges::copy_if(labelFilesIn(search.folder), std::back_inserter(labels), std::not_fn(isStudyFile));
 
     ListedFiles files = groupedByPatient(search, studies);
+    const auto ofLabels = std::ranges::stable_partition(
+        folders, [&](const std::filesystem::path& folder) { return !holdsOneCasesLabels(folder, search); });
+    // With nothing else there, they are the images.
+    if (!files.empty() || ofLabels.size() < folders.size()) {
+        labels.insert(labels.end(), ofLabels.begin(), ofLabels.end());
+        folders.erase(ofLabels.begin(), ofLabels.end());
+    }
     for (const auto& folder : folders) {
         throwIfStopped(search.progress.stop);
         std::ranges::move(filesOfFolder(search, folder, found.contains(folder), !studies.empty()),
