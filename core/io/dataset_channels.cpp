@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <format>
 
+#include "core/io/arrays/array_formats.h"
 #include "core/io/case_images.h"
 #include "core/io/image_names.h"
 #include "core/io/text.h"
@@ -17,6 +18,11 @@ std::optional<int> seriesOf(const DatasetCase& one, const DatasetRequest& reques
     const std::vector<SeriesSummary> all = listSeries(one.study, Thumbnails::No, {stop});
     if (all.size() == 1) return std::nullopt;
     if (request.series || one.series) return request.series ? request.series : one.series;
+    // An image's arrays of labels come after it, and are no rivals.
+    const auto namesLabels = [](const SeriesSummary& series) {
+        return NameWords(std::filesystem::path(series.description).filename().string()).nameLabels();
+    };
+    if (isArrayPath(one.study) && std::all_of(all.begin() + 1, all.end(), namesLabels)) return all[0].number;
     if (const std::optional<int> drawnOn = seriesDrawnOn(one.labelFiles, all)) return drawnOn;
     const SeriesSummary& largest =
         *std::ranges::max_element(all, {}, [](const auto& series) { return series.size.count(); });

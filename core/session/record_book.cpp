@@ -4,10 +4,12 @@
 #include <map>
 #include <utility>
 
+#include "core/io/arrays/array_paths.h"
 #include "core/io/atomic_file.h"
 #include "core/io/byte_stream.h"
 #include "core/io/encoding.h"
 #include "core/io/folder_entries.h"
+#include "core/io/open_volume.h"
 #include "core/io/study_folder.h"
 #include "core/io/text.h"
 #include "core/platform/flush_to_disk.h"
@@ -57,6 +59,17 @@ private:
     std::map<std::string, std::vector<fs::path>> exact_, others_;
 };
 
+/// Of the voxels of FILE/NAME, since the rest of the file may be a large image.
+std::uint32_t checksumOfArray(const fs::path& array, std::uint32_t checksum) try {
+    const auto add = [&](int, std::int64_t, std::span<const std::byte> slice) {
+        checksum = checksumOf(slice, checksum);
+    };
+    openVolume(array, {}, {}).reader->read(std::nullopt, add, {});
+    return checksum;
+} catch (const InputError&) {
+    return checksum;  // reading the labels will say what is wrong
+}
+
 /// The files as they are now, with what is recorded of them if that still holds. `weighs` says whether the
 /// checksum is needed.
 RecordedLabels labelsNow(std::vector<LabelFile> files, Origin origin,
@@ -68,7 +81,7 @@ RecordedLabels labelsNow(std::vector<LabelFile> files, Origin origin,
     std::error_code absent;
     if (labels.made.time == Signature().time)
         labels.made.time = std::chrono::floor<std::chrono::milliseconds>(
-            std::chrono::file_clock::to_sys(fs::last_write_time(files.front().path, absent)));
+            std::chrono::file_clock::to_sys(fs::last_write_time(holderOf(files.front().path), absent)));
     labels.files = std::move(files);
     return labels;
 }
@@ -109,7 +122,9 @@ struct RecordBook::Listing {
 
 std::uint32_t checksumOf(const std::vector<LabelFile>& files) {
     std::uint32_t checksum = 0;
-    for (const LabelFile& file : files) checksum = checksumOfFile(file.path, checksum);
+    for (const LabelFile& file : files)
+        checksum = holderOf(file.path) == file.path ? checksumOfFile(file.path, checksum)
+                                                    : checksumOfArray(file.path, checksum);
     return checksum;
 }
 

@@ -4,14 +4,18 @@
 #include <random>
 
 #include <numeric>
+#include "core/cases/list_dataset.h"
 #include "core/io/arrays/array_formats.h"
 #include "core/io/arrays/chunk_codecs.h"
+#include "core/io/arrays/hdf5_handle.h"
 #include "core/io/export.h"
 #include "core/io/import_labels.h"
+#include "core/io/json.h"
 #include "core/io/open_volume.h"
 #include "core/io/study_folder.h"
 #include "core/session/layout/folder_layout.h"
 #include "core/session/output_guard.h"
+#include "core/session/record_book.h"
 #include "core/session/study_stamp.h"
 #include "core/volume/stack.h"
 #include "tests/io/files.h"
@@ -346,6 +350,63 @@ TEST_CASE("in a work list a Zarr folder is one study, and by-products are none")
     CHECK(layout.cases[0].supplied.size() == 1);
     CHECK(layout.passedOver().empty());
     CHECK(mentions(refusal([&] { openStudy(folder.path() / "d.npy"); }), "pickle"));
+}
+
+TEST_CASE("in a work list, labels within an image's own file are supplied with it") {
+    const ScratchFolder folder;
+    const Study study = countingStudy(Geometry::aligned({9, 9, 9}));
+    const auto labelsOf = [](unsigned seed) { return LabelLayers(randomLabels({9, 9, 9}, {1, 2}, seed)); };
+    const auto writeBoth = [&](const fs::path& file, unsigned seed) {
+        writeImageAsArray(file, study);
+        exportLabels(folder / "own.h5", study, labelsOf(seed), {});
+        const Hdf5Handle from(H5Fopen((folder / "own.h5").c_str(), H5F_ACC_RDONLY, H5P_DEFAULT)),
+            to(H5Fopen(file.c_str(), H5F_ACC_RDWR, H5P_DEFAULT));
+        REQUIRE(H5Ocopy(*from, "label", *to, "label", H5P_DEFAULT, H5P_DEFAULT) >= 0);
+    };
+    const fs::path list = folder / "list";
+    fs::create_directory(list);
+    for (const char* name : {"a.ome.zarr", "c.ome.zarr"}) writeImageAsArray(list / name, study);
+    exportLabels(list / "a.ome.zarr/labels/cells.ome.zarr", study, labelsOf(1), {});
+    writeBoth(list / "b.h5", 2);
+    exportLabels(list / "c.ome.zarr/labels/cells.ome.zarr", study, labelsOf(3), {}, {}, MadeBy::Model);
+
+    ListReader reader(list);
+    REQUIRE(reader.size() == 3);
+    CHECK(reader.layout().passedOver().empty());
+    for (const unsigned index : {0, 1}) {
+        CHECK(reader.recordOf(index).state() == CaseState::Supplied);
+        CHECK((reader.readLabelled(index).work.labels == labelsOf(index + 1)));
+    }
+    CHECK((reader.recordOf(2).state() == CaseState::New && reader.recordOf(2).proposed));
+    const DatasetSummary summary = exportList({list, folder / "Dataset001_Own"}, OnlyDone::Yes);
+    CHECK((summary.trainingCases == 2 && summary.testCases == 1));
+
+    const std::vector<LabelFile> supplied = reader.layout().cases[1].supplied;
+    const std::uint32_t before = checksumOf(supplied);
+    writeBoth(list / "b.h5", 4);
+    CHECK(checksumOf(supplied) != before);
+}
+
+TEST_CASE("labels that go into an image are entered in its consolidated metadata") {
+    const ScratchFolder folder;
+    const Study study = countingStudy(Geometry::aligned({9, 9, 9}));
+    const fs::path store = folder / "plate.zarr";
+    fs::create_directory(store);
+    writeFile(store / ".zgroup", R"({"zarr_format": 2})");
+    writeImageAsArray(store / "well.ome.zarr", study);
+    writeFile(store / ".zmetadata",
+              R"({"zarr_consolidated_format": 1, "metadata": {".zgroup": {"zarr_format": 2},
+        "well.ome.zarr/labels/a.ome.zarr/7/.zarray": {}, "well.ome.zarr/labels/a.ome.zarr2/.zgroup": {}}})");
+    exportLabels(store / "well.ome.zarr/labels/a.ome.zarr", study, randomLabels({9, 9, 9}, {300}, 1), {});
+
+    const nlohmann::json listed = parseJson(readFile(store / ".zmetadata")).at("metadata");
+    for (const std::string name : {".zgroup", ".zattrs", "a.ome.zarr/.zattrs", "a.ome.zarr/0/.zarray"}) {
+        const std::string key = "well.ome.zarr/labels/" + name;
+        CHECK(listed.at(key) == parseJson(readFile(store / key)));
+    }
+    CHECK((listed.contains(".zgroup") && listed.contains("well.ome.zarr/labels/a.ome.zarr2/.zgroup")));
+    CHECK(!listed.contains("well.ome.zarr/labels/a.ome.zarr/7/.zarray"));
+    CHECK(!fs::exists(store / "well.ome.zarr/.zmetadata"));
 }
 
 Study unoriented(const Size3& size, double step, const WorldPoint& origin = {}) {

@@ -188,6 +188,20 @@ def test_labels_in_their_image(cli, here, version):
     assert info(cli, "a.ome.zarr")["label_arrays"] == ["labels/one.ome.zarr", "labels/two.ome.zarr"]
 
 
+@pytest.mark.filterwarnings("ignore:Consolidated metadata")
+@pytest.mark.parametrize("version", [2, 3])
+def test_labels_in_a_consolidated_image(cli, version):
+    ome_image("a.ome.zarr", version, values(), "zyx", [{"type": "scale", "scale": [30, 20, 10]}], 2)
+    zarr.consolidate_metadata("a.ome.zarr")
+    for label in (1, 300):  # the second has another type
+        labels = values("bool") * np.uint16(label)
+        np.save("l.npy", labels)
+        cli("convert", "l.npy", "--image", "a.ome.zarr", "--out", "a.ome.zarr/labels/l.ome.zarr")
+        group = zarr.open_group("a.ome.zarr", mode="r", use_consolidated=True)["labels"]
+        assert group.attrs.get("ome", group.attrs)["labels"] == ["l.ome.zarr"]
+        np.testing.assert_array_equal(group["l.ome.zarr/0"][:], labels)
+
+
 def test_labels_as_hdf5(cli, here):
     labels = np.zeros((70, 70, 70), np.uint16)
     labels[66:, 1, 2] = 300

@@ -1,6 +1,7 @@
 #include "core/io/arrays/array_paths.h"
 #include "core/io/arrays/array_reader.h"
 #include "core/io/arrays/atomic_folder.h"
+#include "core/io/arrays/consolidated_metadata.h"
 #include "core/io/arrays/containers.h"
 #include "core/io/arrays/ome_image.h"
 #include "core/io/arrays/ome_plan.h"
@@ -48,6 +49,7 @@ void writeLabelsGroup(const fs::path& folder, const MetadataFiles& files) {
     fs::create_directory(folder, error);
     if (error) throw cannotWrite(folder, error);
     for (const auto& [name, text] : files) writeFileAtomically(folder / name, text);
+    enterInConsolidated(folder, files);
 }
 
 }  // namespace
@@ -66,14 +68,16 @@ void writeOmeZarr(const fs::path& folder, const OutgoingVolume& volume, const Pr
     if (plan.isInImage) writeLabelsGroup(around, plan.labelsGroup(around, ""));
 
     AtomicFolder out(destination);
-    for (const auto& [name, text] : plan.metadata(studyName(destination), volume))
-        out.write(name, std::as_bytes(std::span(text)));
+    const MetadataFiles metadata = plan.metadata(studyName(destination), volume);
+    for (const auto& [name, text] : metadata) out.write(name, std::as_bytes(std::span(text)));
     const double share = (1 - kZarrFlushShare) / volume.frames;
     for (int frame = 0; frame < volume.frames; ++frame)
         writeZarrFrame(out, destination, plan, volume, frame,
                        progress.part(frame * share, (frame + 1) * share));
     out.commit(progress.part(1 - kZarrFlushShare, 1));
-    if (plan.isInImage) writeLabelsGroup(around, plan.labelsGroup(around, destination.filename().string()));
+    if (!plan.isInImage) return;
+    replaceInConsolidated(destination, metadata);
+    writeLabelsGroup(around, plan.labelsGroup(around, destination.filename().string()));
 }
 
 }  // namespace limn

@@ -5,6 +5,7 @@
 #include <iterator>
 #include <utility>
 
+#include "core/io/arrays/array_formats.h"
 #include "core/io/folder_entries.h"
 #include "core/io/image_names.h"
 #include "core/io/label_table.h"
@@ -65,6 +66,34 @@ void makeNamesUnique(FolderLayout& layout) {
                                       file->caseName + ".");
         }
     }
+}
+
+/// The arrays that an image's own file says are labels, or names so and gives the image's size.
+ListedFiles labelsWithin(const ListedFile& image, const std::stop_token& stop) try {
+    const std::vector<ArrayEntry> arrays = arraysAt(image.path, stop);
+    const auto sizeOf = [](const ArrayEntry& array) { return array.open()->header().geometry().size(); };
+    ListedFiles found;
+    for (const ArrayEntry& array : std::span(arrays).subspan(1)) {
+        const std::filesystem::path path = image.path / array.name;
+        if (!array.isLabels && !NameWords(path.filename().string()).nameLabels()) continue;
+        found.push_back(array.isLabels || sizeOf(array) == sizeOf(arrays[0])
+                            ? labelFile(image.caseName, path, NameWords(studyName(image.path)).own())
+                            : ListedFile::passedOver(path, "they have another size than their image"));
+    }
+    return found;
+} catch (const InputError&) {
+    return {};  // opening it will say what is wrong
+}
+
+/// Files of their own come first.
+void addLabelsWithinImages(ListedFiles& files, const std::stop_token& stop) {
+    const FilesByCase labelled = withRole(files, FileRole::Labels);
+    ListedFiles found;
+    for (const ListedFile& file : files) {
+        if (file.role == FileRole::Image && !labelled.contains(file.caseName) && isArrayPath(file.path))
+            std::ranges::move(labelsWithin(file, stop), std::back_inserter(found));
+    }
+    std::ranges::move(found, std::back_inserter(files));
 }
 
 /// A label file may be a proposal by its header. And a lone "tumour_seg" is a plain map of labels,
@@ -193,6 +222,7 @@ FolderLayout FolderLayout::read(const std::filesystem::path& folder, const Progr
     layout.isDataSet = !files.empty();
     if (files.empty()) files = bidsFiles(search);
     if (files.empty()) files = looseFiles(search);
+    addLabelsWithinImages(files, progress.stop);
     weighLoneLabelFiles(files);
     if (files.empty() || files[0].path != layout.folder)
         std::ranges::move(unlistedFiles(search, files), std::back_inserter(files));
