@@ -7,6 +7,7 @@
 #include "app/cli/options.h"
 #include "app/cli/progress_line.h"
 #include "core/cases/label_output.h"
+#include "core/engine/labelling.h"
 #include "core/io/atomic_file.h"
 #include "core/io/export.h"
 #include "core/io/study_folder.h"
@@ -50,7 +51,7 @@ LabelLayers withStrokes(const Proposal& proposal, LoadedStudy loaded, const Open
     takeProposal(loaded.work, proposal);
     addWorkFiles(loaded, strokes);
     printWarnings(loaded.warnings);
-    const CaseResult result = CaseRefiner(compute).refine({loaded.study.image, loaded.work});
+    const CaseResult result = Labelling(compute, {loaded.study.image, loaded.work}).result();
     if (result.live.coarse) printWarnings({result.report.explanation()});
     warnOfMoved(loaded.work, result.live.labels);
     return result.live.labels;

@@ -4,6 +4,7 @@
 #include "app/cli/commands.h"
 #include "app/cli/options.h"
 #include "core/cases/label_output.h"
+#include "core/engine/labelling.h"
 #include "core/io/atomic_file.h"
 #include "core/io/export.h"
 #include "core/io/text.h"
@@ -119,10 +120,8 @@ void refine(const RefineOptions& options) {
 
     CaseResult result;
     options.compute.run([&](Compute& compute) {
-        const CaseRequest request{study.image, loaded.work};
-        CaseRefiner refiner(compute);
-        result = loaded.prediction ? refiner.refine(request, std::move(loaded.prediction))
-                                   : refiner.refine(request);
+        result = Labelling(compute, {study.image, loaded.work, std::move(loaded.prediction), study.inTime})
+                     .result();
     });
     const RefineReport& report = result.report;
     const bool fellBack =

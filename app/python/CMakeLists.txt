@@ -15,7 +15,7 @@ limn_library(arrays SOURCES arrays.cpp PUBLIC limn_volume)
 nanobind_add_module(_engine BACKEND_MODULE nanobind_backend BACKEND_PYPI nanobind_backend NOMINSIZE NB_SUPPRESS_WARNINGS
                     blocks.cpp calls.cpp crops.cpp models.cpp refinement.cpp)
 target_compile_definitions(_engine PRIVATE LIMN_VERSION="${PROJECT_VERSION}")
-target_link_libraries(_engine PRIVATE limn_without_tbb limn_arrays limn_crops limn_edit limn_gpu limn_learn limn_process)
+target_link_libraries(_engine PRIVATE limn_without_tbb limn_arrays limn_crops limn_engine limn_gpu limn_learn limn_process)
 # Python has loaded the machine's libstdc++ already, which may be older than ours.
 target_link_options(_engine PRIVATE -static-libstdc++ LINKER:--as-needed LINKER:--exclude-libs,ALL LINKER:-Bsymbolic)
 set_target_properties(_engine PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${package}" INSTALL_RPATH "$ORIGIN/lib")

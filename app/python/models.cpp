@@ -5,8 +5,8 @@
 #include <nanobind/stl/vector.h>
 
 #include "app/python/calls.h"
-#include "core/edit/case_refiner.h"
 #include "core/edit/layering.h"
+#include "core/engine/labelling.h"
 #include "core/learn/prediction.h"
 #include "core/volume/overlap.h"
 
@@ -31,7 +31,7 @@ nb::tuple predict(const Model& model, const std::vector<InputArray>& channels, c
         Work work = Work::blank(images[0]->size());
         takeProposal(work, prediction->proposal());
         takeStrokes(work, labelsOf(viewOf(*scribbles, "scribbles"), background, stop));
-        const CaseResult result = CaseRefiner(compute).refine({images[0], work}, stop);
+        const CaseResult result = Labelling(compute, {images[0], work}).result(stop);
         if (result.live.coarse) warnings.push_back(result.report.explanation());
         flat.emplace(result.live.labels);
     });

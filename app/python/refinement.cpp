@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "app/python/calls.h"
-#include "core/edit/case_refiner.h"
 #include "core/edit/proposal.h"
+#include "core/engine/labelling.h"
 
 namespace limn::python {
 namespace {
@@ -31,17 +31,17 @@ nb::tuple refine(const InputArray& image, const Steps& steps, const std::optiona
         if (!scores.empty())
             prediction = std::make_shared<const ClassScores>(
                 scoresOf(viewsOf(scores, "The prediction"), warnings, stop));
-        CaseRefiner refiner(compute);
         if (isProposal) {
             const LiveResult given =
-                prediction ? refiner.decide(request, *std::exchange(prediction, nullptr), stop).live
-                           : LiveResult{work.labels};
+                prediction
+                    ? CaseRefiner(compute).decide(request, *std::exchange(prediction, nullptr), stop).live
+                    : LiveResult{work.labels};
             work.labels = LabelLayers(work.labels.size());
             takeProposal(work, Proposal::of(given.labels, {}, given.uncertainty));
         }
         for (const Label id : locked) work.labelSet.put({.id = id, .locked = true});
         result =
-            prediction ? refiner.refine(request, std::move(prediction), stop) : refiner.refine(request, stop);
+            Labelling(compute, {request.image, std::move(work), std::move(prediction)}, stop).result(stop);
     });
     const RefineReport& how = result.report;
     if (how.plan == Plan::Coarse) warnings.push_back(how.explanation());

@@ -62,6 +62,22 @@ public:
         return loan;
     }
 
+    Loan lendBytes(std::int64_t bytes) {
+        const std::int64_t most = mostToLend();
+        const std::scoped_lock lock(settingsMutex_);
+        if (bytes > most - takenBytes()) return nullptr;
+        const auto loan = std::make_shared<const std::int64_t>(bytes);
+        loans_.push_back(loan);
+        return loan;
+    }
+
+    std::int64_t mostToLend() const { return settings().ramBudget.of(hostMemory().usable) / 4 * 3; }
+
+    std::int64_t lentBytes() {
+        const std::scoped_lock lock(settingsMutex_);
+        return takenBytes();
+    }
+
     RunReport run(const Job& job) {
         const std::scoped_lock lock(jobMutex_);
         const Clock::time_point start = Clock::now();
@@ -92,13 +108,18 @@ private:
     std::int64_t unlentBytes() {
         const std::scoped_lock lock(settingsMutex_);
         const std::int64_t budget = settings_.ramBudget.of(hostMemory().usable);
-        std::int64_t left = budget - ChunkCache::shared().reservedBytes();
+        return std::max(budget - takenBytes(), budget / 4);
+    }
+
+    /// By loans and by the cache of stacks. Needs settingsMutex_.
+    std::int64_t takenBytes() {
+        std::int64_t taken = ChunkCache::shared().reservedBytes();
         std::erase_if(loans_, [&](const auto& held) {
             const Loan loan = held.lock();
-            left -= loan ? *loan : 0;
+            taken += loan ? *loan : 0;
             return !loan;
         });
-        return std::max(left, budget / 4);
+        return taken;
     }
 
     bool runOnGpu(const Job& job, const ComputeSettings& chosen, std::int64_t hostBudget, RunReport& report) {
@@ -178,6 +199,18 @@ RunReport Compute::run(const Job& job) {
 
 Compute::Loan Compute::lendHostMemory(double share) {
     return state_->lend(share);
+}
+
+Compute::Loan Compute::lendHostBytes(std::int64_t bytes) {
+    return state_->lendBytes(bytes);
+}
+
+std::int64_t Compute::mostToLend() const {
+    return state_->mostToLend();
+}
+
+std::int64_t Compute::lentBytes() const {
+    return state_->lentBytes();
 }
 
 std::optional<GpuStatus> Compute::gpuStatus() const {

@@ -80,6 +80,11 @@ public:
     /// Sets aside a share of what is left of the RAM budget, for another process. Jobs that start meanwhile
     /// get that much less. Does not wait for a running job.
     [[nodiscard]] Loan lendHostMemory(double share);
+    /// The same for so many bytes. Null if all loans together would then pass mostToLend().
+    [[nodiscard]] Loan lendHostBytes(std::int64_t bytes);
+    /// Three quarters of the RAM budget: jobs keep the rest.
+    std::int64_t mostToLend() const;
+    std::int64_t lentBytes() const;
 
     /// Nothing if there is no usable GPU. Creates no context, and does not wait for a running job.
     std::optional<GpuStatus> gpuStatus() const;

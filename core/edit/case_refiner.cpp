@@ -53,19 +53,6 @@ bool isSame(const RefineRequest& a, const RefineRequest& b) {
            a.proposalUncertainty == b.proposalUncertainty;
 }
 
-/// The times add up, and otherwise the step that had to give way more speaks for both.
-RefineReport combined(const std::optional<RefineReport>& first, const RefineReport& second) {
-    if (!first) return second;
-    const auto rank = [](const RefineReport& report) {
-        return std::pair(report.plan, report.run.device == DeviceKind::Cpu);
-    };
-    RefineReport both = rank(*first) > rank(second) ? *first : second;
-    both.run.milliseconds = first->run.milliseconds + second.run.milliseconds;
-    both.run.peakDeviceBytes = std::max(first->run.peakDeviceBytes, second.run.peakDeviceBytes);
-    both.run.peakHostBytes = std::max(first->run.peakHostBytes, second.run.peakHostBytes);
-    return both;
-}
-
 /// Refinement reports uncertainty only near its strokes; where nothing has changed, the prediction's
 /// uncertainty still holds.
 LabelVolume withPredictionUncertainty(LabelVolume uncertainty, const Work& work, const LabelLayers& result) {
@@ -85,6 +72,18 @@ LabelVolume withPredictionUncertainty(LabelVolume uncertainty, const Work& work,
 std::shared_ptr<const Image> evidenceImage(const CaseRequest& request, Label label) {
     const CaseImage* image = evidenceOf(request.work, label);
     return image ? image->voxels : request.image;
+}
+
+RefineReport combined(const std::optional<RefineReport>& first, const RefineReport& second) {
+    if (!first) return second;
+    const auto rank = [](const RefineReport& report) {
+        return std::pair(report.plan, report.run.device == DeviceKind::Cpu);
+    };
+    RefineReport both = rank(*first) > rank(second) ? *first : second;
+    both.run.milliseconds = first->run.milliseconds + second.run.milliseconds;
+    both.run.peakDeviceBytes = std::max(first->run.peakDeviceBytes, second.run.peakDeviceBytes);
+    both.run.peakHostBytes = std::max(first->run.peakHostBytes, second.run.peakHostBytes);
+    return both;
 }
 
 struct CaseRefiner::Pass {
@@ -122,18 +121,6 @@ CaseResult CaseRefiner::decide(const CaseRequest& request, const ClassScores& sc
     return {{repacked(decided.labels, request.work.labelSet), Uncertainty(std::move(decided.uncertainty)),
              decided.report.plan == Plan::Coarse},
             decided.report};
-}
-
-CaseResult CaseRefiner::refine(CaseRequest request, std::shared_ptr<const ClassScores> scores,
-                               const std::stop_token& stop) {
-    CaseResult decided = decide(request, *scores, stop);
-    scores.reset();
-    if (request.work.scribbles.allZero()) return decided;
-    request.work.labels = std::move(decided.live.labels);
-    request.work.predictionUncertainty = std::move(decided.live.uncertainty);
-    CaseResult repaired = refine(request, stop);
-    repaired.report = combined(decided.report, repaired.report);
-    return repaired;
 }
 
 CaseResult CaseRefiner::run(const CaseRequest& request, Pace pace, const std::stop_token& stop) {

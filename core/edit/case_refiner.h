@@ -19,6 +19,9 @@ struct CaseResult {
     RefineReport report;
 };
 
+/// The times add up, and otherwise the step that had to give way more speaks for both.
+RefineReport combined(const std::optional<RefineReport>& first, const RefineReport& second);
+
 /// Orders the refinement of a case: each layer by itself, and within it each label on the image that it takes
 /// its evidence from. As with Refiner, a result depends on its request alone, one thread uses it at a time,
 /// and calls throw Cancelled, BudgetError and InputError.
@@ -35,9 +38,6 @@ public:
     /// Runs the CRF over a model's scores, on the image that all its classes take their evidence from, or
     /// else on the first. The strokes play no part.
     CaseResult decide(const CaseRequest& request, const ClassScores& scores,
-                      const std::stop_token& stop = {});
-    /// Decides, and then repairs those labels with the strokes. It lets go of the scores in between.
-    CaseResult refine(CaseRequest request, std::shared_ptr<const ClassScores> scores,
                       const std::stop_token& stop = {});
 
 private:

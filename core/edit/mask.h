@@ -24,6 +24,19 @@ public:
     }
     const std::vector<Box>& runs() const { return runs_; }
 
+    Box box() const {
+        Box all;
+        for (const Box& run : runs_) all = all.united(run);
+        return all;
+    }
+    Mask within(const Box& box) const {
+        Mask part;
+        for (const Box& run : runs_) {
+            if (run.overlaps(box)) part.runs_.push_back(run.intersected(box));
+        }
+        return part;
+    }
+
 private:
     std::vector<Box> runs_;
 };

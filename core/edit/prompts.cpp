@@ -1,10 +1,12 @@
 #include "core/edit/prompts.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/edit/brush.h"
 #include "core/edit/lasso.h"
 #include "core/edit/shape.h"
+#include "core/edit/slice_plane.h"
 
 namespace limn {
 namespace {
@@ -53,6 +55,82 @@ std::int64_t typicalVoxel(const Image& image, const Shape& shape, const std::vec
     return std::ranges::max(core, {}, [&](const auto& entry) { return depths[entry.second]; }).second;
 }
 
+/// The strokes that an outline on one slice stands for.
+struct Encircled {
+    Index3 middle;
+    Mask dot, fence;
+};
+
+/// `around` holds the enclosed voxels, of which there are some, and their neighbours.
+Encircled strokesFor(const Document& document, Label label, const Mask& enclosed, const SlicePlane& plane,
+                     const Box& around) {
+    const Geometry& geometry = document.geometry();
+    const int across = axisAcross(geometry, plane.normal);
+    const Shape shape = flatShapeOf(enclosed, across);
+
+    const int layer = document.labelSet().describe(label).layer;
+    Mask fence;
+    std::vector<Index3> voxels(shape.inside.size());
+    forEachVoxelOn(geometry, plane, around, [&](const Index3& at, const WorldPoint&) {
+        Index3 flat = at;
+        flat[across] = 0;
+        if (!shape.box.contains(flat)) return;
+        voxels[shape.box.offsetOf(flat)] = at;
+        if (shape.inside[shape.box.offsetOf(flat)] != 0) return;
+        bool touches = false;
+        forEachVoxel(Box::ofVoxel(flat).grown({1, 1, 1}).intersected(shape.box), [&](const Index3& near) {
+            touches = touches || shape.inside[shape.box.offsetOf(near)] != 0;
+        });
+        if (touches && document.shown()[layer].at(at) == kNoLabel &&
+            document.scribbles()[layer].at(at) == kNoLabel)
+            fence.add(at);
+    });
+    const std::vector<float> depths =
+        squaredDistances(shape.inside, 0, shape.box.size(), geometry.spacing(), {});
+    const std::int64_t typical =
+        typicalVoxel(*evidenceImage(document.refineRequest(), label), shape, voxels, depths);
+    const Index3 middle = voxels[typical];
+    // Objects are compact, so their dot can be wide. In a noisy image a small one may pass for a speck.
+    constexpr double kObjectDot = 0.6;
+    const double diameter = document.labelSet().isObject(label) ? kObjectDot * std::sqrt(depths[typical]) : 0;
+    return {middle, dotAt(geometry, plane.normal, middle, diameter), std::move(fence)};
+}
+
+/// The first gives the dot.
+Index3 paintEncircled(Document& document, Label label, const std::vector<Encircled>& slices) {
+    document.beginGesture("Encircle");
+    document.paint(slices[0].dot, {Ink::Kind::Scribble, label});
+    for (const Encircled& slice : slices)
+        document.paint(slice.fence,
+                       {.kind = Ink::Kind::Background, .layer = document.labelSet().describe(label).layer});
+    document.endGesture();
+    return slices[0].middle;
+}
+
+/// The axis along which a box is one slice thick, or else the study's thickest.
+int flatAxisOf(const Geometry& geometry, const Box& box) {
+    const int thickest = thickestAxis(geometry);
+    return std::ranges::max({thickest, 2, 1, 0}, {}, [&](int axis) { return box.size()[axis] == 1; });
+}
+
+/// Sets all that cannot be reached from the rim of a flat shape's box.
+void fillHoles(Shape& shape) {
+    std::vector<std::uint8_t> filled(shape.inside.size(), 1);
+    std::vector<Index3> front{shape.box.low};
+    filled[0] = 0;
+    while (!front.empty()) {
+        for (const Index3& from : std::exchange(front, {})) {
+            for (int side = 0; side < 6; ++side) {
+                Index3 to = from;
+                to[side / 2] += side % 2 == 0 ? 1 : -1;
+                if (!shape.box.contains(to) || shape.inside[shape.box.offsetOf(to)] != 0) continue;
+                if (std::exchange(filled[shape.box.offsetOf(to)], 0) != 0) front.push_back(to);
+            }
+        }
+    }
+    shape.inside = std::move(filled);
+}
+
 }  // namespace
 
 void click(Document& document, const Ink& ink, const WorldVector& planeNormal, const WorldPoint& at) {
@@ -69,41 +147,49 @@ std::optional<Index3> encircle(Document& document, Label label, const WorldVecto
     const Geometry& geometry = document.geometry();
     const Mask enclosed = lasso(geometry, planeNormal, outline);
     if (enclosed.runs().empty()) return std::nullopt;
-    const int across = axisAcross(geometry, planeNormal);
-    const Shape shape = flatShapeOf(enclosed, across);
+    return paintEncircled(document, label,
+                          {strokesFor(document, label, enclosed, {outline[0], planeNormal},
+                                      voxelsAround(geometry, outline, 0))});
+}
 
-    const int layer = document.labelSet().describe(label).layer;
-    Mask fence;
-    std::vector<Index3> voxels(shape.inside.size());
-    forEachVoxelOn(geometry, {outline[0], planeNormal}, voxelsAround(geometry, outline, 0),
-                   [&](const Index3& at, const WorldPoint&) {
-                       Index3 flat = at;
-                       flat[across] = 0;
-                       if (!shape.box.contains(flat)) return;
-                       voxels[shape.box.offsetOf(flat)] = at;
-                       if (shape.inside[shape.box.offsetOf(flat)] != 0) return;
-                       bool touches = false;
-                       forEachVoxel(Box::ofVoxel(flat).grown({1, 1, 1}).intersected(shape.box),
-                                    [&](const Index3& near) {
-                                        touches = touches || shape.inside[shape.box.offsetOf(near)] != 0;
-                                    });
-                       if (touches && document.shown()[layer].at(at) == kNoLabel &&
-                           document.scribbles()[layer].at(at) == kNoLabel)
-                           fence.add(at);
-                   });
-    const std::vector<float> depths =
-        squaredDistances(shape.inside, 0, shape.box.size(), geometry.spacing(), {});
-    const std::int64_t typical =
-        typicalVoxel(*evidenceImage(document.refineRequest(), label), shape, voxels, depths);
-    const Index3 middle = voxels[typical];
-    // Objects are compact, so their dot can be wide. In a noisy image a small one may pass for a speck.
-    constexpr double kObjectDot = 0.6;
-    const double diameter = document.labelSet().isObject(label) ? kObjectDot * std::sqrt(depths[typical]) : 0;
-    document.beginGesture("Encircle");
-    document.paint(dotAt(geometry, planeNormal, middle, diameter), {Ink::Kind::Scribble, label});
-    document.paint(fence, {.kind = Ink::Kind::Background, .layer = layer});
-    document.endGesture();
-    return middle;
+std::optional<Index3> encircle(Document& document, Label label, const Mask& area) {
+    const Geometry& geometry = document.geometry();
+    const Mask enclosed = filledIn(geometry, area);
+    const Box box = enclosed.box();
+    if (box.empty()) return std::nullopt;
+    const int first = flatAxisOf(geometry, box);
+    // A voxel of the area, so that no slice through it is empty.
+    const Box run = std::ranges::min(enclosed.runs(), {}, [&](const Box& row) {
+        const Index3 off = row.low + row.high - box.low - box.high;
+        return off.x * off.x + off.y * off.y + off.z * off.z;
+    });
+    const Index3 middle{(run.low.x + run.high.x - 1) / 2, run.low.y, run.low.z};
+    std::vector<Encircled> slices;
+    for (int turn = 0; turn < (box.size()[first] == 1 ? 1 : 3); ++turn) {
+        const int axis = (first + turn) % 3;
+        Box slice = box.grown({1, 1, 1}).intersected(geometry.box());
+        slice.low[axis] = middle[axis];
+        slice.high[axis] = middle[axis] + 1;
+        slices.push_back(strokesFor(document, label, enclosed.within(slice),
+                                    {geometry.centreOf(middle), normalOfSlices(geometry, axis)}, slice));
+    }
+    return paintEncircled(document, label, slices);
+}
+
+Mask filledIn(const Geometry& geometry, const Mask& area) {
+    Mask given = area.within(geometry.box());
+    const Box box = given.box();
+    const int across = flatAxisOf(geometry, box);
+    if (box.size()[across] != 1) return given;
+    Shape shape = flatShapeOf(given, across);
+    fillHoles(shape);
+    Mask filled;
+    forEachVoxel(box, [&](const Index3& at) {
+        Index3 flat = at;
+        flat[across] = 0;
+        if (shape.inside[shape.box.offsetOf(flat)] != 0) filled.add(at);
+    });
+    return filled;
 }
 
 }  // namespace limn

@@ -17,4 +17,11 @@ void click(Document& document, const Ink& ink, const WorldVector& planeNormal, c
 std::optional<Index3> encircle(Document& document, Label label, const WorldVector& planeNormal,
                                std::span<const WorldPoint> outline);
 
+/// The same for voxels that enclose the structure, or ring it, on one of the study's own slices. If they fill
+/// a body, as a box in 3D does, the background stroke goes round its middle slice along each axis.
+std::optional<Index3> encircle(Document& document, Label label, const Mask& area);
+
+/// The voxels within the study, and all that they ring if they lie on one of its slices.
+Mask filledIn(const Geometry& geometry, const Mask& area);
+
 }  // namespace limn

@@ -20,6 +20,16 @@ double voxelDepthAlong(const Geometry& geometry, const WorldVector& direction) {
     return depth;
 }
 
+int thickestAxis(const Geometry& geometry) {
+    const Spacing spacing = geometry.spacing();
+    return std::ranges::max({2, 1, 0}, {},
+                            [&](int axis) { return std::pair(geometry.size()[axis] == 1, spacing[axis]); });
+}
+
+WorldVector normalOfSlices(const Geometry& geometry, int axis) {
+    return geometry.steps()[(axis + 1) % 3].cross(geometry.steps()[(axis + 2) % 3]).normalised();
+}
+
 Box voxelsAround(const Geometry& geometry, std::span<const WorldPoint> points, double margin) {
     Box box;
     for (int axis = 0; axis < 3; ++axis) {

@@ -17,6 +17,12 @@ struct SlicePlane {
 /// The grid axis across which the plane lies most nearly.
 int axisAcross(const Geometry& geometry, const WorldVector& normal);
 
+/// The grid's axis with the thickest slices, which is the one that viewers show first. Of equals, the last.
+int thickestAxis(const Geometry& geometry);
+
+/// The normal of the grid's own slices along an axis.
+WorldVector normalOfSlices(const Geometry& geometry, int axis);
+
 /// From a point to the straight line between two others.
 inline double squaredDistanceToLine(const WorldPoint& point, const WorldPoint& from, const WorldPoint& to) {
     const WorldVector offset = point - from, way = to - from;

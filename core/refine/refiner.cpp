@@ -16,25 +16,9 @@ void requireGrid(const char* what, const Size3& size, const Size3& study) {
                      "Use ones that were made for this study");
 }
 
-void validate(const Image& image, const RefineSettings& settings) {
-    constexpr std::int64_t kLongestSide = 1 << 22;  // a float still resolves half a voxel
-    if (std::max({image.size().x, image.size().y, image.size().z}) > kLongestSide) {
-        throw InputError(std::format("The study is more than {} voxels long", kLongestSide), "Crop it");
-    }
-    for (const double factor : {settings.smoothness, settings.edgeSensitivity, settings.reach}) {
-        if (factor >= RefineSettings::kLeastFactor && factor <= RefineSettings::kGreatestFactor) continue;
-        throw InputError(std::format("A refinement setting is {}", factor),
-                         std::format("Choose a smoothness, edge sensitivity and reach from {} to {}",
-                                     RefineSettings::kLeastFactor, RefineSettings::kGreatestFactor));
-    }
-    if (settings.region && !settings.region->overlaps(image.geometry().box())) {
-        throw InputError("The region holds no voxel of the study", "Move it onto the study, or clear it");
-    }
-}
-
 void validate(const RefineRequest& request) {
     if (!request.image) throw InputError("There is no study to refine", "Open one first");
-    validate(*request.image, request.settings);
+    requireUsable(*request.image, request.settings);
     requireGrid("scribbles have", request.scribbles.size(), request.image->size());
     requireGrid("labels have", request.labels.size(), request.image->size());
     if (request.proposalUncertainty.brickCount() > 0)
@@ -53,6 +37,22 @@ void complete(RefineReport& report, const RunReport& run, bool coarse) {
 }
 
 }  // namespace
+
+void requireUsable(const Image& image, const RefineSettings& settings) {
+    constexpr std::int64_t kLongestSide = 1 << 22;  // a float still resolves half a voxel
+    if (std::max({image.size().x, image.size().y, image.size().z}) > kLongestSide) {
+        throw InputError(std::format("The study is more than {} voxels long", kLongestSide), "Crop it");
+    }
+    for (const double factor : {settings.smoothness, settings.edgeSensitivity, settings.reach}) {
+        if (factor >= RefineSettings::kLeastFactor && factor <= RefineSettings::kGreatestFactor) continue;
+        throw InputError(std::format("A refinement setting is {}", factor),
+                         std::format("Choose a smoothness, edge sensitivity and reach from {} to {}",
+                                     RefineSettings::kLeastFactor, RefineSettings::kGreatestFactor));
+    }
+    if (settings.region && !settings.region->overlaps(image.geometry().box())) {
+        throw InputError("The region holds no voxel of the study", "Move it onto the study, or clear it");
+    }
+}
 
 std::string RefineReport::explanation() const {
     std::string how = run.device == DeviceKind::Cpu && !run.reason.empty() ? " on the CPU" : "";
@@ -143,7 +143,7 @@ LabelVolume Refiner::sketch(const RefineRequest& request, const std::stop_token&
 RefineResult Refiner::decide(const Image& given, const ClassScores& scores, const RefineSettings& settings,
                              const std::stop_token& stop) {
     const Image image = given.whole();  // the scores, which are in memory, take more
-    validate(image, settings);
+    requireUsable(image, settings);
     requireGrid("class scores have", scores.size(), image.size());
     const LevelScale scale = levelScaleOf(image);
     RefineResult result;

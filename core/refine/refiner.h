@@ -57,6 +57,9 @@ struct RefineResult {
     std::vector<Extents> extents = {};
 };
 
+/// Throws InputError for an image that is too long to refine, or settings beyond their limits.
+void requireUsable(const Image& image, const RefineSettings& settings);
+
 class Network;
 
 /// Turns strokes and predictions into labels. It remembers recent work only to skip repeating it: a result

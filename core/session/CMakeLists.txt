@@ -9,6 +9,6 @@ if(NOT LIMN_COMPUTE_ONLY)
     limn_library(session
         SOURCES case_record.cpp case_store.cpp folder_labels.cpp list_reader.cpp loaded_study.cpp marker_files.cpp
                 output_guard.cpp record_book.cpp recovery.cpp session.cpp study_stamp.cpp work_list.cpp
-        PUBLIC limn_io limn_journal limn_layout
+        PUBLIC limn_engine limn_io limn_journal limn_layout
         PRIVATE limn_flush_to_disk limn_free_memory limn_json limn_process limn_sample)
 endif()

@@ -5,8 +5,10 @@ namespace limn {
 Session::Session(LoadedStudy loaded, const Services& services, Listeners listeners)
     : study_(std::move(loaded.study)),
       origin_(std::move(loaded.origin)),
-      document_(study_.image, std::move(loaded.work), std::move(loaded.result), loaded.unsaved,
-                std::move(loaded.past), study_.inTime),
+      labelling_(std::make_unique<Document>(study_.image, std::move(loaded.work), std::move(loaded.result),
+                                            loaded.unsaved, std::move(loaded.past), study_.inTime),
+                 services.refiner),
+      document_(labelling_.document()),
       subscription_(document_.subscribe([this](const Change&) { study_.showTimePoint(document_.frame()); })),
       refinement_(document_, services.refiner, services.worker, services.post,
                   std::move(listeners.refinement)),

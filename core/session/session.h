@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/edit/live_refinement.h"
+#include "core/engine/labelling.h"
 #include "core/session/journal.h"
 #include "core/session/loaded_study.h"
 
@@ -28,6 +29,7 @@ public:
     /// At the open time point.
     const Study& study() const { return study_; }
     const WorkOrigin& origin() const { return origin_; }
+    Labelling& labelling() { return labelling_; }
     Document& document() { return document_; }
     LiveRefinement& refinement() { return refinement_; }
     Journal& journal() { return journal_; }
@@ -40,7 +42,8 @@ public:
 private:
     Study study_;
     WorkOrigin origin_;
-    Document document_;
+    Labelling labelling_;
+    Document& document_;
     Document::Subscription subscription_;
     LiveRefinement refinement_;
     Journal journal_;

@@ -2,7 +2,6 @@
 
 #include "core/display/region_drag.h"
 #include "core/edit/lasso.h"
-#include "core/edit/prompts.h"
 #include "core/volume/label_colours.h"
 #include "core/volume/objects.h"
 #include "widgets/common/theme.h"
@@ -292,10 +291,12 @@ Drag Toolbox::promptDrag(const Ink& ink, const ViewPlane& plane, const Pointer& 
         const bool wide = std::ranges::any_of(path, [&](const WorldPoint& at) {
             return (at - start.at).length() >= kSmallestBoxPixels * start.millimetresPerPixel;
         });
-        const std::optional<Index3> inside = wide && ink.kind == Ink::Kind::Scribble
-                                                 ? encircle(bench_.document(), ink.label, normal, path)
-                                                 : std::nullopt;
-        if (!inside) click(bench_.document(), ink, normal, start.at);
+        Labelling& labelling = bench_.session()->labelling();
+        const std::optional<Index3> inside =
+            wide && ink.kind == Ink::Kind::Scribble
+                ? labelling.add({Prompt::Loop{{path.begin(), path.end()}, normal}, ink})
+                : std::nullopt;
+        if (!inside) labelling.add({Prompt::Point{start.at, normal}, ink});
         lastMarked_ = inside.value_or(lastMarked_);
     };
     return {.finishPath = finish, .shape = options_.tool == Tool::Click ? PathShape::Box : PathShape::Loop};
@@ -355,7 +356,8 @@ void Toolbox::takeAway(const ViewPlane& plane, const Pointer& at) {
     if (options_.tool == Tool::Pick) pickAt(bench_.scene(), at.at, true);
     if (options_.tool == Tool::Polygon) polygon().removePointAt(plane, at);
     if (isPrompt(options_.tool))
-        click(bench_.document(), {.kind = Ink::Kind::Background, .layer = layer()}, plane.normal(), at.at);
+        bench_.session()->labelling().add(
+            {Prompt::Point{at.at, plane.normal()}, {.kind = Ink::Kind::Background, .layer = layer()}});
 }
 
 bool Toolbox::takeDoubleClick() {
