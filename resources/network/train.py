@@ -133,7 +133,7 @@ def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter
     )
-    parser.add_argument("--out", type=Path, default=layers.BROAD_WEIGHTS, help="rewritten at each report")
+    parser.add_argument("--out", type=Path, default="trained.safetensors", help="rewritten at each report")
     parser.add_argument("--start", type=Path, help="weights to go on from, in place of random ones")
     parser.add_argument("--distil", action="store_true", help="learn from the ring network too")
     parser.add_argument("--seconds", type=float, default=1200, help="in all; the schedule follows the clock")
