@@ -13,6 +13,7 @@ add_subdirectory(sample)
 add_subdirectory(crops)
 add_subdirectory(io)
 add_subdirectory(session)
+add_subdirectory(serve)
 
 if(NOT LIMN_COMPUTE_ONLY)
     add_subdirectory(registration)

@@ -35,6 +35,7 @@ add_subdirectory(measure)
 add_subdirectory(session)
 add_subdirectory(crops)
 add_subdirectory(stacks)
+add_subdirectory(serve)
 add_subdirectory(benchmarks)
 
 if(NOT LIMN_COMPUTE_ONLY)

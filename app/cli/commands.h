@@ -21,5 +21,6 @@ void addDatasetCommand(CLI::App& program);
 void addLearnCommand(CLI::App& program);
 void addPredictCommand(CLI::App& program);
 void addSurveyCommand(CLI::App& program);
+void addServeCommand(CLI::App& program);
 
 }  // namespace limn::cli

@@ -35,6 +35,7 @@ int run(int argc, char** argv) {
     addLearnCommand(program);
     addPredictCommand(program);
     addSurveyCommand(program);
+    addServeCommand(program);
 
     // A shell completes a Zarr folder's name with a slash.
     for (CLI::App* command : program.get_subcommands({})) {

@@ -1,3 +1,4 @@
+limn_library(addresses SOURCES addresses.cpp)
 limn_library(file_lock SOURCES file_lock.cpp)
 limn_library(flush_to_disk SOURCES flush_to_disk.cpp)
 limn_library(host_memory SOURCES host_memory.cpp PUBLIC limn_base)

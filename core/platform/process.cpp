@@ -1,6 +1,7 @@
 #include "core/platform/process.h"
 
 #include <semaphore.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include <pwd.h>
@@ -54,6 +55,10 @@ std::string userName() {
 
 bool hasTerminal() {
     return isatty(STDERR_FILENO) == 1;
+}
+
+void forbidCoreDumps() {
+    prctl(PR_SET_DUMPABLE, 0);
 }
 
 void beforeTermination(std::function<void()> cleanUp) {

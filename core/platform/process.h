@@ -23,6 +23,9 @@ std::string userName();
 /// Whether the standard error stream is a terminal.
 bool hasTerminal();
 
+/// Keeps the system from writing this process's memory to the disk if it crashes.
+void forbidCoreDumps();
+
 /// On Ctrl+C, SIGTERM or a closed terminal, calls this on a thread of its own, and then ends the program as
 /// the signal would have. Call it once.
 void beforeTermination(std::function<void()> cleanUp);

@@ -7,7 +7,7 @@ from pathlib import Path
 from environment import Environment, Package, PackagingError
 
 # Their code is compiled into Limn's own programs, so no library gives them away.
-COMPILED_IN = ("cli11", "cuda-cudart-static_linux-64", "nlohmann_json")
+COMPILED_IN = ("cli11", "cpp-httplib", "cuda-cudart-static_linux-64", "nlohmann_json")
 
 # These packages leave their licence texts to another.
 TEXTS_IN = {"libfreetype6": "freetype"}

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Shows that each way to install Limn opens the window and refines a study: a build from a clone, the archive,
-# and the conda package; and that the wheel works. The packages are made in the clone, which is moved away before they are tried.
+# and the conda package; that both packages serve nnInteractive's client; and that the wheel works.
+# The packages are made in the clone, which is moved away before they are tried.
 #
 # Usage: tests/install/prove_install.sh [FOLDER]
 # With the FOLDER that `pixi run package` filled, it tries only those packages, and builds nothing.
@@ -43,6 +44,13 @@ try "The archive, with its own OpenGL" "My Programs/bin" "My Programs" LIMN_SOFT
 "$pixi" add --quiet --manifest-path conda "$packages"/limn-*.conda
 "$pixi" install --quiet --manifest-path conda
 try "The conda package" conda/.pixi/envs/default/bin conda
+
+python3 -m venv client
+client/bin/pip install --quiet "$(grep nninteractive-client "$here/../python/requirements.txt")"
+for bin in "My Programs/bin" conda/.pixi/envs/default/bin; do
+    printf '\n== The server, from %s\n' "$bin"
+    env -i PATH=/usr/bin:/bin client/bin/python -I "$here/use_server.py" "$bin/limn-cli"
+done
 
 # The second has pip fetch the compilers and build the wheel itself.
 sources=("$(echo "$packages"/limn-*.whl)")

@@ -10,9 +10,12 @@ ROOT = Path(__file__).parents[2]
 
 
 @pytest.fixture(scope="session")
-def cli():
-    program = Path(os.environ.get("LIMN_CLI", ROOT / "build/bin/limn-cli")).resolve()
+def program():
+    return Path(os.environ.get("LIMN_CLI", ROOT / "build/bin/limn-cli")).resolve()
 
+
+@pytest.fixture(scope="session")
+def cli(program):
     def run(*words, status=0, warns=""):
         done = subprocess.run([program, *map(str, words)], capture_output=True, text=True)
         assert done.returncode == status and warns in done.stderr, done.stderr

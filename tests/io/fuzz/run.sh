@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
-# Fuzzes the readers under the address and undefined-behaviour sanitizers.
+# Fuzzes the readers, and the server's arrays, under the address and undefined-behaviour sanitizers.
 # Usage: pixi run tests/io/fuzz/run.sh [SECONDS [FORMAT...]]. Corpora and findings stay in build/fuzz.
 set -euo pipefail
 cd "$(dirname "$0")/../../.."
 
 seconds=${1:-60}
 formats=("${@:2}")
-((${#formats[@]} > 0)) || formats=(nifti nrrd metaimage tiff mrc mgh minc picture dicom seg rtstruct table)
+((${#formats[@]} > 0)) || formats=(nifti nrrd metaimage tiff mrc mgh minc picture dicom seg rtstruct table array)
 
 CXX="clang-22 --driver-mode=g++" CXXFLAGS="-O1 -isystem $CONDA_PREFIX/include -fsanitize=fuzzer-no-link" \
     cmake -S . -B build/fuzz -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=None -DLIMN_CUDA=OFF \

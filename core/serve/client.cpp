@@ -1,0 +1,146 @@
+#include "core/serve/client.h"
+
+#include <utility>
+
+#include "core/edit/slice_plane.h"
+
+namespace limn::serve {
+namespace {
+
+constexpr std::int64_t kUndoBytes = 64 * kMiB;
+/// An allowance for what the refiner remembers of its last results.
+constexpr std::int64_t kRefinerBytes = 4 * kMiB;
+
+Labelling blankOn(Compute& compute, std::shared_ptr<const Image> image) {
+    Labelling::Start start{std::move(image)};
+    start.work.labelSet.ensure(Client::kLabel);
+    Labelling labelling(compute, std::move(start));
+    labelling.document().setHistoryBudget(kUndoBytes);
+    return labelling;
+}
+
+/// What it takes to lay strokes into a box: its bricks, and lists of the runs and of a slice's voxels.
+std::int64_t bytesToPaint(const Mask& mask, bool encloses) {
+    constexpr std::int64_t kBytesPerPixel = 64;
+    const Size3 size = mask.box().size();
+    const std::int64_t slice = std::max({size.x * size.y, size.x * size.z, size.y * size.z});
+    return 2 * std::ssize(mask.runs()) * std::int64_t{sizeof(Box)} + 2 * size.count() +
+           (encloses ? kBytesPerPixel * slice : 0);
+}
+
+}  // namespace
+
+void Client::open(std::shared_ptr<const Image> image, MemoryHold hold) {
+    open_ = std::make_unique<Open>(std::move(hold), MemoryHold(compute_, kRefinerBytes),
+                                   blankOn(compute_, std::move(image)));
+}
+
+Client::Open& Client::opened() const {
+    if (!open_) throw Refusal(Status::NoImage, "The server has no image of yours yet", "Send one first");
+    return *open_;
+}
+
+const Geometry& Client::geometry() const {
+    return opened().labelling.document().geometry();
+}
+
+void Client::reset() {
+    Open& old = opened();
+    Labelling blank = blankOn(compute_, old.labelling.document().image());
+    open_ = std::make_unique<Open>(std::move(old.imageHold), std::move(old.workHold), std::move(blank));
+    holdWork();
+}
+
+Prompt::Point Client::pointAt(const Index3& voxel) const {
+    const Geometry& grid = geometry();
+    if (!grid.box().contains(voxel)) throw InputError("The point lies outside the image", "Click within it");
+    return {grid.centreOf(voxel), normalOfSlices(grid, thickestAxis(grid))};
+}
+
+std::optional<Client::Answer> Client::add(Prompt::Shape shape, bool inside, Refine when,
+                                          const Request& request) {
+    const auto edit = [&](Labelling& labelling) {
+        MemoryHold hold(compute_);
+        if (const auto* line = std::get_if<Prompt::Line>(&shape))
+            hold.resize(bytesToPaint(line->voxels, false));
+        if (const auto* area = std::get_if<Prompt::Area>(&shape))
+            hold.resize(bytesToPaint(area->voxels, true));
+        labelling.add(
+            {std::move(shape), inside ? Ink{Ink::Kind::Scribble, kLabel} : Ink{Ink::Kind::Background}});
+    };
+    return step(edit, when, request);
+}
+
+std::optional<Client::Answer> Client::startFrom(const Mask& labelled, Refine when, const Request& request) {
+    opened().labelled = opened().labelled.united(labelled.box());
+    const auto edit = [&](Labelling& labelling) {
+        const MemoryHold hold(compute_, bytesToPaint(labelled, false));
+        const LabelVolume none(geometry().size());
+        labelling.startFrom(
+            inked(none, labelled, {Ink::Kind::Paint, kLabel}, *labelling.document().image(), none));
+    };
+    return step(edit, when, request);
+}
+
+std::optional<Client::Answer> Client::step(const std::function<void(Labelling&)>& edit, Refine when,
+                                           const Request& request) {
+    Open& open = opened();
+    Document& document = open.labelling.document();
+    const std::uint64_t before = document.lastEdit();
+    edit(open.labelling);
+    const bool changed = document.lastEdit() != before;
+    try {
+        holdWork();
+        std::optional<Answer> answer = when == Refine::Now ? std::optional(refine(request)) : std::nullopt;
+        open.steps.push_back(changed);
+        return answer;
+    } catch (...) {
+        if (changed) document.retract();
+        throw;
+    }
+}
+
+std::optional<Client::Answer> Client::undo(const Request& request) {
+    Open& open = opened();
+    if (open.steps.empty()) return std::nullopt;
+    const bool changed = open.steps.back();
+    if (changed && !open.labelling.undo()) return std::nullopt;
+    try {
+        Answer answer = refine(request);
+        open.steps.pop_back();
+        return answer;
+    } catch (...) {
+        if (changed) open.labelling.document().redo();
+        throw;
+    }
+}
+
+Client::Answer Client::refine(const Request& request) {
+    Open& open = opened();
+    if (expected_ && expected_ != geometry().size())
+        throw InputError("The target buffer has another shape than the image",
+                         "Set one of the image's shape");
+    CaseResult result;
+    turns_.run([&](const std::stop_token& stop) { result = open.labelling.result(stop); },
+               [&] { return request.isAbandoned(); });
+    holdWork();
+    const std::string fallback = result.report.explanation();
+    if (std::exchange(lastFallback_, fallback) != fallback && !fallback.empty()) log_(fallback + '.');
+    const LabelVolume& labels = result.live.labels[0];
+    open.labelled = open.labelled.united(labels.extentOf(kLabel).box);
+    return {labels, open.labelled, result.live.coarse ? fallback : std::string()};
+}
+
+// Undo steps go before a prompt is refused.
+void Client::holdWork() {
+    Open& open = opened();
+    try {
+        open.workHold.resize(kRefinerBytes + open.labelling.workBytes());
+    } catch (const NoRoomError&) {
+        open.labelling.document().setHistoryBudget(0);
+        open.labelling.document().setHistoryBudget(kUndoBytes);
+        open.workHold.resize(kRefinerBytes + open.labelling.workBytes());
+    }
+}
+
+}  // namespace limn::serve
