@@ -1,4 +1,5 @@
 #include <CLI/CLI.hpp>
+#include <format>
 
 #include "app/cli/commands.h"
 #include "app/cli/options.h"
@@ -39,17 +40,27 @@ void numberObjects(ImportedLabels& labels) {
     labels.names = std::move(names);
 }
 
+/// Unless a frame is chosen, OME-Zarr gets all channels and time points, and other formats all of a series in
+/// time.
+void convertStudy(const ConvertOptions& options) {
+    const StudyChoice& choice = options.image.choice;
+    StudyChoice first = choice;
+    first.frame = choice.frame.value_or(1);
+    const Study study = openStudy(options.input, first);
+    const bool takesAll = !choice.frame && (lowered(options.out.filename().string()).ends_with(".ome.zarr") ||
+                                            (study.time.points > 1 && study.channelCount() == 1));
+    printWarnings(study.warnings);
+    if (!takesAll && !choice.frame && study.frameCount > 1)
+        printWarnings(
+            {std::format("{}: Only the first of its {} frames is written. Choose another with --frame, or "
+                         "write all as .ome.zarr.",
+                         options.input.filename().string(), study.frameCount)});
+    OutputGuard{study.files(), options.overwrite}.check(options.out, Output::Image);
+    takesAll ? exportAllFrames(options.out, study) : exportImage(options.out, study);
+}
+
 void convert(ConvertOptions options) {
-    if (options.image.path.empty()) {
-        options.image.path = options.input;
-        const bool takesAll =
-            !options.image.choice.frame && lowered(options.out.filename().string()).ends_with(".ome.zarr");
-        if (takesAll) options.image.choice.frame = 1;
-        const Study study = options.image.open();
-        OutputGuard{study.files(), options.overwrite}.check(options.out, Output::Image);
-        takesAll ? exportAllFrames(options.out, study) : exportImage(options.out, study);
-        return;
-    }
+    if (options.image.path.empty()) return convertStudy(options);
     const std::string name = lowered(options.out.filename().string());
     const bool measures = namesMeasurements(options.out), contours = lowered(options.as) == "rtstruct";
     if (options.measure) checkTableName(options.out);

@@ -16,6 +16,7 @@
 #include "core/io/text.h"
 #include "core/volume/objects.h"
 #include "core/volume/overlap.h"
+#include "core/volume/room.h"
 #include "core/volume/stack.h"
 
 namespace limn {
@@ -323,10 +324,12 @@ void exportImageInTime(const fs::path& file, const Study& study, const Progress&
 }
 
 void exportAllFrames(const fs::path& file, const Study& study, const Progress& progress) {
-    constexpr FileKind kZarr[] = {{"OME-Zarr", ".ome.zarr"}};
-    const std::string_view extension = checkedExtension(file, study, kZarr);
+    const std::string_view extension = checkedExtension(file, study, volumeExportKinds());
     const OpenVolume source =
         openVolume(study.path, {study.series, {}, study.image->size()}, {progress.stop});
+    if (!study.image->stack())
+        requireRoom("Each frame", study.image->size(), bytesOf(study.image->type()) * study.frameCount,
+                    "Write one frame at a time");
     std::vector frames(study.frameCount, study);
     const int channels = study.channelCount();
     for (int number = 0; number < study.frameCount; ++number) {

@@ -63,7 +63,7 @@ Warnings exportScribbles(const std::filesystem::path& file, const Study& study, 
 void exportImage(const std::filesystem::path& file, const Study& study, const Progress& progress = {});
 /// The same at each of its time points, as NIfTI or NRRD.
 void exportImageInTime(const std::filesystem::path& file, const Study& study, const Progress& progress = {});
-/// The same with all the channels and time points of its file, as OME-Zarr.
+/// The same with all the channels and time points of its file. Only OME-Zarr takes channels.
 void exportAllFrames(const std::filesystem::path& file, const Study& study, const Progress& progress = {});
 void checkImageExport(const std::filesystem::path& file, const Study& study);
 

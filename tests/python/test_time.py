@@ -50,6 +50,15 @@ def cine(tmp_path):
     return Cine(tmp_path)
 
 
+def test_a_converted_series_keeps_every_time_point(cli, cine, tmp_path):
+    expected = np.stack([np.roll(Balls().image, 2 * frame, 0) for frame in range(FRAMES)], -1)
+    cli("convert", cine.folder, "--out", tmp_path / "all.nii")
+    cli("convert", cine.folder, "--frame", 2, "--out", tmp_path / "one.nii")
+    assert np.array_equal(load(tmp_path / "all.nii")[..., 1], load(tmp_path / "one.nii"))
+    assert np.array_equal(load(tmp_path / "all.nii"), expected)
+    cli("convert", cine.folder, "--out", tmp_path / "all.mha", status=2, warns="time points")
+
+
 def test_each_format_holds_every_frame_in_its_place(cine, cli, tmp_path):
     for name in ("a.nii.gz", "a.nrrd", "a.ome.tif", "a.dcm"):
         cli("convert", cine.labels, "--image", cine.folder, "--out", tmp_path / name)
