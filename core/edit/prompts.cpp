@@ -1,12 +1,13 @@
 #include "core/edit/prompts.h"
 
 #include <algorithm>
+#include <limits>
 #include <utility>
 
 #include "core/edit/brush.h"
 #include "core/edit/lasso.h"
-#include "core/edit/shape.h"
 #include "core/edit/slice_plane.h"
+#include "core/edit/typical_voxel.h"
 
 namespace limn {
 namespace {
@@ -22,37 +23,20 @@ Mask dotAt(const Geometry& geometry, const WorldVector& planeNormal, const Index
     return sweep(geometry, {std::max(diameter, kDiameter * finest)}, planeNormal, centre, centre);
 }
 
-/// The voxels that a mask covers on a plane, pressed flat along an axis, in a box that reaches a voxel beyond
-/// them to every side.
-Shape flatShapeOf(const Mask& mask, int across) {
+/// The voxels that a mask covers on a plane, pressed flat along an axis, in a box that reaches so many voxels
+/// beyond them to every side.
+Shape flatShapeOf(const Mask& mask, int across, std::int64_t margin) {
     const auto flat = [across](Box run) {
         run.low[across] = 0;
         run.high[across] = 1;
         return run;
     };
     Shape shape;
-    for (const Box& run : mask.runs()) shape.box = shape.box.united(flat(run.grown({1, 1, 1})));
+    shape.box = flat(mask.box().grown({margin, margin, margin}));
     shape.inside.resize(shape.box.count());
     for (const Box& run : mask.runs())
         std::fill_n(&shape.inside[shape.box.offsetOf(flat(run).low)], flat(run).count(), 1);
     return shape;
-}
-
-/// The deepest of the deep voxels whose value lies in the middle third of theirs, so that the dot misses a
-/// vessel or a gap. `voxels` has the study's voxel for each of the shape's.
-std::int64_t typicalVoxel(const Image& image, const Shape& shape, const std::vector<Index3>& voxels,
-                          const std::vector<float>& depths) {
-    const float deep = std::ranges::max(depths) / 4;
-    std::vector<std::pair<double, std::int64_t>> core;
-    for (std::int64_t i = 0; i < std::ssize(depths); ++i) {
-        if (depths[i] < deep || shape.inside[i] == 0) continue;
-        const double value = image.valueAt(voxels[i]);
-        core.emplace_back(std::isnan(value) ? 0 : value, i);
-    }
-    std::ranges::sort(core);
-    const double low = core[core.size() / 3].first, high = core[2 * core.size() / 3].first;
-    std::erase_if(core, [&](const auto& entry) { return entry.first < low || entry.first > high; });
-    return std::ranges::max(core, {}, [&](const auto& entry) { return depths[entry.second]; }).second;
 }
 
 /// The strokes that an outline on one slice stands for.
@@ -61,21 +45,27 @@ struct Encircled {
     Mask dot, fence;
 };
 
-/// `around` holds the enclosed voxels, of which there are some, and their neighbours.
-Encircled strokesFor(const Document& document, Label label, const Mask& enclosed, const SlicePlane& plane,
-                     const Box& around) {
+/// It must enclose some voxels.
+Encircled strokesFor(const Document& document, Label label, const Mask& enclosed, const SlicePlane& plane) {
     const Geometry& geometry = document.geometry();
     const int across = axisAcross(geometry, plane.normal);
-    const Shape shape = flatShapeOf(enclosed, across);
+    const Size3 size = enclosed.box().size();
+    const std::int64_t margin = 1 + std::min(size[(across + 1) % 3], size[(across + 2) % 3]) / 8;
+    const Shape shape = flatShapeOf(enclosed, across, margin);
+    // An oblique plane rises by up to two voxels for each of the margin's.
+    const Box around = enclosed.box().grown({2 * margin, 2 * margin, 2 * margin}).intersected(geometry.box());
+    const std::shared_ptr<const Image> image = evidenceImage(document.refineRequest(), label);
 
     const int layer = document.labelSet().describe(label).layer;
     Mask fence;
     std::vector<Index3> voxels(shape.inside.size());
+    std::vector<float> values(voxels.size(), std::numeric_limits<float>::quiet_NaN());
     forEachVoxelOn(geometry, plane, around, [&](const Index3& at, const WorldPoint&) {
         Index3 flat = at;
         flat[across] = 0;
         if (!shape.box.contains(flat)) return;
         voxels[shape.box.offsetOf(flat)] = at;
+        values[shape.box.offsetOf(flat)] = static_cast<float>(image->valueAt(at));
         if (shape.inside[shape.box.offsetOf(flat)] != 0) return;
         bool touches = false;
         forEachVoxel(Box::ofVoxel(flat).grown({1, 1, 1}).intersected(shape.box), [&](const Index3& near) {
@@ -87,8 +77,7 @@ Encircled strokesFor(const Document& document, Label label, const Mask& enclosed
     });
     const std::vector<float> depths =
         squaredDistances(shape.inside, 0, shape.box.size(), geometry.spacing(), {});
-    const std::int64_t typical =
-        typicalVoxel(*evidenceImage(document.refineRequest(), label), shape, voxels, depths);
+    const std::int64_t typical = typicalVoxel(shape, values, depths, geometry.spacing());
     const Index3 middle = voxels[typical];
     // Objects are compact, so their dot can be wide. In a noisy image a small one may pass for a speck.
     constexpr double kObjectDot = 0.6;
@@ -148,8 +137,7 @@ std::optional<Index3> encircle(Document& document, Label label, const WorldVecto
     const Mask enclosed = lasso(geometry, planeNormal, outline);
     if (enclosed.runs().empty()) return std::nullopt;
     return paintEncircled(document, label,
-                          {strokesFor(document, label, enclosed, {outline[0], planeNormal},
-                                      voxelsAround(geometry, outline, 0))});
+                          {strokesFor(document, label, enclosed, {outline[0], planeNormal})});
 }
 
 std::optional<Index3> encircle(Document& document, Label label, const Mask& area) {
@@ -167,11 +155,11 @@ std::optional<Index3> encircle(Document& document, Label label, const Mask& area
     std::vector<Encircled> slices;
     for (int turn = 0; turn < (box.size()[first] == 1 ? 1 : 3); ++turn) {
         const int axis = (first + turn) % 3;
-        Box slice = box.grown({1, 1, 1}).intersected(geometry.box());
+        Box slice = box;
         slice.low[axis] = middle[axis];
         slice.high[axis] = middle[axis] + 1;
         slices.push_back(strokesFor(document, label, enclosed.within(slice),
-                                    {geometry.centreOf(middle), normalOfSlices(geometry, axis)}, slice));
+                                    {geometry.centreOf(middle), normalOfSlices(geometry, axis)}));
     }
     return paintEncircled(document, label, slices);
 }
@@ -181,7 +169,7 @@ Mask filledIn(const Geometry& geometry, const Mask& area) {
     const Box box = given.box();
     const int across = flatAxisOf(geometry, box);
     if (box.size()[across] != 1) return given;
-    Shape shape = flatShapeOf(given, across);
+    Shape shape = flatShapeOf(given, across, 1);
     fillHoles(shape);
     Mask filled;
     forEachVoxel(box, [&](const Index3& at) {

@@ -29,6 +29,20 @@ void validate(const RefineRequest& request) {
     }
 }
 
+/// Null unless the image is a single slice.
+std::shared_ptr<const Image> prismOf(const Image& image) {
+    const Geometry& grid = image.geometry();
+    const int across = std::ranges::min({2, 1, 0}, {}, [&](int axis) { return grid.size()[axis]; });
+    if (grid.size()[across] > 1) return nullptr;
+    const auto lengthOf = [&](int axis) {
+        return static_cast<double>(grid.size()[axis]) * grid.spacing()[axis];
+    };
+    Geometry::Steps steps = grid.steps();
+    steps[across] =
+        steps[across].normalised() * std::max(lengthOf((across + 1) % 3), lengthOf((across + 2) % 3));
+    return std::make_shared<const Image>(image.withGeometry({grid.size(), grid.origin(), steps}));
+}
+
 /// A job whose memory was set by its budget says so only if that made a difference.
 void complete(RefineReport& report, const RunReport& run, bool coarse) {
     report.run = run;
@@ -73,9 +87,13 @@ public:
     Memo settled, sketched, tried;
     /// The last final result on a proposal, and the labels that it started from.
     std::optional<std::pair<LabelVolume, LabelVolume>> corrected;
+    /// The last image, and if that was a single slice, the same with the thickness that it is refined at.
+    std::weak_ptr<const Image> slice;
+    std::shared_ptr<const Image> prism;
 
-    RefineResult refine(const RefineRequest& request, Pace pace, const std::stop_token& stop) {
-        validate(request);
+    RefineResult refine(const RefineRequest& given, Pace pace, const std::stop_token& stop) {
+        validate(given);
+        const RefineRequest request = withSliceAsPrism(given);
         if (!network) network = Network::builtIn();
         try {
             return refineOnGrid(request, network->edge(), pace, stop);
@@ -86,6 +104,23 @@ public:
     }
 
 private:
+    /// A single slice says nothing of a structure's depth. Taken for as thin as its file says, it makes a
+    /// click find only a speck, so it counts as being as thick as it is wide.
+    RefineRequest withSliceAsPrism(RefineRequest request) {
+        if (slice.lock() != request.image) {
+            prism = prismOf(*request.image);
+            slice = request.image;
+        }
+        if (!prism) return request;
+        for (auto& [id, trust] : request.proposed) {
+            if (trust.mostVolume)
+                *trust.mostVolume *=
+                    prism->geometry().voxelVolume() / request.image->geometry().voxelVolume();
+        }
+        request.image = prism;
+        return request;
+    }
+
     RefineResult refineOnGrid(const RefineRequest& request, int edge, Pace pace,
                               const std::stop_token& stop) {
         if (pace == Pace::Final) sketched = {};

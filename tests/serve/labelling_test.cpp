@@ -60,6 +60,33 @@ TEST_CASE("a box in 3D is fenced on every side") {
     CHECK(strokesOf(Prompt::Area{Mask({{50, 0, 0}, {60, 9, 1}})}).allZero());
 }
 
+TEST_CASE("a box round a curved structure marks it, and not what it curves round") {
+    // A bright crescent about a dark hollow, which fills the middle of the box and goes on beyond it.
+    const std::vector<Blob> blobs{{{32, 32, 2}, {24, 24, 9}}, {{47, 32, 2}, {21, 14, 99}, 0, kNoLabel}};
+    Compute compute;
+    Labelling::Start start{imageOf(Geometry::aligned({72, 64, 5}), blobs)};
+    start.work.labelSet.ensure(1);
+    const std::optional<Index3> dot =
+        Labelling(compute, start)
+            .add({Prompt::Area{Mask({{8, 8, 2}, {52, 57, 3}})}, {Ink::Kind::Scribble, 1}});
+    CHECK(labelsOf(start.image->size(), blobs).at(dot.value()) == 1);
+}
+
+TEST_CASE("the thickness of a single slice does not change its labels") {
+    const Blob disc{{40, 30, 0}, {16, 12, 1}};
+    Compute compute;
+    const auto clicked = [&](double thickness) {
+        Labelling::Start start{imageOf(Geometry::aligned({72, 64, 1}, {1, 1, thickness}), {disc}, 60)};
+        start.work.labelSet.ensure(1);
+        Labelling labelling(compute, std::move(start));
+        labelling.add({Prompt::Point{{40, 30, 0}, {0, 0, 1}}, {Ink::Kind::Scribble, 1}});
+        return labelling.result().live.labels[0];
+    };
+    const LabelVolume thin = clicked(0.25);
+    CHECK(thin == clicked(4));
+    CHECK(dice(thin, labelsOf(thin.size(), {disc}), 1) > 0.9);
+}
+
 TEST_CASE("thick slices are told from the image, along any axis, and cubes stay cubes") {
     for (int axis = 0; axis < 3; ++axis) {
         Size3 size{48, 48, 48};
