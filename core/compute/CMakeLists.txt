@@ -7,6 +7,12 @@ limn_library(compute
     PRIVATE limn_host_memory hwy::hwy)
 # Highway includes each of these once for each instruction set.
 set_source_files_properties(cpu_convolve.cpp cpu_crf.cpp cpu_loops.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+if(LIMN_SANITIZE MATCHES address)
+    # These checks would keep every vector out of its register, and take minutes to compile. Reads and writes are
+    # still checked, by AddressSanitizer and against their spans' bounds.
+    set_source_files_properties(cpu_convolve.cpp cpu_crf.cpp cpu_loops.cpp PROPERTIES COMPILE_OPTIONS
+        "-fno-sanitize-address-use-after-scope;-fno-sanitize=null,object-size,alignment,pointer-overflow")
+endif()
 target_compile_options(limn_compute PRIVATE -O3 -fno-math-errno -fno-trapping-math)
 # SSE2, AVX2, and AVX-512 with and without VNNI are enough: the other targets add compile time and no speed.
 target_compile_definitions(limn_compute PRIVATE
