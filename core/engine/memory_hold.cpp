@@ -6,16 +6,17 @@
 namespace limn {
 
 NoRoomError::NoRoomError(std::int64_t needed, std::int64_t most)
-    : Error(needed <= most
-                ? std::format("This needs {}, and other work is using the RAM budget", formatBytes(needed))
-                : std::format("This needs {}, and the RAM budget has {} for images and labels",
-                              formatBytes(needed), formatBytes(most)),
-            needed <= most ? "Try again later, or give Limn a larger budget"
+    : Error(needed <= most ? std::format("The {} that the RAM budget has for images and labels are in use",
+                                         formatBytes(most))
+                           : std::format("This needs {}, and the RAM budget has {} for images and labels",
+                                         formatBytes(needed), formatBytes(most)),
+            needed <= most ? "Wait for other users, connect again to let go of your last image, or give Limn "
+                             "a larger budget"
                            : "Crop the image, or give Limn a larger budget"),
       mayPass_(needed <= most) {}
 
-void MemoryHold::requirePossible(const Compute& compute, std::int64_t bytes) {
-    if (const std::int64_t most = compute.mostToLend(); bytes > most) throw NoRoomError(bytes, most);
+void MemoryHold::requirePossible(std::int64_t bytes) const {
+    if (const std::int64_t most = compute_->mostToLend(); bytes > most) throw NoRoomError(bytes, most);
 }
 
 void MemoryHold::resize(std::int64_t bytes) {

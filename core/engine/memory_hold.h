@@ -29,7 +29,7 @@ public:
     /// what it did.
     void resize(std::int64_t bytes);
     /// Throws NoRoomError if the budget could never hold so much. Holds nothing.
-    static void requirePossible(const Compute& compute, std::int64_t bytes);
+    void requirePossible(std::int64_t bytes) const;
 
 private:
     Compute* compute_;

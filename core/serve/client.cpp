@@ -21,7 +21,7 @@ Labelling blankOn(Compute& compute, std::shared_ptr<const Image> image) {
 
 /// What it takes to lay strokes into a box: its bricks, and lists of the runs and of a slice's voxels.
 std::int64_t bytesToPaint(const Mask& mask, bool encloses) {
-    constexpr std::int64_t kBytesPerPixel = 64;
+    constexpr std::int64_t kBytesPerPixel = 96;
     const Size3 size = mask.box().size();
     const std::int64_t slice = std::max({size.x * size.y, size.x * size.z, size.y * size.z});
     return 2 * std::ssize(mask.runs()) * std::int64_t{sizeof(Box)} + 2 * size.count() +
@@ -87,12 +87,13 @@ std::optional<Client::Answer> Client::step(const std::function<void(Labelling&)>
     Open& open = opened();
     Document& document = open.labelling.document();
     const std::uint64_t before = document.lastEdit();
+    const bool wasRefined = document.isSettled();
     edit(open.labelling);
     const bool changed = document.lastEdit() != before;
     try {
         holdWork();
         std::optional<Answer> answer = when == Refine::Now ? std::optional(refine(request)) : std::nullopt;
-        open.steps.push_back(changed);
+        open.steps.push_back({changed, wasRefined});
         return answer;
     } catch (...) {
         if (changed) document.retract();
@@ -103,10 +104,10 @@ std::optional<Client::Answer> Client::step(const std::function<void(Labelling&)>
 std::optional<Client::Answer> Client::undo(const Request& request) {
     Open& open = opened();
     if (open.steps.empty()) return std::nullopt;
-    const bool changed = open.steps.back();
+    const auto [changed, wasRefined] = open.steps.back();
     if (changed && !open.labelling.undo()) return std::nullopt;
     try {
-        Answer answer = refine(request);
+        Answer answer = wasRefined ? refine(request) : answerWith(open.labelling.document().shown()[0]);
         open.steps.pop_back();
         return answer;
     } catch (...) {
@@ -117,18 +118,22 @@ std::optional<Client::Answer> Client::undo(const Request& request) {
 
 Client::Answer Client::refine(const Request& request) {
     Open& open = opened();
-    if (expected_ && expected_ != geometry().size())
-        throw InputError("The target buffer has another shape than the image",
-                         "Set one of the image's shape");
     CaseResult result;
     turns_.run([&](const std::stop_token& stop) { result = open.labelling.result(stop); },
                [&] { return request.isAbandoned(); });
     holdWork();
     const std::string fallback = result.report.explanation();
     if (std::exchange(lastFallback_, fallback) != fallback && !fallback.empty()) log_(fallback + '.');
-    const LabelVolume& labels = result.live.labels[0];
-    open.labelled = open.labelled.united(labels.extentOf(kLabel).box);
-    return {labels, open.labelled, result.live.coarse ? fallback : std::string()};
+    return answerWith(result.live.labels[0], result.live.coarse ? fallback : std::string());
+}
+
+Client::Answer Client::answerWith(const LabelVolume& labels, std::string warning) {
+    if (expected_ && expected_ != geometry().size())
+        throw InputError("The target buffer has another shape than the image",
+                         "Set one of the image's shape");
+    Box& labelled = opened().labelled;
+    labelled = labelled.united(labels.extentOf(kLabel).box);
+    return {labels, labelled, std::move(warning)};
 }
 
 // Undo steps go before a prompt is refused.

@@ -46,17 +46,23 @@ public:
     Prompt::Point pointAt(const Index3& voxel) const;
 
 private:
+    struct Step {
+        /// Whether the prompt made an undo step. One that repeats another does not.
+        bool changed = false;
+        /// Whether the labels had followed all prompts before it.
+        bool wasRefined = true;
+    };
     struct Open {
         MemoryHold imageHold, workHold;
         Labelling labelling;
-        /// For each prompt, whether it made an undo step. One that repeats another does not.
-        std::vector<bool> steps = {};
+        std::vector<Step> steps = {};
         Box labelled = {};
     };
 
     Open& opened() const;
     std::optional<Answer> step(const std::function<void(Labelling&)>& edit, Refine when,
                                const Request& request);
+    Answer answerWith(const LabelVolume& labels, std::string warning = {});
     void holdWork();
 
     Compute& compute_;

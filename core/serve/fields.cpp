@@ -24,8 +24,9 @@ Fields::Fields(std::string_view text, std::string what)
                          "Send only the protocol's fields");
     try {
         if (!text.empty()) json_ = parseJson(text);
-    } catch (const std::exception& error) {
-        throw InputError(what_ + " is not JSON: " + error.what(), "Send a JSON object");
+    } catch (const std::exception&) {
+        // The parser's own message quotes the text, which must not reach the log.
+        throw InputError(what_ + " is not JSON, or is nested too deeply", "Send a JSON object");
     }
     if (!json_.is_object()) throw InputError(what_ + " is not a JSON object", "Send one");
 }

@@ -41,7 +41,7 @@ ZippedPiece zipPiece(zng_stream& state, const ByteBuffer& plain) {
 VoxelStream unzipVoxels(std::string_view zipped, const Size3& size) {
     constexpr std::int64_t kBestRatio = 1032;
     constexpr int kGzipOrZlib = MAX_WBITS + 32;
-    VoxelStream stream{size, NumberType::of(ScalarType::Float32)};
+    VoxelStream stream{size, NumberType::of(ScalarType::Float32), std::ssize(zipped)};
     if (stream.bytes() / kBestRatio > std::ssize(zipped)) refuseGzip(size);
     stream.inflate = [zipped, size, bytes = stream.bytes()](const VoxelStream::Sink& sink) {
         zng_stream state{};

@@ -37,8 +37,8 @@ public:
         const auto declared = static_cast<std::int64_t>(
             std::min<std::uint64_t>(http_.get_header_value_u64("Content-Length"), INT64_MAX));
         requireAtMost(declared, mostBytes);
-        MemoryHold::requirePossible(compute_, declared);
         Upload upload{MemoryHold(compute_)};
+        upload.hold.requirePossible(declared);
         std::string* part = nullptr;
         std::int64_t received = 0;
         const auto start = std::chrono::steady_clock::now();
@@ -153,7 +153,8 @@ private:
 
     void refusingFailures(httplib::Response& response, const std::function<void()>& answer) const {
         const auto fail = [&](Status status, const std::string& detail) {
-            if (status >= Status::Failed) log_(detail);
+            // Most viewers show only the status.
+            log_(std::format("Refused with {}: {}", static_cast<int>(status), detail));
             sendRefusal(status, detail, response);
         };
         try {

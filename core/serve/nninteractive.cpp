@@ -73,6 +73,8 @@ Response setImage(Action& action) {
         spacing = checkedSpacing(properties.numbers("spacing", 3));
         std::ranges::reverse(*spacing);
     }
+    // napari sends this for an image whose spacing it does not know.
+    if (spacing == Spacing{1, 1, 1}) spacing.reset();
     std::shared_ptr<const Image> image = imageFrom(stream, spacing, action.hold);
     action.client.open(std::move(image), std::move(action.hold));
     return jsonResponse({{"original_image_shape", {1, stream.size.z, stream.size.y, stream.size.x}}});

@@ -113,7 +113,7 @@ VoxelStream unpackArray(std::string_view packed) {
         throw InputError(std::format("The image has {} channels", channels),
                          "Send the one that shows the structure");
     const auto z = fields.number<std::int64_t>(), y = fields.number<std::int64_t>();
-    VoxelStream stream{checkedSize(fields.number<std::int64_t>(), y, z), *type};
+    VoxelStream stream{checkedSize(fields.number<std::int64_t>(), y, z), *type, std::ssize(packed)};
 
     const auto chunks = fields.number<std::uint32_t>();
     stream.inflate = [first = fields, chunks, width = type->width](const VoxelStream::Sink& sink) {

@@ -38,9 +38,10 @@ std::string Server::directions() const {
             ? "  ITK-SNAP: it cannot send a key. Start a server without one for it, and use an SSH tunnel\n"
             : std::format("  ITK-SNAP: add a deep learning server with the host {} and the port {}\n", name,
                           port());
-    text += isLoopback(host) ? std::format("  From another machine, first run there: ssh -N -L {}:{} {}\n",
-                                           port(), address, machineName())
-                             : "  Images and the key travel unencrypted. An SSH tunnel protects them\n";
+    text += isLoopback(host)
+                ? std::format("  From another machine, first run there: ssh -N -L {}:{} USER@{}\n", port(),
+                              address, machineName())
+                : "  Images and the key travel unencrypted. An SSH tunnel protects them\n";
     return text + "Ctrl+C stops it.\n";
 }
 

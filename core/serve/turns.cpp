@@ -34,8 +34,9 @@ private:
 void Turns::run(const Worker::Task& work, const std::function<bool()>& isAbandoned) {
     using Clock = std::chrono::steady_clock;
     constexpr std::chrono::milliseconds kWatchTime{20};
-    Clock::duration left = times_.most;
-    for (Clock::duration turn = times_.firstTurn; left > Clock::duration::zero(); turn *= 2) {
+    const Clock::time_point deadline = Clock::now() + times_.most;
+    for (auto turn = times_.firstTurn; Clock::now() < deadline;
+         turn = std::min(2 * turn, times_.longestTurn)) {
         const Place place(*this);
         if (isAbandoned()) throw Cancelled();
         std::stop_source stop;
@@ -45,17 +46,18 @@ void Turns::run(const Worker::Task& work, const std::function<bool()>& isAbandon
         const Clock::time_point start = Clock::now();
         worker_.submit(Worker::Lane::Refinement, [task](const std::stop_token&) { (*task)(); });
         while (end.wait_for(kWatchTime) != std::future_status::ready) {
-            const Clock::duration taken = Clock::now() - start;
-            if (taken > left || (taken > turn && place.othersWait()) || isAbandoned()) stop.request_stop();
+            const Clock::time_point now = Clock::now();
+            if (now > deadline || (now > start + turn && place.othersWait()) || isAbandoned())
+                stop.request_stop();
         }
         try {
             return end.get();
         } catch (const Cancelled&) {
-            left -= Clock::now() - start;
+            if (!stop.stop_requested()) throw;
         }
     }
     throw Refusal(Status::TooHard, "Refining this took too long, and was given up",
-                  "Mark one structure at a time, with a few strokes");
+                  "Mark one structure at a time with a few strokes, or wait until the server is less busy");
 }
 
 }  // namespace limn::serve

@@ -8,12 +8,12 @@ namespace limn::serve {
 
 /// Lets the clients' refinements take turns on one thread, in the order of their coming.
 /// One that outlasts its turn while others wait goes to the back, and starts again with a turn twice as long.
-/// So a hard prompt delays easy ones little, and at most half of its own time is lost.
+/// So a hard prompt delays the others by a turn at most.
 class Turns {
 public:
     struct Times {
-        std::chrono::milliseconds firstTurn{2000};
-        /// Of all its turns together. nnInteractive's client stops waiting after a minute.
+        std::chrono::milliseconds firstTurn{2000}, longestTurn{8000};
+        /// From its coming. nnInteractive's client stops waiting after a minute.
         std::chrono::milliseconds most{45000};
     };
 

@@ -31,7 +31,10 @@ Spacing checkedSpacing(std::span<const double> numbers) {
 
 std::shared_ptr<const Image> imageFrom(const VoxelStream& stream, const std::optional<Spacing>& spacing,
                                        MemoryHold& hold) {
-    hold.resize(stream.size.count() * bytesOf(stream.type.scalarType()));
+    constexpr std::int64_t kLeastForLabels = 6 * kMiB;
+    const std::int64_t bytes = stream.size.count() * bytesOf(stream.type.scalarType());
+    hold.requirePossible(stream.packedBytes + bytes + kLeastForLabels);
+    hold.resize(bytes);
     Image image(Geometry::aligned(stream.size), stream.type.scalarType());
     std::byte* next = image.bytes().data();
     stream.inflate([&](ByteBuffer& piece) {

@@ -23,6 +23,7 @@ struct VoxelStream {
 
     Size3 size;
     NumberType type;
+    std::int64_t packedBytes = 0;
     /// Inflates exactly bytes(), or throws InputError.
     std::function<void(const Sink&)> inflate;
 };

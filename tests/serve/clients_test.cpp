@@ -112,6 +112,12 @@ TEST_CASE_FIXTURE(Served, "undo takes back one prompt, and a prompt that fails i
     CHECK(none.labels.allZero());
     CHECK(none.box == first.extentOf(1).box);
     CHECK(!client.undo(request));
+
+    // Undo gives what was on show, also if that lagged the prompts.
+    client.add(client.pointAt({16, 16, 16}), true, Client::Refine::Later, request);
+    click({2, 2, 2}, false);
+    CHECK(client.undo(request).value().labels.allZero());
+    CHECK(client.refine(request).labels == first);
 }
 
 }  // namespace limn::test

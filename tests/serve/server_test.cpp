@@ -83,7 +83,7 @@ TEST_CASE("clients share one RAM budget, and one too many is told so") {
     };
     const auto image = imageOf(kServedGrid, {kServedBall});
     Viewer first(server.port(), *image), second(server.port(), *image);
-    CHECK(first.post("/set_image", blank(25)).status == 413);
+    CHECK(first.post("/set_image", blank(20)).status == 413);
     CHECK(first.post("/set_image", blank(9)).status == 200);
     CHECK(second.post("/set_image", blank(12)).status == 503);
     first.post("/release");
