@@ -45,7 +45,8 @@ const Geometry& Client::geometry() const {
 }
 
 void Client::reset() {
-    Open& old = opened();
+    if (!open_) return;
+    Open& old = *open_;
     Labelling blank = blankOn(compute_, old.labelling.document().image());
     open_ = std::make_unique<Open>(std::move(old.imageHold), std::move(old.workHold), std::move(blank));
     holdWork();

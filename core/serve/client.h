@@ -7,7 +7,7 @@
 namespace limn::serve {
 
 /// One user's image, and the one structure that they are marking in it. A call that throws changes nothing.
-/// Each but open() throws Refusal while there is no image.
+/// Those that need the image throw Refusal while there is none.
 class Client {
 public:
     static constexpr Label kLabel = 1;

@@ -107,7 +107,9 @@ public:
         http.set_socket_options(
             [](socket_t socket) { httplib::set_socket_opt(socket, SOL_SOCKET, SO_REUSEADDR, 1); });
         http.set_tcp_nodelay(true).set_keep_alive_timeout(kQuietTime).set_keep_alive_max_count(SIZE_MAX);
-        http.set_read_timeout(kQuietTime).set_write_timeout(kQuietTime).set_payload_max_length(SIZE_MAX);
+        http.set_read_timeout(kQuietTime).set_write_timeout(kQuietTime);
+        // For what the library keeps itself, such as the text before a form's first part.
+        http.set_payload_max_length(compute.mostToLend());
 
         http.set_pre_routing_handler(
             [this](const auto& request, auto& response) { return receive(request, response); });

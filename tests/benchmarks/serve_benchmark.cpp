@@ -41,7 +41,7 @@ void require(const Reply& reply) {
 }
 
 void timePrompts() {
-    constexpr int kRounds = 9;
+    constexpr int kRounds = 15;
     const Geometry grid = Geometry::aligned({512, 512, 300}, {0.8, 0.8, 1.5});
     const auto image = imageOf(grid, {{{200, 250, 150}, {110, 90, 50}}, {{420, 120, 80}, {20, 20, 11}}});
     RunningServer server;
@@ -72,19 +72,23 @@ void timePrompts() {
             require(snap.get("/reset_interactions/" + id));
             const auto send = [&](const std::optional<Index3>& at, bool inside) {
                 const std::string tail = std::format("_interaction/{}?foreground={}", id, inside);
-                return std::array{
-                    millisecondsOf([&] {
+                const std::array<std::function<void()>, 3> ways{
+                    [&] {
                         own.add(at ? clickOn(*image, *at, inside)
                                    : Prompt{Prompt::Line{Mask(stroke)}, inkOf(true)});
                         own.result();
-                    }),
-                    millisecondsOf(
-                        [&] { require(at ? viewer.click(*at, inside) : viewer.scribble(stroke)); }),
-                    millisecondsOf([&] {
+                    },
+                    [&] { require(at ? viewer.click(*at, inside) : viewer.scribble(stroke)); },
+                    [&] {
                         require(at ? snap.get(std::format("/process_point{}&x={}&y={}&z={}", tail, at->x,
                                                           at->y, at->z))
                                    : snap.postForm("/process_scribble" + tail, zippedStroke, grid));
-                    })};
+                    }};
+                // Each goes first in turn, as that one finds the caches cold.
+                std::array<double, 3> taken{};
+                for (int turn = round; turn < round + 3; ++turn)
+                    taken[turn % 3] = millisecondsOf(ways[turn % 3]);
+                return taken;
             };
             if (scene.corrects) send({}, true);
             const std::array taken = send(scene.click, !scene.corrects);

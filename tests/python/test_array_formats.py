@@ -190,7 +190,7 @@ def test_labels_in_their_image(cli, here, version):
 
 @pytest.mark.filterwarnings("ignore:Consolidated metadata")
 @pytest.mark.parametrize("version", [2, 3])
-def test_labels_in_a_consolidated_image(cli, version):
+def test_labels_in_a_consolidated_image(cli, here, version):
     ome_image("a.ome.zarr", version, values(), "zyx", [{"type": "scale", "scale": [30, 20, 10]}], 2)
     zarr.consolidate_metadata("a.ome.zarr")
     for label in (1, 300):  # the second has another type

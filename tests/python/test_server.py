@@ -17,7 +17,9 @@ CENTRE = (10, 16, 19)
 @pytest.fixture(scope="module")
 def url(program):
     environment = os.environ | {"NN_INTERACTIVE_API_KEY": "sesame"}
-    with subprocess.Popen([program, "serve", "--port", "0"], stdout=subprocess.PIPE, env=environment) as server:
+    with subprocess.Popen(
+        [program, "serve", "--port", "0"], stdout=subprocess.PIPE, env=environment
+    ) as server:
         yield server.stdout.readline().decode().split()[-1]
         server.terminate()
 

@@ -95,6 +95,7 @@ TEST_CASE_FIXTURE(Served, "idle clients expire and their memory comes back, but 
 TEST_CASE_FIXTURE(Served, "undo takes back one prompt, and a prompt that fails is not kept") {
     const Blob ball{{16, 16, 16}, {8, 8, 8}};
     Client client(compute, turns, [](const std::string&) {});
+    client.reset();
     CHECK_THROWS_AS(client.refine(request), Refusal);
     client.open(imageOf(Geometry::aligned({32, 32, 32}), {ball}), MemoryHold(compute));
     const auto click = [&](const Index3& at, bool inside) {
