@@ -7,14 +7,17 @@
 namespace limn::test {
 namespace {
 
-const Geometry kServedGrid = Geometry::aligned({48, 40, 20}, {1, 1, 2});
+Geometry servedGrid() {
+    return Geometry::aligned({48, 40, 20}, {1, 1, 2});
+}
+
 const Blob kServedBall{{29, 17, 8}, {9, 9, 4.5}};
 
 }  // namespace
 
 TEST_CASE("both protocols give the engine's labels") {
     RunningServer server;
-    const auto image = imageOf(kServedGrid, {kServedBall});
+    const auto image = imageOf(servedGrid(), {kServedBall});
     const Box stroke{{24, 17, 8}, {34, 18, 9}};
     Labelling::Start start{image};
     LabelVolume scribbles(image->size());
@@ -29,17 +32,17 @@ TEST_CASE("both protocols give the engine's labels") {
 
     Connection snap(server.port());
     const std::string id = snap.get("/start_session").json().at("session_id");
-    REQUIRE(snap.postForm("/upload_raw/" + id, zipped(image->bytes()), kServedGrid).status == 200);
+    REQUIRE(snap.postForm("/upload_raw/" + id, zipped(image->bytes()), servedGrid()).status == 200);
     std::vector<float> mask(image->size().count());
     std::fill_n(&mask[image->size().offsetOf(stroke.low)], stroke.count(), 3);
     const Reply reply = snap.postForm("/process_scribble_interaction/" + id + "?foreground=True",
-                                      zipped(std::as_bytes(std::span(mask))), kServedGrid);
+                                      zipped(std::as_bytes(std::span(mask))), servedGrid());
     CHECK(std::ranges::equal(voxelsOfResult(reply, image->size()), expected.read(expected.box())));
 }
 
 TEST_CASE("bad requests, a stalled upload and a lost answer cost nobody their work") {
     RunningServer server;
-    const auto image = imageOf(kServedGrid, {kServedBall});
+    const auto image = imageOf(servedGrid(), {kServedBall});
     Viewer viewer(server.port(), *image);
     // The viewer never sees this answer.
     REQUIRE(
@@ -81,7 +84,7 @@ TEST_CASE("clients share one RAM budget, and one too many is told so") {
         const Size3 size{1024, 1024, slices};
         return packed(ByteBuffer(size.count()), size, "uint8");
     };
-    const auto image = imageOf(kServedGrid, {kServedBall});
+    const auto image = imageOf(servedGrid(), {kServedBall});
     Viewer first(server.port(), *image), second(server.port(), *image);
     CHECK(first.post("/set_image", blank(20)).status == 413);
     CHECK(first.post("/set_image", blank(9)).status == 200);
