@@ -47,14 +47,14 @@ void convertStudy(const ConvertOptions& options) {
     StudyChoice first = choice;
     first.frame = choice.frame.value_or(1);
     const Study study = openStudy(options.input, first);
-    const bool takesAll = !choice.frame && (lowered(options.out.filename().string()).ends_with(".ome.zarr") ||
-                                            (study.time.points > 1 && study.channelCount() == 1));
+    const bool isZarr = lowered(options.out.filename().string()).ends_with(".ome.zarr");
+    const bool takesAll = !choice.frame && (isZarr || (study.time.points > 1 && study.channelCount() == 1));
     printWarnings(study.warnings);
-    if (!takesAll && !choice.frame && study.frameCount > 1)
-        printWarnings(
-            {std::format("{}: Only the first of its {} frames is written. Choose another with --frame, or "
-                         "write all as .ome.zarr.",
-                         options.input.filename().string(), study.frameCount)});
+    if (!choice.frame && !isZarr && study.frameCount > 1)
+        printWarnings({std::format(
+            "{}: There are {} frames, and {}. Choose one with --frame.", options.input.filename().string(),
+            study.frameCount,
+            takesAll ? "all are written" : "only the first is written, as only .ome.zarr takes channels")});
     OutputGuard{study.files(), options.overwrite}.check(options.out, Output::Image);
     takesAll ? exportAllFrames(options.out, study) : exportImage(options.out, study);
 }
