@@ -125,6 +125,10 @@ std::string studyName(const fs::path& study) {
     return name.substr(0, name.size() - volumeExtension(full).size());
 }
 
+std::span<const std::string_view> volumeExtensions() {
+    return kVolumeExtensions;
+}
+
 bool hasVolumeExtension(const fs::path& file) {
     return !volumeExtension(file).empty() || isArrayPath(file);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -14,7 +15,10 @@ namespace limn {
 /// An array that is given as FILE/NAME is called FILE_NAME.
 std::string studyName(const std::filesystem::path& study);
 
-/// Whether the extension is that of a volume format other than DICOM, or the path leads to an array.
+/// Those of the volume formats other than DICOM, in lower case and with their dot.
+std::span<const std::string_view> volumeExtensions();
+
+/// Whether the extension is one of those, or the path leads to an array.
 bool hasVolumeExtension(const std::filesystem::path& file);
 
 /// The same, but not the second file of a pair, a segmentation, or a file of arrays that holds no image.

@@ -4,8 +4,8 @@
 #include <format>
 
 #include "core/engine/proportions.h"
-#include "core/io/arrays/chunk_stream.h"
 #include "core/io/text.h"
+#include "core/volume/voxel_source.h"
 
 namespace limn::serve {
 

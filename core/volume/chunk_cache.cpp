@@ -1,7 +1,5 @@
 #include "core/volume/chunk_cache.h"
 
-#include <cstring>
-
 #include "core/platform/host_memory.h"
 
 namespace limn {
@@ -82,8 +80,7 @@ ChunkCache::Chunk ChunkCache::get(const VoxelSource& source, const Index3& place
     const Box box = layout.chunkBox(place);
     std::vector<std::byte> bytes(box.count() * bytesOf(layout.type));
     source.read(box, bytes);
-    const bool blank =
-        bytes[0] == std::byte{0} && std::memcmp(bytes.data(), bytes.data() + 1, bytes.size() - 1) == 0;
+    const bool blank = holdsOnlyZeros(bytes);
     Chunk chunk =
         std::make_shared<const std::vector<std::byte>>(blank ? std::vector<std::byte>() : std::move(bytes));
 

@@ -5,6 +5,11 @@
 
 namespace limn {
 
+bool holdsOnlyZeros(std::span<const std::byte> bytes) {
+    return bytes.empty() ||
+           (bytes[0] == std::byte{0} && std::memcmp(bytes.data(), bytes.data() + 1, bytes.size() - 1) == 0);
+}
+
 void copyCommonVoxels(const Box& fromBox, std::span<const std::byte> from, const Box& toBox,
                       std::span<std::byte> to, std::int64_t width) {
     if (std::ssize(from) != fromBox.count() * width || std::ssize(to) != toBox.count() * width)

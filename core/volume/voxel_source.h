@@ -27,6 +27,11 @@ constexpr Box boxOfCell(const Index3& place, const Size3& cell) {
     return {low, low + Index3{cell.x, cell.y, cell.z}};
 }
 
+/// The voxels of a box of such cells.
+constexpr Box voxelsOfCells(const Box& cells, const Size3& cell) {
+    return {boxOfCell(cells.low, cell).low, boxOfCell(cells.high, cell).low};
+}
+
 /// One frame's stored voxels at one resolution, of which any part can be read by itself.
 class VoxelSource {
 public:
@@ -63,6 +68,8 @@ private:
 
 /// The resolutions of one frame, the finest first. They share a type, and the outer corner of voxel 0.
 using Pyramid = std::vector<std::shared_ptr<const VoxelSource>>;
+
+bool holdsOnlyZeros(std::span<const std::byte> bytes);
 
 /// Copies the voxels that two boxes share, of `width` bytes each, between arrays that hold just those boxes.
 void copyCommonVoxels(const Box& fromBox, std::span<const std::byte> from, const Box& toBox,

@@ -71,20 +71,20 @@ void addImage(const Actions& actions, const std::filesystem::path& path, std::op
 QAction* addImageCommands(const Actions& actions, QMenu& menu) {
     Workbench& bench = actions.bench;
     Scene& scene = bench.scene();
-    QAction* add = actions.add(
-        menu,
-        {"addImage",
-         tr("&Add an Image…"),
-         {"Ctrl+Shift+I"},
-         "add",
-         tr("Another sequence, modality or channel of this case")},
-        [&actions] {
-            chooseFileToOpen(
-                actions.window, tr("Add an Image"), actions.folder(),
-                tr("Images (*.nii *.nii.gz *.hdr *.nrrd *.nhdr *.mha *.mhd *.tif *.tiff *.dcm DICOMDIR)"),
-                actions.bench.forSession(
-                    [&actions](Session&, const std::filesystem::path& path) { addImage(actions, path); }));
-        });
+    QAction* add =
+        actions.add(menu,
+                    {"addImage",
+                     tr("&Add an Image…"),
+                     {"Ctrl+Shift+I"},
+                     "add",
+                     tr("Another sequence, modality or channel of this case")},
+                    [&actions] {
+                        chooseFileToOpen(
+                            actions.window, tr("Add an Image"), actions.folder(), volumeFilter(),
+                            actions.bench.forSession([&actions](Session&, const std::filesystem::path& path) {
+                                addImage(actions, path);
+                            }));
+                    });
     QObject::connect(&bench, &Workbench::opened, add, [&actions](const Opening& opening) {
         for (const CaseImage& image : opening.asked)
             actions.bench.cases().checkAlignment(image,

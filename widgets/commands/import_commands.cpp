@@ -32,7 +32,7 @@ void adoptScribbles(Document& document, const ImportedLabels& read) {
 
 ImportCommands::ImportCommands(const Actions& actions, QMenu& menu)
     : bench_(actions.bench), window_(actions.window) {
-    const QString volumes = tr("Volumes (*.nii *.nii.gz *.hdr *.nrrd *.nhdr *.mha *.mhd *.tif *.tiff *.dcm)");
+    const QString volumes = volumeFilter();
     const auto add = [&](const Command& command, const QString& filter, auto open, bool hasVoxels = true) {
         actions.add(
             menu, command,

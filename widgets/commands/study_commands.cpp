@@ -42,12 +42,8 @@ StudyCommands::StudyCommands(const Actions& actions, QMenu& menu) : actions_(act
                                  tr("A volume file, or one file of a DICOM series"),
                                  false},
                                 [this, openPath] {
-                                    chooseFileToOpen(
-                                        actions_.window, tr("Open a Study"), actions_.folder(),
-                                        tr("Studies (*.nii *.nii.gz *.hdr *.nrrd *.nhdr *.mha *.mhd *.tif "
-                                           "*.tiff *.dcm DICOMDIR *.h5 *.hdf5 *.hdf "
-                                           "*.mrc *.map *.rec *.mnc *.mgz *.mgh *.npy *.npz zarr.json)"),
-                                        openPath);
+                                    chooseFileToOpen(actions_.window, tr("Open a Study"), actions_.folder(),
+                                                     volumeFilter(), openPath);
                                 });
     waysToStart_ << actions.add(menu,
                                 {"openFolder",

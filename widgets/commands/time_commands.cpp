@@ -58,12 +58,12 @@ void carryFrom(Workbench& bench, const std::filesystem::path& study, const std::
 }
 
 void chooseOtherStudy(const Actions& actions) {
-    const QString volumes = tr("Volumes (*.nii *.nii.gz *.hdr *.nrrd *.nhdr *.mha *.mhd *.tif *.tiff *.dcm)");
-    chooseFileToOpen(actions.window, tr("The Other Study"), actions.folder(), volumes,
-                     [&actions, volumes](const std::filesystem::path& study) {
+    chooseFileToOpen(actions.window, tr("The Other Study"), actions.folder(), volumeFilter(),
+                     [&actions](const std::filesystem::path& study) {
                          if (!actions.bench.session()) return;
                          chooseFileToOpen(
-                             actions.window, tr("The Other Study's Labels"), study.parent_path(), volumes,
+                             actions.window, tr("The Other Study's Labels"), study.parent_path(),
+                             volumeFilter(),
                              actions.bench.forSession([&bench = actions.bench, study](
                                                           Session&, const std::filesystem::path& labels) {
                                  carryFrom(bench, study, labels);

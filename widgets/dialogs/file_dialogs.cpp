@@ -5,6 +5,7 @@
 
 #include "core/io/arrays/array_paths.h"
 #include "core/io/folder_entries.h"
+#include "core/io/study_folder.h"
 #include "widgets/common/text.h"
 #include "widgets/dialogs/question.h"
 
@@ -51,10 +52,18 @@ QString withoutExtensions(QString name, const QStringList& extensions) {
 
 }  // namespace
 
+QString volumeFilter() {
+    QStringList patterns{"*.dcm", "DICOMDIR", "zarr.json"};
+    for (const std::string_view extension : volumeExtensions())
+        patterns << '*' + QString::fromUtf8(extension);
+    return QFileDialog::tr("Volumes (%1)").arg(patterns.join(' '));
+}
+
 void chooseFileToOpen(QWidget& window, const QString& title, const std::filesystem::path& folder,
                       const QString& filter, const PathChosen& chosen) {
     auto* dialog = new VolumeDialog(window, title, folder);
     dialog->setFileMode(QFileDialog::ExistingFile);
+    dialog->setOption(QFileDialog::HideNameFilterDetails);
     if (!filter.isEmpty()) dialog->setNameFilters({filter, QFileDialog::tr("All files (*)")});
     show(dialog, chosen);
 }

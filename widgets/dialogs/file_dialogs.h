@@ -15,6 +15,9 @@ namespace limn {
 
 using PathChosen = std::function<void(const std::filesystem::path&)>;
 
+/// Every file that may hold an image or labels.
+QString volumeFilter();
+
 /// `filter` is Qt's, as in "Label tables (*.label *.ctbl)". All files are offered too.
 void chooseFileToOpen(QWidget& window, const QString& title, const std::filesystem::path& folder,
                       const QString& filter, const PathChosen& chosen);

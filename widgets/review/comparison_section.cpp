@@ -109,7 +109,7 @@ void ComparisonSection::addCommands(QMenu& menu, std::function<void()> opened) {
         [this] {
             bench_.cases().requireSight();
             chooseFileToOpen(actions_.window, tr("Open a Second Set of Labels"), actions_.folder(),
-                             tr("Labels (*.nii *.nii.gz *.hdr *.nrrd *.nhdr *.mha *.mhd *.tif *.tiff *.dcm)"),
+                             volumeFilter(),
                              bench_.forSession([this](Session& session, const std::filesystem::path& file) {
                                  readers_->clear();
                                  source_ = SecondSource::of(file, session.origin().ticket);

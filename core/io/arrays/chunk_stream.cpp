@@ -126,15 +126,6 @@ ChunkSupply ChunkSupply::of(const OutgoingVolume& volume, int frame) {
     return supply;
 }
 
-Box voxelsOfCells(const Box& cells, const Size3& cell) {
-    return {boxOfCell(cells.low, cell).low, boxOfCell(cells.high, cell).low};
-}
-
-bool holdsOnlyZeros(std::span<const std::byte> bytes) {
-    return bytes.empty() ||
-           (bytes[0] == std::byte{0} && std::memcmp(bytes.data(), bytes.data() + 1, bytes.size() - 1) == 0);
-}
-
 Size3 chunkToWrite(const Size3& size) {
     constexpr std::int64_t kEdge = 64;
     Size3 chunk;

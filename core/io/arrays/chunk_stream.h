@@ -21,11 +21,6 @@ struct ChunkSupply {
     Size3 grain{1, 1, 1};
 };
 
-/// The voxels of a box of cells, with what overhangs the volume.
-Box voxelsOfCells(const Box& cells, const Size3& cell);
-
-bool holdsOnlyZeros(std::span<const std::byte> bytes);
-
 /// 64×64×64, or wider for a thin volume.
 Size3 chunkToWrite(const Size3& size);
 

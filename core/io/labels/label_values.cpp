@@ -1,11 +1,11 @@
 #include "core/io/labels/label_values.h"
 
 #include <set>
-#include "core/io/arrays/chunk_stream.h"
 #include "core/io/labels/label_canvas.h"
 #include "core/io/text.h"
 #include "core/platform/host_memory.h"
 #include "core/volume/blocks.h"
+#include "core/volume/voxel_source.h"
 
 namespace limn {
 namespace {

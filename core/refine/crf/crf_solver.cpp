@@ -136,7 +136,7 @@ std::int64_t CrfSolver::solve(Workspace& workspace, const Box& box, const LabelR
         const Box bricks = bricksCovering(cores[i]);
         const Decide decide{tile,
                             cores[i],
-                            voxelsOfBricks(bricks).low,
+                            voxelsOfCells(bricks, Brick::kSize).low,
                             bricks.size(),
                             bestTwo.pairs,
                             used(on.leans[iterations_ % 2]),

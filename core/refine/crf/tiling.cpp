@@ -15,11 +15,6 @@ Box bricksCovering(const Box& box) {
     return cellsTouching(box, Brick::kSize);
 }
 
-Box voxelsOfBricks(const Box& bricks) {
-    return {{bricks.low.x * kEdge, bricks.low.y * kEdge, bricks.low.z * kEdge},
-            {bricks.high.x * kEdge, bricks.high.y * kEdge, bricks.high.z * kEdge}};
-}
-
 Tiling Tiling::plan(const Box& box, const Index3& halo, const std::function<bool(const Tiling&)>& fits) {
     const Size3 all = bricksCovering(box).size();
     Tiling tiling{box, halo, all};
@@ -43,7 +38,8 @@ std::vector<Box> Tiling::cores() const {
         for (std::int64_t y = all.low.y; y < all.high.y; y += bricks.y) {
             for (std::int64_t x = all.low.x; x < all.high.x; x += bricks.x) {
                 cores.push_back(
-                    voxelsOfBricks({{x, y, z}, {x + bricks.x, y + bricks.y, z + bricks.z}}).intersected(box));
+                    voxelsOfCells({{x, y, z}, {x + bricks.x, y + bricks.y, z + bricks.z}}, Brick::kSize)
+                        .intersected(box));
             }
         }
     }

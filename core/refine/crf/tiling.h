@@ -28,7 +28,5 @@ struct Tiling {
 
 /// The bricks that a box touches, by their places in the grid of bricks.
 Box bricksCovering(const Box& box);
-/// The voxels of such bricks.
-Box voxelsOfBricks(const Box& bricks);
 
 }  // namespace limn
