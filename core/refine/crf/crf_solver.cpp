@@ -7,6 +7,7 @@
 #include "core/base/progress.h"
 #include "core/kernels/kernel.h"
 #include "core/refine/crf/tiling.h"
+#include "core/volume/voxel_source.h"
 
 namespace limn {
 namespace {
