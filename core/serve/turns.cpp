@@ -35,8 +35,7 @@ void Turns::run(const Worker::Task& work, const std::function<bool()>& isAbandon
     using Clock = std::chrono::steady_clock;
     constexpr std::chrono::milliseconds kWatchTime{20};
     const Clock::time_point deadline = Clock::now() + times_.most;
-    for (auto turn = times_.firstTurn; Clock::now() < deadline;
-         turn = std::min(2 * turn, times_.longestTurn)) {
+    for (auto turn = times_.firstTurn; Clock::now() < deadline; turn *= 4) {
         const Place place(*this);
         if (isAbandoned()) throw Cancelled();
         std::stop_source stop;

@@ -7,12 +7,12 @@
 namespace limn::serve {
 
 /// Lets the clients' refinements take turns on one thread, in the order of their coming.
-/// One that outlasts its turn while others wait goes to the back, and starts again with a turn twice as long.
-/// So a hard prompt delays the others by a turn at most.
+/// One that outlasts its turn while others wait goes to the back, and starts again with a turn four times as
+/// long. So a hard prompt lets the others by twice, and still ends on a busy server.
 class Turns {
 public:
     struct Times {
-        std::chrono::milliseconds firstTurn{2000}, longestTurn{8000};
+        std::chrono::milliseconds firstTurn{2000};
         /// From its coming. nnInteractive's client stops waiting after a minute.
         std::chrono::milliseconds most{45000};
     };
