@@ -140,8 +140,8 @@ void addRamBudgetOption(CLI::App& command, MemoryLimit* limit) {
         if (limit) *limit = given;
     };
     command
-        .add_option_function<std::string>("--ram-budget", set,
-                                          "Most working memory; a larger stack stays on the disk (25%)")
+        .add_option_function<std::string>(
+            "--ram-budget", set, "Most working memory; a larger stack in a file stays on the disk (25%)")
         ->type_name("SIZE");
 }
 

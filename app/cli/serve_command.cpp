@@ -17,6 +17,9 @@ struct ServeOptions {
 void runServer(const ServeOptions& options) {
     forbidCoreDumps();  // they would hold the clients' images
     options.compute.run([&](Compute& compute) {
+        if (compute.mostToLend() <= serve::Client::bytesBesideImage({1, 1, 1}))
+            throw InputError("The RAM budget is too small for any image",
+                             "Give --ram-budget a size with its unit, such as 2G");
         serve::Server server(compute, options.server,
                              [](const std::string& text) { std::cerr << text + '\n'; });
         std::cout << server.directions() << std::flush;
@@ -36,6 +39,9 @@ void addServeCommand(CLI::App& program) {
         ->check(CLI::Range(0, 65535));
     command.add_option("--api-key", server.key, "The key that clients must send")
         ->envname("NN_INTERACTIVE_API_KEY")
+        ->check([](const std::string& key) {
+            return key.empty() ? "the key is empty; give one, or leave the option out" : "";
+        })
         ->type_name("KEY");
     command.add_option("--max-clients", server.clients.most, "How many may be connected at once (16)")
         ->check(CLI::Range(1, 64));

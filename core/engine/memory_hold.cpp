@@ -4,15 +4,26 @@
 #include <format>
 
 namespace limn {
+namespace {
+
+constexpr std::int64_t kStep = kMiB;
+
+/// In MiB. Three quarters of a budget can be lent, and each of a few holds may round up by a step.
+std::int64_t budgetThatLends(std::int64_t bytes) {
+    return (bytes + 4 * kStep) / 3 * 4 / kMiB;
+}
+
+}  // namespace
 
 NoRoomError::NoRoomError(std::int64_t needed, std::int64_t most)
     : Error(needed <= most ? std::format("The {} that the RAM budget has for images and labels are in use",
                                          formatBytes(most))
                            : std::format("This needs {}, and the RAM budget has {} for images and labels",
                                          formatBytes(needed), formatBytes(most)),
-            needed <= most ? "Wait for other users, connect again to let go of your last image, or give Limn "
-                             "a larger budget"
-                           : "Crop the image, or give Limn a larger budget"),
+            needed <= most ? "Connect again to let go of your last image, wait for other users if there are "
+                             "any, or raise --ram-budget"
+                           : std::format("Crop the image, or start Limn with --ram-budget {}M or more",
+                                         budgetThatLends(needed))),
       mayPass_(needed <= most) {}
 
 void MemoryHold::requirePossible(std::int64_t bytes) const {
@@ -20,7 +31,6 @@ void MemoryHold::requirePossible(std::int64_t bytes) const {
 }
 
 void MemoryHold::resize(std::int64_t bytes) {
-    constexpr std::int64_t kStep = kMiB;
     for (; !loans_.empty() && held_ - *loans_.back() >= bytes; loans_.pop_back()) held_ -= *loans_.back();
     if (bytes <= held_) return;
     const std::int64_t more = std::max(bytes - held_, kStep);

@@ -10,6 +10,14 @@ namespace {
 constexpr std::int64_t kUndoBytes = 64 * kMiB;
 /// An allowance for what the refiner remembers of its last results.
 constexpr std::int64_t kRefinerBytes = 4 * kMiB;
+/// What an image must leave free, for anyone's prompts to be unpacked and painted in.
+constexpr std::int64_t kPromptBytes = 4 * kMiB;
+
+/// Held from the start, so that later clients cannot take the room for this one's labels. It is enough for
+/// the labels and the uncertainty of a structure that fills a quarter of the image.
+std::int64_t leastWorkBytes(const Size3& size) {
+    return kRefinerBytes + kMiB + size.count() / 2;
+}
 
 Labelling blankOn(Compute& compute, std::shared_ptr<const Image> image) {
     Labelling::Start start{std::move(image)};
@@ -30,9 +38,14 @@ std::int64_t bytesToPaint(const Mask& mask, bool encloses) {
 
 }  // namespace
 
+std::int64_t Client::bytesBesideImage(const Size3& size) {
+    return leastWorkBytes(size) + kPromptBytes;
+}
+
 void Client::open(std::shared_ptr<const Image> image, MemoryHold hold) {
-    open_ = std::make_unique<Open>(std::move(hold), MemoryHold(compute_, kRefinerBytes),
-                                   blankOn(compute_, std::move(image)));
+    MemoryHold workHold(compute_, leastWorkBytes(image->size()));
+    const MemoryHold leftFree(compute_, kPromptBytes);
+    open_ = std::make_unique<Open>(std::move(hold), std::move(workHold), blankOn(compute_, std::move(image)));
 }
 
 Client::Open& Client::opened() const {
@@ -60,6 +73,9 @@ Prompt::Point Client::pointAt(const Index3& voxel) const {
 
 std::optional<Client::Answer> Client::add(Prompt::Shape shape, bool inside, Refine when,
                                           const Request& request) {
+    // The stroke round an area spares what is labelled, which must not depend on when results were asked for.
+    if (inside && std::holds_alternative<Prompt::Area>(shape) && !opened().labelling.document().isSettled())
+        refine(request);
     const auto edit = [&](Labelling& labelling) {
         MemoryHold hold(compute_);
         if (const auto* line = std::get_if<Prompt::Line>(&shape))
@@ -140,12 +156,16 @@ Client::Answer Client::answerWith(const LabelVolume& labels, std::string warning
 // Undo steps go before a prompt is refused.
 void Client::holdWork() {
     Open& open = opened();
+    const auto hold = [&] {
+        open.workHold.resize(
+            std::max(leastWorkBytes(geometry().size()), kRefinerBytes + open.labelling.workBytes()));
+    };
     try {
-        open.workHold.resize(kRefinerBytes + open.labelling.workBytes());
+        hold();
     } catch (const NoRoomError&) {
         open.labelling.document().setHistoryBudget(0);
         open.labelling.document().setHistoryBudget(kUndoBytes);
-        open.workHold.resize(kRefinerBytes + open.labelling.workBytes());
+        hold();
     }
 }
 

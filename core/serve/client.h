@@ -25,6 +25,8 @@ public:
     Client(Compute& compute, Turns& turns, Log log)
         : compute_(compute), turns_(turns), log_(std::move(log)) {}
 
+    /// The room that open() needs for the work on an image.
+    static std::int64_t bytesBesideImage(const Size3& size);
     /// `hold` is that of the image's voxels.
     void open(std::shared_ptr<const Image> image, MemoryHold hold);
     const Geometry& geometry() const;

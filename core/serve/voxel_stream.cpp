@@ -5,6 +5,7 @@
 
 #include "core/engine/proportions.h"
 #include "core/io/text.h"
+#include "core/serve/client.h"
 #include "core/volume/voxel_source.h"
 
 namespace limn::serve {
@@ -31,9 +32,8 @@ Spacing checkedSpacing(std::span<const double> numbers) {
 
 std::shared_ptr<const Image> imageFrom(const VoxelStream& stream, const std::optional<Spacing>& spacing,
                                        MemoryHold& hold) {
-    constexpr std::int64_t kLeastForLabels = 6 * kMiB;
     const std::int64_t bytes = stream.size.count() * bytesOf(stream.type.scalarType());
-    hold.requirePossible(stream.packedBytes + bytes + kLeastForLabels);
+    hold.requirePossible(stream.packedBytes + bytes + Client::bytesBesideImage(stream.size));
     hold.resize(bytes);
     Image image(Geometry::aligned(stream.size), stream.type.scalarType());
     std::byte* next = image.bytes().data();

@@ -105,3 +105,8 @@ def test_the_key_is_needed(url, cli, monkeypatch):
     with pytest.raises(httpx.HTTPStatusError, match="401"):
         Client(url)
     cli("serve", "--host", "0.0.0.0", status=2, warns="there is no key")
+
+
+def test_options_that_cannot_be_meant_are_refused(cli):
+    cli("serve", "--api-key", "", status=2, warns="the key is empty")
+    cli("serve", "--ram-budget", "2", status=2, warns="too small for any image")

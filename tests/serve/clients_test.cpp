@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <latch>
+#include <list>
 
 #include "core/base/progress.h"
 #include "tests/support/phantom.h"
@@ -119,6 +120,38 @@ TEST_CASE_FIXTURE(Served, "undo takes back one prompt, and a prompt that fails i
     click({2, 2, 2}, false);
     CHECK(client.undo(request).value().labels.allZero());
     CHECK(client.refine(request).labels == first);
+}
+
+TEST_CASE_FIXTURE(Served, "a box gives the same labels whether or not the prompts before it were refined") {
+    const auto labelsAfter = [&](Client::Refine when) {
+        Client client(compute, turns, [](const std::string&) {});
+        client.open(imageOf(Geometry::aligned({32, 32, 32}), {{{16, 16, 16}, {9, 9, 9}}}),
+                    MemoryHold(compute));
+        client.add(client.pointAt({16, 16, 16}), true, when, request);
+        const Prompt::Area half{Mask({{4, 4, 16}, {18, 28, 17}})};
+        return client.add(half, true, Client::Refine::Now, request).value().labels;
+    };
+    const LabelVolume labels = labelsAfter(Client::Refine::Later);
+    CHECK(labels.at({18, 16, 16}) == 1);
+    CHECK(labels == labelsAfter(Client::Refine::Now));
+}
+
+TEST_CASE_FIXTURE(Served, "a budget that is full of images has room for the prompts on them") {
+    Compute small(nullptr, {.ramBudget = MemoryLimit::bytes(40 * kMiB)});
+    const auto image = imageOf(Geometry::aligned({32, 32, 32}), {{{16, 16, 16}, {8, 8, 8}}});
+    std::list<Client> admitted;
+    const auto admitAll = [&] {
+        for (;;)
+            admitted.emplace_back(small, turns, [](const std::string&) {})
+                .open(image, MemoryHold(small, kMiB));
+    };
+    CHECK_THROWS_AS(admitAll(), NoRoomError);
+    admitted.pop_back();
+    REQUIRE(admitted.size() > 1);
+    for (Client& client : admitted) {
+        const Prompt::Line line{Mask({{13, 16, 16}, {19, 17, 17}})};
+        CHECK(client.add(line, true, Client::Refine::Now, request).value().labels.at({16, 20, 16}) == 1);
+    }
 }
 
 }  // namespace limn::test
