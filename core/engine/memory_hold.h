@@ -25,6 +25,7 @@ public:
     /// Throws NoRoomError.
     explicit MemoryHold(Compute& compute, std::int64_t bytes = 0) : compute_(&compute) { resize(bytes); }
 
+    std::int64_t bytes() const { return held_; }
     /// Holds at least so much. It shrinks by the steps that it grew by. Throws NoRoomError, and then holds
     /// what it did.
     void resize(std::int64_t bytes);

@@ -10,13 +10,17 @@ namespace {
 constexpr std::int64_t kUndoBytes = 64 * kMiB;
 /// An allowance for what the refiner remembers of its last results.
 constexpr std::int64_t kRefinerBytes = 4 * kMiB;
-/// What an image must leave free, for anyone's prompts to be unpacked and painted in.
+/// What images and undo steps must leave free, for anyone's prompts to be unpacked and painted in.
 constexpr std::int64_t kPromptBytes = 4 * kMiB;
 
-/// Held from the start, so that later clients cannot take the room for this one's labels. It is enough for
-/// the labels and the uncertainty of a structure that fills a quarter of the image.
+/// Held from the start, so that later clients cannot take the room for this one's labels. A structure has
+/// four volumes: its labels and their uncertainty, now and one step ago. They may fill a small image, and a
+/// sixteenth of a large one.
 std::int64_t leastWorkBytes(const Size3& size) {
-    return kRefinerBytes + kMiB + size.count() / 2;
+    constexpr std::int64_t kStrokeBytes = kMiB, kSmallBytes = 12 * kMiB;
+    std::int64_t volume = sizeof(Brick);
+    for (int axis = 0; axis < 3; ++axis) volume *= (size[axis] + Brick::kEdge - 1) / Brick::kEdge;
+    return kRefinerBytes + kStrokeBytes + std::min(4 * volume, kSmallBytes + volume / 4);
 }
 
 Labelling blankOn(Compute& compute, std::shared_ptr<const Image> image) {
@@ -156,16 +160,16 @@ Client::Answer Client::answerWith(const LabelVolume& labels, std::string warning
 // Undo steps go before a prompt is refused.
 void Client::holdWork() {
     Open& open = opened();
-    const auto hold = [&] {
-        open.workHold.resize(
-            std::max(leastWorkBytes(geometry().size()), kRefinerBytes + open.labelling.workBytes()));
+    const auto needed = [&] {
+        return std::max(leastWorkBytes(geometry().size()), kRefinerBytes + open.labelling.workBytes());
     };
     try {
-        hold();
+        const MemoryHold leftFree(compute_, needed() > open.workHold.bytes() ? kPromptBytes : 0);
+        open.workHold.resize(needed());
     } catch (const NoRoomError&) {
         open.labelling.document().setHistoryBudget(0);
         open.labelling.document().setHistoryBudget(kUndoBytes);
-        hold();
+        open.workHold.resize(needed());
     }
 }
 

@@ -137,8 +137,9 @@ TEST_CASE_FIXTURE(Served, "a box gives the same labels whether or not the prompt
 }
 
 TEST_CASE_FIXTURE(Served, "a budget that is full of images has room for the prompts on them") {
-    Compute small(nullptr, {.ramBudget = MemoryLimit::bytes(40 * kMiB)});
-    const auto image = imageOf(Geometry::aligned({32, 32, 32}), {{{16, 16, 16}, {8, 8, 8}}});
+    Compute small(nullptr, {.ramBudget = MemoryLimit::bytes(32 * kMiB)});
+    // The ball reaches into all eight bricks, so that undo steps soon outgrow what is set aside.
+    const auto image = imageOf(Geometry::aligned({40, 40, 40}), {{{30, 30, 30}, {8, 8, 8}}});
     std::list<Client> admitted;
     const auto admitAll = [&] {
         for (;;)
@@ -149,8 +150,11 @@ TEST_CASE_FIXTURE(Served, "a budget that is full of images has room for the prom
     admitted.pop_back();
     REQUIRE(admitted.size() > 1);
     for (Client& client : admitted) {
-        const Prompt::Line line{Mask({{13, 16, 16}, {19, 17, 17}})};
-        CHECK(client.add(line, true, Client::Refine::Now, request).value().labels.at({16, 20, 16}) == 1);
+        for (std::int64_t x = 25; x < 35; ++x) {
+            const Prompt::Line line{Mask({{x, 28, 30}, {x + 1, 33, 31}})};
+            CHECK(client.add(line, true, Client::Refine::Now, request).value().labels.at({30, 30, 33}) == 1);
+            CHECK(small.mostToLend() - small.lentBytes() >= 4 * kMiB);
+        }
     }
 }
 

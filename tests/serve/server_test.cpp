@@ -79,19 +79,19 @@ TEST_CASE("bad requests, a stalled upload and a lost answer cost nobody their wo
 }
 
 TEST_CASE("clients share one RAM budget, and one too many is told so") {
-    RunningServer server({.ramBudget = MemoryLimit::bytes(64 * kMiB)}, {.clients = {.most = 3}});
-    const auto blank = [](std::int64_t slices) {
-        const Size3 size{1024, 1024, slices};
+    RunningServer server({.ramBudget = MemoryLimit::bytes(128 * kMiB)}, {.clients = {.most = 3}});
+    const auto blank = [](std::int64_t mebibytes) {
+        const Size3 size{256, 256, 16 * mebibytes};
         return packed(ByteBuffer(size.count()), size, "uint8");
     };
     const auto image = imageOf(servedGrid(), {kServedBall});
     Viewer first(server.port(), *image), second(server.port(), *image);
-    CHECK(first.post("/set_image", blank(30)).status == 413);
-    CHECK(first.post("/set_image", blank(12)).status == 200);
-    CHECK(second.post("/set_image", blank(16)).status == 503);
+    CHECK(first.post("/set_image", blank(60)).status == 413);
+    CHECK(first.post("/set_image", blank(20)).status == 200);
+    CHECK(second.post("/set_image", blank(24)).status == 503);
     first.post("/release");
     CHECK(first.post("/undo").status == 410);
-    CHECK(second.post("/set_image", blank(16)).status == 200);
+    CHECK(second.post("/set_image", blank(24)).status == 200);
 
     CHECK(first.post("/claim").status == 200);
     CHECK(first.get("/start_session").status == 200);
