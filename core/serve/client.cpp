@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/edit/slice_plane.h"
+#include "core/volume/voxel_source.h"
 
 namespace limn::serve {
 namespace {
@@ -18,8 +19,8 @@ constexpr std::int64_t kPromptBytes = 4 * kMiB;
 /// sixteenth of a large one.
 std::int64_t leastWorkBytes(const Size3& size) {
     constexpr std::int64_t kStrokeBytes = kMiB, kSmallBytes = 12 * kMiB;
-    std::int64_t volume = sizeof(Brick);
-    for (int axis = 0; axis < 3; ++axis) volume *= (size[axis] + Brick::kEdge - 1) / Brick::kEdge;
+    const std::int64_t volume =
+        cellsTouching(Box::of(size), Brick::kSize).count() * std::int64_t{sizeof(Brick)};
     return kRefinerBytes + kStrokeBytes + std::min(4 * volume, kSmallBytes + volume / 4);
 }
 
