@@ -123,6 +123,16 @@ CaseResult CaseRefiner::decide(const CaseRequest& request, const ClassScores& sc
             decided.report};
 }
 
+std::int64_t CaseRefiner::rememberedBytes() const {
+    std::int64_t bytes = 0;
+    for (const auto& entry : passes_) bytes += entry.second->refiner.rememberedBytes();
+    return bytes;
+}
+
+void CaseRefiner::forget() {
+    passes_.clear();
+}
+
 CaseResult CaseRefiner::run(const CaseRequest& request, Pace pace, const std::stop_token& stop) {
     const Work& work = request.work;
     CaseResult result{{work.labels}};

@@ -40,6 +40,11 @@ public:
     CaseResult decide(const CaseRequest& request, const ClassScores& scores,
                       const std::stop_token& stop = {});
 
+    /// As Refiner::rememberedBytes().
+    std::int64_t rememberedBytes() const;
+    /// Frees those. The next result is the same, and takes longer.
+    void forget();
+
 private:
     struct Pass;
     enum class Pace : bool { Sketch, Final };

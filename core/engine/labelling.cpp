@@ -81,7 +81,8 @@ std::int64_t Labelling::workBytes() const {
     const LabelLayers none(work.geometry().size());
     return unsharedBytes(work.scribbles(), none) + unsharedBytes(work.work().labels, none) +
            unsharedBytes(work.shown(), work.work().labels) +
-           unsharedBytes(work.uncertainty().volume(), none[0]) + work.historyBytes();
+           unsharedBytes(work.uncertainty().volume(), none[0]) + work.historyBytes() +
+           refiner_.rememberedBytes();
 }
 
 }  // namespace limn

@@ -32,11 +32,14 @@ public:
     /// False if no step is left.
     bool undo();
 
-    /// The labels that follow from the prompts. Refines, unless they are known.
+    /// The labels that follow from the prompts. Refines, unless they are known. After a stop, the
+    /// next call goes on from the last step that was finished.
     CaseResult result(const std::stop_token& stop = {});
 
-    /// What the strokes, the labels and their undo steps take.
+    /// What the strokes, the labels, their undo steps and the remembered steps of refinement take.
     std::int64_t workBytes() const;
+    /// Frees the last of those. The next result is the same, and takes longer.
+    void forgetRefinement() { refiner_.forget(); }
     /// For all other edits.
     Document& document() { return *document_; }
 

@@ -46,12 +46,24 @@ LevelScale scaleOf(const std::shared_ptr<const Image>& image, std::span<const Me
     return levelScaleOf(*image);
 }
 
+std::int64_t logitBytesIn(const Memo& memo) {
+    std::int64_t bytes = 0;
+    for (const auto& object : memo.objects) {
+        for (const LabelLogits& one : object->labelLogits) bytes += one.bytes();
+    }
+    return bytes;
+}
+
 }  // namespace
 
 Box Memo::Object::box() const {
     Box all;
     for (const LabelLogits& one : labelLogits) all = all.united(one.box());
     return all;
+}
+
+std::int64_t Memo::bytes() const {
+    return logitBytesIn(*this) + std::ssize(answers) * kAnswerBytes * edge * edge * edge;
 }
 
 Refinement::Refinement(const RefineRequest& request, const Network& network, int edge, Pace pace,
@@ -80,12 +92,12 @@ Refinement::Refinement(const RefineRequest& request, const Network& network, int
 
 RefineResult Refinement::run() {
     findObjects();
-    formGroups();
     RefineResult result{request_.labels, LabelVolume(request_.labels.size())};
-    for (Memo::Group& group : memo_.groups) {
+    for (Memo::Group& group : formGroups()) {
         result.report.tiles = std::max(result.report.tiles, solve(group));
         copyBox(group.labels, group.box, result.labels);
         copyBox(group.uncertainty, group.box, result.uncertainty);
+        memo_.groups.push_back(std::move(group));
     }
     for (const auto& object : memo_.objects) {
         if (object->extents.sizes.size() > 1) result.extents.push_back(object->extents);
@@ -188,12 +200,12 @@ std::vector<const Scribble*> Refinement::search(const Scribble& anchor,
 Memo::Object Refinement::find(const Scribble& anchor, const std::vector<const Scribble*>& candidates,
                               const std::optional<LabelTrust>& trust, const RunGroup* part) {
     const std::int64_t cells = checkedProduct({memo_.edge, memo_.edge, memo_.edge});
-    workspace_.useHostMemory(labelLogitsBytes() +
+    workspace_.useHostMemory(logitBytesIn(memo_) +
                              (kSearchBytes + kAnswerBytes * mostAnswersFor(std::ssize(strokes_))) * cells);
     NetworkStage stage(workspace_, study_, network_, memo_.edge, stop_);
     const Spacing spacing = request_.image->geometry().spacing();
     const SearchInput input{spacing, request_.labels, strokes_, request_.settings,
-                            stage,   request_.hints,  pace_};
+                            stage,   request_.hints,  pace_,    &memo_.answers};
     const WarmStart warmStart{memo_.answers, lastFrameOf(anchor)};
     Finding found;
     if (part != nullptr) {
@@ -241,7 +253,7 @@ Box Refinement::lastFrameOf(const Scribble& anchor) const {
     return {};
 }
 
-void Refinement::formGroups() {
+std::vector<Memo::Group> Refinement::formGroups() const {
     std::vector<Box> boxes;
     for (const auto& object : memo_.objects) {
         Box box = object->box().grown(crf_.radius()).intersected(request_.labels.box());
@@ -253,11 +265,13 @@ void Refinement::formGroups() {
         while (std::erase_if(boxes, merges) > 0) continue;
         if (!box.empty()) boxes.push_back(box);
     }
+    std::vector<Memo::Group> groups;
     for (const Box& box : boxes) {
-        Memo::Group& group = memo_.groups.emplace_back(Memo::Group{.box = box});
+        Memo::Group& group = groups.emplace_back(Memo::Group{.box = box});
         std::ranges::copy_if(memo_.objects, std::back_inserter(group.objects),
                              [&](const auto& object) { return object->box().overlaps(box); });
     }
+    return groups;
 }
 
 std::int64_t Refinement::solve(Memo::Group& group) {
@@ -281,16 +295,8 @@ std::int64_t Refinement::solve(Memo::Group& group) {
     }
     const NetworkRanking ranking(group.box, request_.labels, memo_.work.scribbles, std::move(labelLogits),
                                  request_.settings);
-    workspace_.useHostMemory(labelLogitsBytes());
+    workspace_.useHostMemory(logitBytesIn(memo_));
     return crf_.solve(workspace_, group.box, ranking, group.labels, group.uncertainty);
-}
-
-std::int64_t Refinement::labelLogitsBytes() const {
-    std::int64_t bytes = 0;
-    for (const auto& object : memo_.objects) {
-        for (const LabelLogits& one : object->labelLogits) bytes += one.bytes();
-    }
-    return bytes;
 }
 
 }  // namespace limn

@@ -43,6 +43,9 @@ struct Memo {
     std::vector<Group> groups;
     /// Of the object that was last searched, which is the one most likely to be corrected next.
     Answers answers;
+
+    /// Of the objects' logits, and of the answers.
+    std::int64_t bytes() const;
 };
 
 /// One attempt at a valid request on one device: logits for each object, the CRF for each group, clean-up.
@@ -54,6 +57,7 @@ public:
 
     /// Fills in everything but the report's plan and run.
     RefineResult run();
+    /// If run() was stopped, this has what it had finished.
     Memo takeMemo() { return std::move(memo_); }
 
 private:
@@ -73,9 +77,8 @@ private:
                       const std::optional<LabelTrust>& trust, const RunGroup* part);
     std::vector<SizeHint> hintsWithin(const Box& box) const;
     Box lastFrameOf(const Scribble& anchor) const;
-    void formGroups();
+    std::vector<Memo::Group> formGroups() const;
     std::int64_t solve(Memo::Group& group);
-    std::int64_t labelLogitsBytes() const;
 
     const RefineRequest& request_;
     const Network& network_;

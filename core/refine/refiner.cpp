@@ -85,6 +85,8 @@ public:
     std::shared_ptr<const Network> network;
     /// Of the last final result, of the last sketch since then, and of the last search for suspect labels.
     Memo settled, sketched, tried;
+    /// What a refinement had finished when it was stopped.
+    Memo stopped;
     /// The last final result on a proposal, and the labels that it started from.
     std::optional<std::pair<LabelVolume, LabelVolume>> corrected;
     /// The last image, and if that was a single slice, the same with the thickness that it is refined at.
@@ -124,13 +126,21 @@ private:
     RefineResult refineOnGrid(const RefineRequest& request, int edge, Pace pace,
                               const std::stop_token& stop) {
         if (pace == Pace::Final) sketched = {};
+        if (pace == Pace::Sketch || stopped.work.scribbles != request.scribbles) stopped = {};
         RefineResult result;
         Memo next, nextTried;
         const RunReport run = compute.run([&](Workspace& workspace) {
             const auto attempt = [&](const RefineRequest& asked, Memo& memo) {
-                const std::array<const Memo*, 4> earlier{&sketched, &settled, &tried, &nextTried};
+                const std::array<const Memo*, 5> earlier{&sketched, &stopped, &settled, &tried, &nextTried};
                 Refinement refinement(asked, *network, edge, pace, earlier, workspace, stop);
-                result = refinement.run();
+                try {
+                    result = refinement.run();
+                } catch (const Cancelled&) {
+                    if (pace == Pace::Sketch) throw;
+                    workspace.device().finish();  // throws if the device has failed
+                    stopped = refinement.takeMemo();
+                    throw;
+                }
                 memo = refinement.takeMemo();
             };
             nextTried = {};
@@ -144,6 +154,7 @@ private:
         (pace == Pace::Final ? settled : sketched) = std::move(next);
         if (pace == Pace::Final) {
             tried = std::move(nextTried);
+            stopped = {};
             corrected = request.proposed.empty() ? std::nullopt
                                                  : std::optional(std::pair(result.labels, request.labels));
         }
@@ -173,6 +184,11 @@ RefineResult Refiner::refine(const RefineRequest& request, const std::stop_token
 
 LabelVolume Refiner::sketch(const RefineRequest& request, const std::stop_token& stop) {
     return state_->refine(request, Pace::Sketch, stop).labels;
+}
+
+std::int64_t Refiner::rememberedBytes() const {
+    return state_->settled.bytes() + state_->sketched.bytes() + state_->tried.bytes() +
+           state_->stopped.bytes();
 }
 
 RefineResult Refiner::decide(const Image& given, const ClassScores& scores, const RefineSettings& settings,

@@ -72,6 +72,7 @@ public:
     Refiner(Compute& compute, std::shared_ptr<const Network> network);
     ~Refiner();
 
+    /// After a stop, the next call for the same strokes goes on from the last step that was finished.
     RefineResult refine(const RefineRequest& request, const std::stop_token& stop = {});
 
     /// A quick, rough answer to show while a stroke is being drawn. It does depend on the calls before it,
@@ -81,6 +82,9 @@ public:
     /// Runs the CRF over a whole prediction. Its labels can then be repaired with refine().
     RefineResult decide(const Image& given, const ClassScores& scores, const RefineSettings& settings = {},
                         const std::stop_token& stop = {});
+
+    /// About what it keeps in order to skip work, beside the labels that it has returned.
+    std::int64_t rememberedBytes() const;
 
 private:
     class State;

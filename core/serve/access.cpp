@@ -30,6 +30,10 @@ bool isLoopback(const std::string& host) {
 }
 
 Access::Access(const std::string& host, std::string key) : key_(std::move(key)) {
+    // An IPv6 address has two colons or more.
+    if (std::ranges::count(host, ':') == 1 || host.find_first_of("/[") != std::string::npos)
+        throw InputError(std::format("\"{}\" is not just a name or an address", host),
+                         "Give --host without http:// or brackets, and the port as --port");
     if (key_.empty() && !isLoopback(host))
         throw InputError(
             std::format("Other machines could reach \"{}\", and there is no key", host),

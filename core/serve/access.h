@@ -7,8 +7,8 @@ namespace limn::serve {
 /// Who may use the server.
 class Access {
 public:
-    /// An empty key is none. Throws InputError if other machines could reach `host` and there is no key, or
-    /// for a key that a header cannot carry.
+    /// An empty key is none. Throws InputError for a `host` in the form of a URL, if other machines could
+    /// reach it and there is no key, or for a key that a header cannot carry.
     Access(const std::string& host, std::string key);
 
     /// Throws Refusal for a request from a web page, or one without the key.

@@ -1,5 +1,6 @@
 #include "core/serve/client.h"
 
+#include <format>
 #include <utility>
 
 #include "core/edit/slice_plane.h"
@@ -9,7 +10,7 @@ namespace limn::serve {
 namespace {
 
 constexpr std::int64_t kUndoBytes = 64 * kMiB;
-/// An allowance for what the refiner remembers of its last results.
+/// Enough for the refiner to remember a simple structure.
 constexpr std::int64_t kRefinerBytes = 4 * kMiB;
 /// What images and undo steps must leave free, for anyone's prompts to be unpacked and painted in.
 constexpr std::int64_t kPromptBytes = 4 * kMiB;
@@ -62,12 +63,20 @@ const Geometry& Client::geometry() const {
     return opened().labelling.document().geometry();
 }
 
+void Client::tellOfEstimate() const {
+    const Spacing spacing = geometry().spacing();
+    log_(
+        std::format("The image came without its spacing. Its voxels count as {:.2g} by {:.2g} by {:.2g}, "
+                    "along x, y and z.",
+                    spacing[0], spacing[1], spacing[2]));
+}
+
 void Client::reset() {
     if (!open_) return;
     Open& old = *open_;
     Labelling blank = blankOn(compute_, old.labelling.document().image());
     open_ = std::make_unique<Open>(std::move(old.imageHold), std::move(old.workHold), std::move(blank));
-    holdWork();
+    fitWork();
 }
 
 Prompt::Point Client::pointAt(const Index3& voxel) const {
@@ -113,7 +122,7 @@ std::optional<Client::Answer> Client::step(const std::function<void(Labelling&)>
     edit(open.labelling);
     const bool changed = document.lastEdit() != before;
     try {
-        holdWork();
+        fitWork();
         std::optional<Answer> answer = when == Refine::Now ? std::optional(refine(request)) : std::nullopt;
         open.steps.push_back({changed, wasRefined});
         return answer;
@@ -141,9 +150,14 @@ std::optional<Client::Answer> Client::undo(const Request& request) {
 Client::Answer Client::refine(const Request& request) {
     Open& open = opened();
     CaseResult result;
-    turns_.run([&](const std::stop_token& stop) { result = open.labelling.result(stop); },
-               [&] { return request.isAbandoned(); });
-    holdWork();
+    try {
+        turns_.run([&](const std::stop_token& stop) { result = open.labelling.result(stop); },
+                   [&] { return request.isAbandoned(); });
+    } catch (...) {
+        open.labelling.forgetRefinement();  // its unfinished steps lie in no hold
+        throw;
+    }
+    fitWork();
     const std::string fallback = result.report.explanation();
     if (std::exchange(lastFallback_, fallback) != fallback && !fallback.empty()) log_(fallback + '.');
     return answerWith(result.live.labels[0], result.live.coarse ? fallback : std::string());
@@ -158,20 +172,29 @@ Client::Answer Client::answerWith(const LabelVolume& labels, std::string warning
     return {labels, labelled, std::move(warning)};
 }
 
-// Undo steps go before a prompt is refused.
-void Client::holdWork() {
+void Client::holdWork(std::int64_t leftFree) {
     Open& open = opened();
-    const auto needed = [&] {
-        return std::max(leastWorkBytes(geometry().size()), kRefinerBytes + open.labelling.workBytes());
+    const std::int64_t needed = std::max(leastWorkBytes(geometry().size()), open.labelling.workBytes());
+    const MemoryHold free(compute_, needed > open.workHold.bytes() ? leftFree : 0);
+    open.workHold.resize(needed);
+}
+
+void Client::fitWork() {
+    const auto fits = [&] {
+        try {
+            holdWork(kPromptBytes);
+            return true;
+        } catch (const NoRoomError&) {
+            return false;
+        }
     };
-    try {
-        const MemoryHold leftFree(compute_, needed() > open.workHold.bytes() ? kPromptBytes : 0);
-        open.workHold.resize(needed());
-    } catch (const NoRoomError&) {
-        open.labelling.document().setHistoryBudget(0);
-        open.labelling.document().setHistoryBudget(kUndoBytes);
-        open.workHold.resize(needed());
-    }
+    Labelling& labelling = opened().labelling;
+    if (fits()) return;
+    labelling.forgetRefinement();
+    if (fits()) return;
+    labelling.document().setHistoryBudget(0);
+    labelling.document().setHistoryBudget(kUndoBytes);
+    holdWork(0);
 }
 
 }  // namespace limn::serve

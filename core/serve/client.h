@@ -30,6 +30,8 @@ public:
     /// `hold` is that of the image's voxels.
     void open(std::shared_ptr<const Image> image, MemoryHold hold);
     const Geometry& geometry() const;
+    /// Logs the image's spacing, as one that was estimated.
+    void tellOfEstimate() const;
     /// Of the user's own copy of the labels. Prompts are refused while the image has another, as the answers
     /// would land in the wrong place. This needs no image.
     void expectSize(const Size3& size) { expected_ = size; }
@@ -65,7 +67,10 @@ private:
     std::optional<Answer> step(const std::function<void(Labelling&)>& edit, Refine when,
                                const Request& request);
     Answer answerWith(const LabelVolume& labels, std::string warning = {});
-    void holdWork();
+    /// Throws NoRoomError if the work has grown, and would not leave so much of the budget free.
+    void holdWork(std::int64_t leftFree);
+    /// Holds the work. If room is short, what saves time goes first, and then the undo steps.
+    void fitWork();
 
     Compute& compute_;
     Turns& turns_;

@@ -52,6 +52,10 @@ Clients::Seconds Clients::Visit::idleTimeLeft() const {
     return std::max<Seconds>(Seconds{0}, clients_.limits_.idle - (Clock::now() - seat_->lastAction));
 }
 
+const Log& Clients::Visit::log() const {
+    return seat_->log;
+}
+
 Clients::Clients(Compute& compute, Turns& turns, const Limits& limits, Log log)
     : compute_(compute), turns_(turns), limits_(limits), log_(std::move(log)) {
     janitor_ = std::jthread([this](const std::stop_token& stop) {

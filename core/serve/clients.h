@@ -40,6 +40,7 @@ public:
         /// Waits until the client's earlier requests have ended. Read the body first.
         Client& client();
         Seconds idleTimeLeft() const;
+        const Log& log() const;
 
     private:
         Clients& clients_;

@@ -46,6 +46,9 @@ struct Upload {
     std::map<std::string, std::string> parts;
 };
 
+/// Takes a sentence for whoever runs the server. None holds a voxel, a key or a token.
+using Log = std::function<void(const std::string&)>;
+
 class Request {
 public:
     virtual ~Request() = default;
@@ -61,6 +64,9 @@ public:
     virtual Upload upload(std::int64_t mostBytes = INT64_MAX) = 0;
     /// Whether the client has hung up.
     virtual bool isAbandoned() const = 0;
+
+    /// Once it is known whose request this is: that client's log.
+    Log log;
 };
 
 struct Response {
@@ -77,8 +83,5 @@ struct Route {
     std::string path;
     std::function<Response(Request&)> answer;
 };
-
-/// Takes a sentence for whoever runs the server. None holds a voxel, a key or a token.
-using Log = std::function<void(const std::string&)>;
 
 }  // namespace limn::serve

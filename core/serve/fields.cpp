@@ -26,7 +26,8 @@ Fields::Fields(std::string_view text, std::string what)
         if (!text.empty()) json_ = parseJson(text);
     } catch (const std::exception&) {
         // The parser's own message quotes the text, which must not reach the log.
-        throw InputError(what_ + " is not JSON, or is nested too deeply", "Send a JSON object");
+        throw InputError(what_ + " is not JSON, or is nested too deeply",
+                         "Send a JSON object, which cannot hold NaN or Infinity");
     }
     if (!json_.is_object()) throw InputError(what_ + " is not a JSON object", "Send one");
 }

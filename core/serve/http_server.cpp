@@ -118,7 +118,7 @@ public:
             http.Post(route.path, [this, &route](const httplib::Request& given, httplib::Response& response,
                                                  const httplib::ContentReader& reader) {
                 HttpRequest request(given, compute_, &reader);
-                refusingFailures(response, [&] { send(route.answer(request), response); });
+                refusingFailures(request, response, [&] { send(route.answer(request), response); });
             });
         }
         http.set_error_handler([](const httplib::Request&, httplib::Response& response) {
@@ -136,8 +136,8 @@ private:
     httplib::Server::HandlerResponse receive(const httplib::Request& given, httplib::Response& response) {
         using enum httplib::Server::HandlerResponse;
         auto outcome = Handled;
-        refusingFailures(response, [&] {
-            HttpRequest request(given, compute_);
+        HttpRequest request(given, compute_);
+        refusingFailures(request, response, [&] {
             access_.check(request);
             const auto route =
                 std::ranges::find_if(routes_, [&](const Route& each) { return leadsTo(given.path, each); });
@@ -153,10 +153,12 @@ private:
         return outcome;
     }
 
-    void refusingFailures(httplib::Response& response, const std::function<void()>& answer) const {
+    void refusingFailures(const Request& request, httplib::Response& response,
+                          const std::function<void()>& answer) const {
         const auto fail = [&](Status status, const std::string& detail) {
             // Most viewers show only the status.
-            log_(std::format("Refused with {}: {}", static_cast<int>(status), detail));
+            (request.log ? request.log
+                         : log_)(std::format("Refused with {}: {}", static_cast<int>(status), detail));
             sendRefusal(status, detail, response);
         };
         try {

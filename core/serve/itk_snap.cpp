@@ -79,6 +79,7 @@ Response takeImage(Clients::Visit& visit, Request& request, MemoryHold& hold) {
     if (form.metadata.has("spacing")) spacing = checkedSpacing(form.metadata.numbers("spacing", 3));
     std::shared_ptr<const Image> image = imageFrom(form.stream, spacing, hold);
     visit.client().open(std::move(image), std::move(hold));
+    if (!spacing) visit.client().tellOfEstimate();
     return jsonResponse({{"message", "The image is in memory"}});
 }
 
@@ -104,6 +105,7 @@ std::vector<Route> itkSnapRoutes(Clients& clients) {
     const auto inSession = [&clients](Response (*answer)(Clients::Visit&, Request&, MemoryHold&)) {
         return [&clients, answer](Request& request) {
             Clients::Visit visit(clients, request.id(), Clients::Purpose::Action);
+            request.log = visit.log();
             MemoryHold hold(clients.compute());
             return answer(visit, request, hold);
         };

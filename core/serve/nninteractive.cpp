@@ -77,6 +77,7 @@ Response setImage(Action& action) {
     if (spacing == Spacing{1, 1, 1}) spacing.reset();
     std::shared_ptr<const Image> image = imageFrom(stream, spacing, action.hold);
     action.client.open(std::move(image), std::move(action.hold));
+    if (!spacing) action.client.tellOfEstimate();
     return jsonResponse({{"original_image_shape", {1, stream.size.z, stream.size.y, stream.size.x}}});
 }
 
@@ -127,6 +128,7 @@ Route actionRoute(Clients& clients, std::string path, Sends sends, Response (*an
     return {
         Method::Post, std::move(path), [&clients, sends, answer](Request& request) {
             Clients::Visit visit(clients, request.header(kTokenHeader), Clients::Purpose::Action);
+            request.log = visit.log();
             const Fields fields =
                 sends == Sends::Json ? Fields::of(request) : Fields(request.header(kMetaHeader), kMetaHeader);
             Upload upload = sends == Sends::Array ? request.upload() : Upload{MemoryHold(clients.compute())};

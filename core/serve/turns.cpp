@@ -35,7 +35,7 @@ void Turns::run(const Worker::Task& work, const std::function<bool()>& isAbandon
     using Clock = std::chrono::steady_clock;
     constexpr std::chrono::milliseconds kWatchTime{20};
     const Clock::time_point deadline = Clock::now() + times_.most;
-    for (auto turn = times_.firstTurn; Clock::now() < deadline; turn *= 4) {
+    for (auto turn = times_.firstTurn; Clock::now() < deadline; turn += times_.firstTurn / 2) {
         const Place place(*this);
         if (isAbandoned()) throw Cancelled();
         std::stop_source stop;

@@ -7,8 +7,8 @@
 namespace limn::serve {
 
 /// Lets the clients' refinements take turns on one thread, in the order of their coming.
-/// One that outlasts its turn while others wait goes to the back, and starts again with a turn four times as
-/// long. So a hard prompt lets the others by twice, and still ends on a busy server.
+/// One that outlasts its turn while others wait is stopped, and goes to the back. It loses only the step that
+/// it was in. As that may be a long one, each of its turns is longer by half of the first.
 class Turns {
 public:
     struct Times {
@@ -21,7 +21,8 @@ public:
     Turns(int threads, const Times& times) : threads_(threads), times_(times) {}
 
     /// Returns once the work has run to its end, and passes on what it throws. Throws Refusal if it takes too
-    /// long, and Cancelled once isAbandoned() holds. The work throws Cancelled when it is asked to stop.
+    /// long, and Cancelled once isAbandoned() holds. The work throws Cancelled when it is asked to stop,
+    /// and is then called again.
     void run(const Worker::Task& work, const std::function<bool()>& isAbandoned);
 
 private:

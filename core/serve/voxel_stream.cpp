@@ -47,8 +47,8 @@ std::shared_ptr<const Image> imageFrom(const VoxelStream& stream, const std::opt
 
 Mask maskFrom(const VoxelStream& stream, const Box& box, const Geometry& image, MemoryHold& hold) {
     if (stream.size != box.size())
-        throw InputError(std::format("The mask has {} voxels, and its place has {}", sizeText(stream.size),
-                                     sizeText(box.size())),
+        throw InputError(std::format("Along x, y and z, the mask has {} voxels, and its place has {}",
+                                     sizeText(stream.size), sizeText(box.size())),
                          "Send one of the image's size, or of its box's");
     constexpr std::int64_t kMostRuns = 1 << 22;
     Mask mask;

@@ -192,6 +192,34 @@ TEST_CASE_FIXTURE(Bench, "requests that do not fit the study are input errors, a
     CHECK_THROWS_AS(refiner.refine(request, stop.get_token()), Cancelled);
 }
 
+TEST_CASE_FIXTURE(Bench, "a refinement that is stopped again and again goes on, to the same result") {
+    for (const Blob& blob : {kLeft, kRight}) test::scribbleInside(request.scribbles, blob);
+    for (const std::int64_t y : {9, 11, 17, 19})
+        paint(request.scribbles, {{12, y, 6}, {16, y + 1, 7}}, kBackgroundStroke);
+    Compute onCard(gpu);
+    const auto unbroken = [&] { return Refiner(onCard, test::tinyNetwork()).refine(request); };
+    const RefineResult expected = unbroken();
+    const std::int64_t before = gpu->operations;
+    unbroken();
+    const std::int64_t whole = gpu->operations - before;
+
+    Refiner stopped(onCard, test::tinyNetwork());
+    std::optional<RefineResult> result;
+    int turns = 0;
+    for (; !result && turns < 10; ++turns) {
+        gpu->stop = {};
+        gpu->stopAt = gpu->operations + whole / 3;
+        try {
+            result = stopped.refine(request, gpu->stop.get_token());
+        } catch (const Cancelled&) {
+            CHECK(stopped.rememberedBytes() > 0);
+        }
+    }
+    CHECK(turns >= 3);
+    CHECK((result.value().labels == expected.labels));
+    CHECK((result.value().uncertainty == expected.uncertainty));
+}
+
 TEST_CASE("every voxel of a box has a cell, and every cell a voxel") {
     for (const std::int64_t length : {1, 2, 7, 16, 17, 31, 32, 100}) {
         const CellGrid grid{{{5, 0, 0}, {5 + length, 1, 1}}, 16};

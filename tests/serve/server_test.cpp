@@ -121,6 +121,8 @@ TEST_CASE("web pages, and requests without the key, are turned away") {
 TEST_CASE("the server does not start beyond loopback without a key, or on a port that is taken") {
     for (const char* host : {"0.0.0.0", "::", "", "192.0.2.1", "127.example.org"})
         CHECK_THROWS_AS(serve::Access(host, ""), InputError);
+    for (const char* host : {"127.0.0.1:1527", "[::1]", "http://localhost:1527"})
+        CHECK_THROWS_WITH(serve::Access(host, ""), doctest::Contains("--port"));
     RunningServer server;
     CHECK_THROWS_WITH(serve::Server(server.compute(), {.port = server.port()}, {}),
                       doctest::Contains("cannot listen"));

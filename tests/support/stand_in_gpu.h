@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cstring>
 #include <new>
+#include <stop_token>
 #include <vector>
 
 #include "core/base/byte_size.h"
@@ -26,6 +27,9 @@ public:
     /// The allocation, copy or launch with this number, counted from 0, meets the fault.
     std::atomic<std::int64_t> failAt = -1;
     std::atomic<Fault> fault = Fault::Sticky;
+    /// The one with this number asks `stop` to stop.
+    std::atomic<std::int64_t> stopAt = -1;
+    std::stop_source stop;
 
     std::atomic<std::int64_t> operations = 0;
     std::atomic<std::int64_t> allocated = 0, uploaded = 0;
@@ -105,6 +109,7 @@ private:
         }
 
         void operate() {
+            if (gpu_->operations == gpu_->stopAt) gpu_->stop.request_stop();
             if (gpu_->operations++ == gpu_->failAt) {
                 if (gpu_->fault == Fault::OutOfMemory) throw OutOfDeviceMemory("the stand-in is full");
                 broken_ = true;

@@ -70,14 +70,23 @@ std::shared_ptr<const Answer> recall(const Answers& known, const Answer* earlier
     return nullptr;
 }
 
+/// Completes a new answer with what it rests on.
+std::shared_ptr<const Answer> kept(Answer answer, const Framing& framing) {
+    answer.examined = framing.examined();
+    answer.strokes = strokesOf(framing, answer.examined);
+    auto shared = std::make_shared<const Answer>(std::move(answer));
+    if (Answers* answers = framing.input().answers) answers->push_back(shared);
+    return shared;
+}
+
 }  // namespace
 
 std::shared_ptr<const Answer> Answer::first(Framing& framing, const Answers& known) {
     if (auto recalled = recall(known, nullptr, framing)) return recalled;
     Extents extents;
     Estimate estimate = estimateFirst(framing, extents);
-    return std::make_shared<const Answer>(std::move(estimate), std::move(extents), framing.examined(),
-                                          strokesOf(framing, framing.examined()), hintOf(framing));
+    return kept({.estimate = std::move(estimate), .extents = std::move(extents), .hint = hintOf(framing)},
+                framing);
 }
 
 std::shared_ptr<const Answer> Answer::given(const Estimate& estimate, Framing& framing,
@@ -87,16 +96,14 @@ std::shared_ptr<const Answer> Answer::given(const Estimate& estimate, Framing& f
     if (recalled && recalled->estimate.grid.box == estimate.grid.box &&
         recalled->estimate.logits == estimate.logits)
         return recalled;
-    return std::make_shared<const Answer>(estimate, Extents(), framing.examined(),
-                                          strokesOf(framing, framing.examined()));
+    return kept({estimate}, framing);
 }
 
 std::shared_ptr<const Answer> Answer::after(const std::shared_ptr<const Answer>& earlier, Framing& framing,
                                             const Answers& known, const std::function<Estimate()>& find) {
     if (auto recalled = recall(known, earlier.get(), framing)) return recalled;
-    Estimate estimate = find();
-    return std::make_shared<const Answer>(std::move(estimate), earlier->extents, framing.examined(),
-                                          strokesOf(framing, framing.examined()), earlier->hint, earlier);
+    return kept({.estimate = find(), .extents = earlier->extents, .hint = earlier->hint, .earlier = earlier},
+                framing);
 }
 
 }  // namespace limn

@@ -23,6 +23,9 @@ Box withMargin(const Box& box, const Spacing& spacing, double millimetres, std::
 /// A sketch is a result that follows the pen: it takes one estimate, and adds no detail.
 enum class Pace : std::uint8_t { Final, Sketch };
 
+struct Answer;
+using Answers = std::vector<std::shared_ptr<const Answer>>;
+
 struct SearchInput {
     Spacing spacing;
     const LabelVolume& labels;
@@ -31,6 +34,8 @@ struct SearchInput {
     NetworkStage& network;
     std::span<const SizeHint> hints;
     Pace pace = Pace::Final;
+    /// Gets each new answer at once, so that a search which is stopped has not run in vain.
+    Answers* answers = nullptr;
 
     /// Where the logits for strokes in this box may lie.
     Box limitAround(const Box& strokesBox, double leastVoxels = 0) const;
@@ -42,9 +47,6 @@ struct SearchInput {
     /// The marks of a box, with no belief.
     NetworkInput sceneOf(const Box& box, Label label) const;
 };
-
-struct Answer;
-using Answers = std::vector<std::shared_ptr<const Answer>>;
 
 /// What earlier searches leave for the next. Either part may be empty, or of another object.
 struct WarmStart {
