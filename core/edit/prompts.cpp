@@ -5,95 +5,121 @@
 #include <utility>
 
 #include "core/edit/brush.h"
+#include "core/edit/crossing.h"
 #include "core/edit/lasso.h"
+#include "core/edit/shape.h"
 #include "core/edit/slice_plane.h"
-#include "core/edit/typical_voxel.h"
 
 namespace limn {
 namespace {
 
-/// At least a voxel and its nearest neighbours on the slice.
-Mask dotAt(const Geometry& geometry, const WorldVector& planeNormal, const Index3& voxel,
-           double diameter = 0) {
+/// A thin stroke on a slice. Where it is a dot, it covers a voxel and its nearest neighbours.
+Mask thinStroke(const Geometry& geometry, const WorldVector& planeNormal, const Index3& from,
+                const Index3& to) {
     constexpr double kDiameter = 2.2;
     const int across = axisAcross(geometry, planeNormal);
     const double finest =
         std::min(geometry.spacing()[(across + 1) % 3], geometry.spacing()[(across + 2) % 3]);
-    const WorldPoint centre = geometry.centreOf(voxel);
-    return sweep(geometry, {std::max(diameter, kDiameter * finest)}, planeNormal, centre, centre);
+    return sweep(geometry, {kDiameter * finest}, planeNormal, geometry.centreOf(from), geometry.centreOf(to));
 }
 
-/// The voxels that a mask covers on a plane, pressed flat along an axis, in a box that reaches so many voxels
-/// beyond them to every side.
-Shape flatShapeOf(const Mask& mask, int across, std::int64_t margin) {
+/// The voxels that a mask covers on a plane, pressed flat along an axis, in a box that reaches a voxel beyond
+/// them to every side.
+Shape flatShapeOf(const Mask& mask, int across) {
     const auto flat = [across](Box run) {
         run.low[across] = 0;
         run.high[across] = 1;
         return run;
     };
     Shape shape;
-    shape.box = flat(mask.box().grown({margin, margin, margin}));
+    shape.box = flat(mask.box().grown({1, 1, 1}));
     shape.inside.resize(shape.box.count());
     for (const Box& run : mask.runs())
         std::fill_n(&shape.inside[shape.box.offsetOf(flat(run).low)], flat(run).count(), 1);
     return shape;
 }
 
-/// The strokes that an outline on one slice stands for.
-struct Encircled {
-    Index3 middle;
-    Mask dot, fence;
-};
-
-/// It must enclose some voxels.
-Encircled strokesFor(const Document& document, Label label, const Mask& enclosed, const SlicePlane& plane) {
-    const Geometry& geometry = document.geometry();
+/// The voxels of a plane that touch the enclosed ones from outside.
+Mask ringRound(const Geometry& geometry, const Mask& enclosed, const SlicePlane& plane) {
     const int across = axisAcross(geometry, plane.normal);
-    const Size3 size = enclosed.box().size();
-    const std::int64_t margin = 1 + std::min(size[(across + 1) % 3], size[(across + 2) % 3]) / 8;
-    const Shape shape = flatShapeOf(enclosed, across, margin);
-    // An oblique plane rises by up to two voxels for each of the margin's.
-    const Box around = enclosed.box().grown({2 * margin, 2 * margin, 2 * margin}).intersected(geometry.box());
-    const std::shared_ptr<const Image> image = evidenceImage(document.refineRequest(), label);
-
-    const int layer = document.labelSet().describe(label).layer;
-    Mask fence;
-    std::vector<Index3> voxels(shape.inside.size());
-    std::vector<float> values(voxels.size(), std::numeric_limits<float>::quiet_NaN());
+    const Shape shape = flatShapeOf(enclosed, across);
+    // An oblique plane rises by up to two voxels from one to its neighbour.
+    const Box around = enclosed.box().grown({2, 2, 2}).intersected(geometry.box());
+    Mask ring;
     forEachVoxelOn(geometry, plane, around, [&](const Index3& at, const WorldPoint&) {
         Index3 flat = at;
         flat[across] = 0;
-        if (!shape.box.contains(flat)) return;
-        voxels[shape.box.offsetOf(flat)] = at;
-        values[shape.box.offsetOf(flat)] = static_cast<float>(image->valueAt(at));
-        if (shape.inside[shape.box.offsetOf(flat)] != 0) return;
+        if (!shape.box.contains(flat) || shape.inside[shape.box.offsetOf(flat)] != 0) return;
         bool touches = false;
         forEachVoxel(Box::ofVoxel(flat).grown({1, 1, 1}).intersected(shape.box), [&](const Index3& near) {
             touches = touches || shape.inside[shape.box.offsetOf(near)] != 0;
         });
-        if (touches && document.shown()[layer].at(at) == kNoLabel &&
-            document.scribbles()[layer].at(at) == kNoLabel)
-            fence.add(at);
+        if (touches) ring.add(at);
     });
-    const std::vector<float> depths =
-        squaredDistances(shape.inside, 0, shape.box.size(), geometry.spacing(), {});
-    const std::int64_t typical = typicalVoxel(shape, values, depths, geometry.spacing());
-    const Index3 middle = voxels[typical];
-    // Objects are compact, so their dot can be wide. In a noisy image a small one may pass for a speck.
-    constexpr double kObjectDot = 0.6;
-    const double diameter = document.labelSet().isObject(label) ? kObjectDot * std::sqrt(depths[typical]) : 0;
-    return {middle, dotAt(geometry, plane.normal, middle, diameter), std::move(fence)};
+    return ring;
 }
 
-/// The first gives the dot.
-Index3 paintEncircled(Document& document, Label label, const std::vector<Encircled>& slices) {
+/// The voxels of a mask for which `keeps` holds.
+Mask partOf(const Mask& mask, const std::function<bool(const Index3&)>& keeps) {
+    Mask part;
+    for (const Box& run : mask.runs()) {
+        forEachVoxel(run, [&](const Index3& at) {
+            if (keeps(at)) part.add(at);
+        });
+    }
+    return part;
+}
+
+/// Of the image from which the label is refined.
+Enclosure::ValueAt valuesFor(const Document& document, Label label) {
+    return [image = evidenceImage(document.refineRequest(), label)](const Index3& at) {
+        return image->size().contains(at) ? image->valueAt(at) : std::numeric_limits<double>::quiet_NaN();
+    };
+}
+
+/// Of what a loop encloses on any plane.
+Crossing crossingOn(const Geometry& geometry, const SlicePlane& plane, const Mask& enclosed,
+                    const Enclosure::ValueAt& valueAt) {
+    const int across = axisAcross(geometry, plane.normal);
+    const Shape shape = flatShapeOf(enclosed, across);
+    const Mask flat =
+        partOf(Mask(shape.box), [&](const Index3& at) { return shape.inside[shape.box.offsetOf(at)] != 0; });
+    const auto onPlane = [&](Index3 at) {
+        at[across] = std::llround((plane.point - geometry.centreOf(at)).dot(plane.normal) /
+                                  geometry.steps()[across].dot(plane.normal));
+        return at;
+    };
+    const auto inStudy = [&](Index3 at) {
+        at[across] = std::clamp<std::int64_t>(onPlane(at)[across], 0, geometry.size()[across] - 1);
+        return at;
+    };
+    const Crossing crossing =
+        crossingOf(Enclosure(flat, [&](const Index3& at) { return valueAt(onPlane(at)); }), across);
+    return {inStudy(crossing.from), inStudy(crossing.middle), inStudy(crossing.to)};
+}
+
+/// But for the crossing's middle, no stroke is drawn over, and no label is taken from a neighbour.
+void paintEncircled(Document& document, Label label, const WorldVector& planeNormal, const Crossing& crossing,
+                    std::span<const Mask> rings) {
+    const Geometry& geometry = document.geometry();
+    const int layer = document.labelSet().describe(label).layer;
+    const LabelVolume shown = document.shown()[layer];
+    const auto isFree = [&](const Index3& at) {
+        return shown.at(at) == kNoLabel && document.scribbles()[layer].at(at) == kNoLabel;
+    };
+    const auto mayCross = [&, within = shown.at(crossing.middle)](const Index3& at) {
+        return isFree(at) || (document.scribbles()[layer].at(at) == kNoLabel &&
+                              (shown.at(at) == label || shown.at(at) == within));
+    };
+    std::vector<Mask> fences;
+    for (const Mask& ring : rings) fences.push_back(partOf(ring, isFree));
+
     document.beginGesture("Encircle");
-    document.paint(slices[0].dot, {Ink::Kind::Scribble, label});
-    for (const Encircled& slice : slices)
-        document.paint(slice.fence,
-                       {.kind = Ink::Kind::Background, .layer = document.labelSet().describe(label).layer});
+    const Ink ink{Ink::Kind::Scribble, label};
+    document.paint(partOf(thinStroke(geometry, planeNormal, crossing.from, crossing.to), mayCross), ink);
+    document.paint(thinStroke(geometry, planeNormal, crossing.middle, crossing.middle), ink);
+    for (const Mask& fence : fences) document.paint(fence, {.kind = Ink::Kind::Background, .layer = layer});
     document.endGesture();
-    return slices[0].middle;
 }
 
 /// The axis along which a box is one slice thick, or else the study's thickest.
@@ -126,7 +152,7 @@ void click(Document& document, const Ink& ink, const WorldVector& planeNormal, c
     const std::optional<Index3> voxel = document.geometry().voxelAt(at);
     if (!voxel) return;
     document.beginGesture("Click");
-    document.paint(dotAt(document.geometry(), planeNormal, *voxel),
+    document.paint(thinStroke(document.geometry(), planeNormal, *voxel, *voxel),
                    {.kind = ink.kind, .label = ink.label, .layer = ink.layer});
     document.endGesture();
 }
@@ -136,8 +162,10 @@ std::optional<Index3> encircle(Document& document, Label label, const WorldVecto
     const Geometry& geometry = document.geometry();
     const Mask enclosed = lasso(geometry, planeNormal, outline);
     if (enclosed.runs().empty()) return std::nullopt;
-    return paintEncircled(document, label,
-                          {strokesFor(document, label, enclosed, {outline[0], planeNormal})});
+    const SlicePlane plane{outline[0], planeNormal};
+    const Crossing crossing = crossingOn(geometry, plane, enclosed, valuesFor(document, label));
+    paintEncircled(document, label, planeNormal, crossing, std::array{ringRound(geometry, enclosed, plane)});
+    return crossing.middle;
 }
 
 std::optional<Index3> encircle(Document& document, Label label, const Mask& area) {
@@ -146,22 +174,18 @@ std::optional<Index3> encircle(Document& document, Label label, const Mask& area
     const Box box = enclosed.box();
     if (box.empty()) return std::nullopt;
     const int first = flatAxisOf(geometry, box);
-    // A voxel of the area, so that no slice through it is empty.
-    const Box run = std::ranges::min(enclosed.runs(), {}, [&](const Box& row) {
-        const Index3 off = row.low + row.high - box.low - box.high;
-        return off.x * off.x + off.y * off.y + off.z * off.z;
-    });
-    const Index3 middle{(run.low.x + run.high.x - 1) / 2, run.low.y, run.low.z};
-    std::vector<Encircled> slices;
+    const Crossing crossing = crossingOf(Enclosure(enclosed, valuesFor(document, label)), first);
+    std::vector<Mask> rings;
     for (int turn = 0; turn < (box.size()[first] == 1 ? 1 : 3); ++turn) {
         const int axis = (first + turn) % 3;
         Box slice = box;
-        slice.low[axis] = middle[axis];
-        slice.high[axis] = middle[axis] + 1;
-        slices.push_back(strokesFor(document, label, enclosed.within(slice),
-                                    {geometry.centreOf(middle), normalOfSlices(geometry, axis)}));
+        slice.low[axis] = crossing.middle[axis];
+        slice.high[axis] = crossing.middle[axis] + 1;
+        rings.push_back(ringRound(geometry, enclosed.within(slice),
+                                  {geometry.centreOf(crossing.middle), normalOfSlices(geometry, axis)}));
     }
-    return paintEncircled(document, label, slices);
+    paintEncircled(document, label, normalOfSlices(geometry, first), crossing, rings);
+    return crossing.middle;
 }
 
 Mask filledIn(const Geometry& geometry, const Mask& area) {
@@ -169,7 +193,7 @@ Mask filledIn(const Geometry& geometry, const Mask& area) {
     const Box box = given.box();
     const int across = flatAxisOf(geometry, box);
     if (box.size()[across] != 1) return given;
-    Shape shape = flatShapeOf(given, across, 1);
+    Shape shape = flatShapeOf(given, across);
     fillHoles(shape);
     Mask filled;
     forEachVoxel(box, [&](const Index3& at) {

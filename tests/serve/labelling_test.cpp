@@ -56,7 +56,7 @@ TEST_CASE("a box in 3D is fenced on every side") {
     const LabelVolume strokes = strokesOf(Prompt::Area{Mask(box)});
     CHECK(strokes.extentOf(kBackgroundStroke).box == box.grown({1, 1, 1}));
     CHECK(box.encloses(strokes.extentOf(1).box));
-    CHECK(strokes.extentOf(1).voxels == 5);
+    CHECK(strokes.extentOf(1).box.size().z == 1);
     CHECK(strokesOf(Prompt::Area{Mask({{50, 0, 0}, {60, 9, 1}})}).allZero());
 }
 
