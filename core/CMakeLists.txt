@@ -11,6 +11,11 @@ add_subdirectory(learn)
 add_subdirectory(measure)
 add_subdirectory(sample)
 add_subdirectory(crops)
+
+if(LIMN_SANITIZE)
+    # The rest computes little, and takes a quarter less time to compile like this.
+    add_compile_options(-Og)
+endif()
 add_subdirectory(io)
 add_subdirectory(session)
 add_subdirectory(serve)

@@ -4,11 +4,14 @@ add_library(limn_test_main OBJECT support/main.cpp)
 target_link_libraries(limn_test_main PUBLIC doctest::doctest)
 target_compile_definitions(limn_test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 
+# Under a sanitizer, tests are optimised less, and some skip their slowest cases.
+string(COMPARE NOTEQUAL "${LIMN_SANITIZE}" "" sanitized)
+
 # limn_test(<name> SOURCES ... LIBRARIES ...) declares the doctest program test_<name>.
 function(limn_test name)
     cmake_parse_arguments(ARG "" "" "SOURCES;LIBRARIES" ${ARGN})
     add_executable(test_${name} ${ARG_SOURCES})
-    target_compile_options(test_${name} PRIVATE -O1)
+    target_compile_options(test_${name} PRIVATE $<IF:${sanitized},-Og,-O1>)
     target_link_libraries(test_${name} PRIVATE limn_test_main ${ARG_LIBRARIES})
     add_test(NAME ${name} COMMAND test_${name})
 endfunction()
@@ -21,9 +24,6 @@ endif()
 if(LIMN_SANITIZE MATCHES address)
     set(LIMN_TEST_GPU limn_gpu_on_host)
 endif()
-
-# For the tests that skip their slowest cases under a sanitizer.
-string(COMPARE NOTEQUAL "${LIMN_SANITIZE}" "" sanitized)
 
 add_subdirectory(base)
 add_subdirectory(volume)
