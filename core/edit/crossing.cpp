@@ -125,14 +125,16 @@ std::vector<std::uint8_t> structureIn(const Enclosure& enclosure, std::span<cons
 std::pair<Index3, Index3> longestLine(const Index3& middle, int across,
                                       const std::function<bool(const Index3&)>& isCore) {
     const auto endToward = [&](double angle) {
-        Index3 end = middle;
-        for (int halves = 1;; ++halves) {
-            Index3 next = middle;
-            next[(across + 1) % 3] += std::lround(halves * std::cos(angle) / 2);
-            next[(across + 2) % 3] += std::lround(halves * std::sin(angle) / 2);
-            if (!isCore(next)) return end;
-            end = next;
-        }
+        const auto cellAfter = [&](int halves) {
+            Index3 cell = middle;
+            cell[(across + 1) % 3] += std::lround(halves * std::cos(angle) / 2);
+            cell[(across + 2) % 3] += std::lround(halves * std::sin(angle) / 2);
+            return cell;
+        };
+        int halves = 0;
+        while (isCore(cellAfter(halves + 1))) ++halves;
+        // The stroke's round end reaches about a cell further.
+        return cellAfter(std::max(halves - 2, 0));
     };
     constexpr int kDirections = 16;
     std::vector<std::pair<Index3, Index3>> lines;

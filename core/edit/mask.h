@@ -36,6 +36,17 @@ public:
         }
         return part;
     }
+    /// The voxels for which keeps(voxel) holds.
+    template <typename Keeps>
+    Mask where(const Keeps& keeps) const {
+        Mask part;
+        for (const Box& run : runs_) {
+            forEachVoxel(run, [&](const Index3& at) {
+                if (keeps(at)) part.add(at);
+            });
+        }
+        return part;
+    }
 
 private:
     std::vector<Box> runs_;

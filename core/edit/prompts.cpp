@@ -2,13 +2,11 @@
 
 #include <algorithm>
 #include <limits>
-#include <utility>
 
 #include "core/edit/brush.h"
 #include "core/edit/crossing.h"
+#include "core/edit/flat_area.h"
 #include "core/edit/lasso.h"
-#include "core/edit/shape.h"
-#include "core/edit/slice_plane.h"
 
 namespace limn {
 namespace {
@@ -23,67 +21,10 @@ Mask thinStroke(const Geometry& geometry, const WorldVector& planeNormal, const 
     return sweep(geometry, {kDiameter * finest}, planeNormal, geometry.centreOf(from), geometry.centreOf(to));
 }
 
-/// The voxels that a mask covers on a plane, pressed flat along an axis, in a box that reaches a voxel beyond
-/// them to every side.
-Shape flatShapeOf(const Mask& mask, int across) {
-    const auto flat = [across](Box run) {
-        run.low[across] = 0;
-        run.high[across] = 1;
-        return run;
-    };
-    Shape shape;
-    shape.box = flat(mask.box().grown({1, 1, 1}));
-    shape.inside.resize(shape.box.count());
-    for (const Box& run : mask.runs())
-        std::fill_n(&shape.inside[shape.box.offsetOf(flat(run).low)], flat(run).count(), 1);
-    return shape;
-}
-
-/// The voxels of a plane that touch the enclosed ones from outside.
-Mask ringRound(const Geometry& geometry, const Mask& enclosed, const SlicePlane& plane) {
-    const int across = axisAcross(geometry, plane.normal);
-    const Shape shape = flatShapeOf(enclosed, across);
-    // An oblique plane rises by up to two voxels from one to its neighbour.
-    const Box around = enclosed.box().grown({2, 2, 2}).intersected(geometry.box());
-    Mask ring;
-    forEachVoxelOn(geometry, plane, around, [&](const Index3& at, const WorldPoint&) {
-        Index3 flat = at;
-        flat[across] = 0;
-        if (!shape.box.contains(flat) || shape.inside[shape.box.offsetOf(flat)] != 0) return;
-        bool touches = false;
-        forEachVoxel(Box::ofVoxel(flat).grown({1, 1, 1}).intersected(shape.box), [&](const Index3& near) {
-            touches = touches || shape.inside[shape.box.offsetOf(near)] != 0;
-        });
-        if (touches) ring.add(at);
-    });
-    return ring;
-}
-
-/// The voxels of a mask for which `keeps` holds.
-Mask partOf(const Mask& mask, const std::function<bool(const Index3&)>& keeps) {
-    Mask part;
-    for (const Box& run : mask.runs()) {
-        forEachVoxel(run, [&](const Index3& at) {
-            if (keeps(at)) part.add(at);
-        });
-    }
-    return part;
-}
-
-/// Of the image from which the label is refined.
-Enclosure::ValueAt valuesFor(const Document& document, Label label) {
-    return [image = evidenceImage(document.refineRequest(), label)](const Index3& at) {
-        return image->size().contains(at) ? image->valueAt(at) : std::numeric_limits<double>::quiet_NaN();
-    };
-}
-
 /// Of what a loop encloses on any plane.
 Crossing crossingOn(const Geometry& geometry, const SlicePlane& plane, const Mask& enclosed,
                     const Enclosure::ValueAt& valueAt) {
     const int across = axisAcross(geometry, plane.normal);
-    const Shape shape = flatShapeOf(enclosed, across);
-    const Mask flat =
-        partOf(Mask(shape.box), [&](const Index3& at) { return shape.inside[shape.box.offsetOf(at)] != 0; });
     const auto onPlane = [&](Index3 at) {
         at[across] = std::llround((plane.point - geometry.centreOf(at)).dot(plane.normal) /
                                   geometry.steps()[across].dot(plane.normal));
@@ -93,57 +34,89 @@ Crossing crossingOn(const Geometry& geometry, const SlicePlane& plane, const Mas
         at[across] = std::clamp<std::int64_t>(onPlane(at)[across], 0, geometry.size()[across] - 1);
         return at;
     };
-    const Crossing crossing =
-        crossingOf(Enclosure(flat, [&](const Index3& at) { return valueAt(onPlane(at)); }), across);
+    const Crossing crossing = crossingOf(
+        Enclosure(pressedFlat(enclosed, across), [&](const Index3& at) { return valueAt(onPlane(at)); }),
+        across);
     return {inStudy(crossing.from), inStudy(crossing.middle), inStudy(crossing.to)};
 }
 
-/// But for the crossing's middle, no stroke is drawn over, and no label is taken from a neighbour.
-void paintEncircled(Document& document, Label label, const WorldVector& planeNormal, const Crossing& crossing,
-                    std::span<const Mask> rings) {
-    const Geometry& geometry = document.geometry();
-    const int layer = document.labelSet().describe(label).layer;
-    const LabelVolume shown = document.shown()[layer];
-    const auto isFree = [&](const Index3& at) {
-        return shown.at(at) == kNoLabel && document.scribbles()[layer].at(at) == kNoLabel;
-    };
-    const auto mayCross = [&, within = shown.at(crossing.middle)](const Index3& at) {
-        return isFree(at) || (document.scribbles()[layer].at(at) == kNoLabel &&
-                              (shown.at(at) == label || shown.at(at) == within));
-    };
-    std::vector<Mask> fences;
-    for (const Mask& ring : rings) fences.push_back(partOf(ring, isFree));
+/// What a box or a loop is to mark.
+struct Target {
+    Label label;
+    /// Of the image from which the label is refined. Unknown where the structure cannot be.
+    Enclosure::ValueAt valueAt;
+};
 
-    document.beginGesture("Encircle");
-    const Ink ink{Ink::Kind::Scribble, label};
-    document.paint(partOf(thinStroke(geometry, planeNormal, crossing.from, crossing.to), mayCross), ink);
-    document.paint(thinStroke(geometry, planeNormal, crossing.middle, crossing.middle), ink);
-    for (const Mask& fence : fences) document.paint(fence, {.kind = Ink::Kind::Background, .layer = layer});
-    document.endGesture();
-}
-
-/// The axis along which a box is one slice thick, or else the study's thickest.
-int flatAxisOf(const Geometry& geometry, const Box& box) {
-    const int thickest = thickestAxis(geometry);
-    return std::ranges::max({thickest, 2, 1, 0}, {}, [&](int axis) { return box.size()[axis] == 1; });
-}
-
-/// Sets all that cannot be reached from the rim of a flat shape's box.
-void fillHoles(Shape& shape) {
-    std::vector<std::uint8_t> filled(shape.inside.size(), 1);
-    std::vector<Index3> front{shape.box.low};
-    filled[0] = 0;
-    while (!front.empty()) {
-        for (const Index3& from : std::exchange(front, {})) {
-            for (int side = 0; side < 6; ++side) {
-                Index3 to = from;
-                to[side / 2] += side % 2 == 0 ? 1 : -1;
-                if (!shape.box.contains(to) || shape.inside[shape.box.offsetOf(to)] != 0) continue;
-                if (std::exchange(filled[shape.box.offsetOf(to)], 0) != 0) front.push_back(to);
-            }
+Target targetOf(const Document& document, Label label, const Mask& enclosed, int across) {
+    const LabelSet& names = document.labelSet();
+    LabelVolume taken(document.geometry().size());
+    if (names.isObject(label)) {
+        const LabelVolume& objects = document.shown()[names.describe(label).layer];
+        const Box& row = enclosed.runs()[enclosed.runs().size() / 2];
+        const Label centred = objects.at({(row.low.x + row.high.x) / 2, row.low.y, row.low.z});
+        const Box box = enclosed.box();
+        // An object may be a little wider on other slices, and has any depth.
+        Index3 slack{box.size().x / 4, box.size().y / 4, box.size().z / 4};
+        slack[across] = objects.size()[across];
+        if (!names.isObject(centred)) {
+            taken = objects;
+        } else if (box.grown(slack).encloses(objects.extentOf(centred).box)) {
+            label = centred;
         }
     }
-    shape.inside = std::move(filled);
+    return {label, [image = evidenceImage(document.refineRequest(), label), taken](const Index3& at) {
+                return image->size().contains(at) && taken.at(at) == kNoLabel
+                           ? image->valueAt(at)
+                           : std::numeric_limits<double>::quiet_NaN();
+            }};
+}
+
+/// The strokes that an enclosed area stands for.
+struct Encircled {
+    WorldVector planeNormal;
+    Crossing crossing;
+    std::vector<Mask> rings;
+};
+
+/// No stroke is drawn over, and no label but the one at the crossing's middle.
+void paintEncircled(Document& document, Fences& fences, Label label, const Mask& enclosed,
+                    const Encircled& strokes) {
+    const int layer = document.labelSet().describe(label).layer;
+    const LabelVolume shown = document.shown()[layer];
+    const auto isBlank = [&](const Index3& at) { return document.scribbles()[layer].at(at) == kNoLabel; };
+    const auto mayCross = [&, within = shown.at(strokes.crossing.middle)](const Index3& at) {
+        return isBlank(at) && (shown.at(at) == kNoLabel || shown.at(at) == label || shown.at(at) == within);
+    };
+    document.paint(fences.open(label, enclosed, document.scribbles()[layer]),
+                   {.kind = Ink::Kind::EraseStrokes, .layer = layer});
+    std::vector<Mask> rings = strokes.rings;
+    for (Mask& ring : rings)
+        ring = ring.where([&](const Index3& at) { return isBlank(at) && shown.at(at) == kNoLabel; });
+
+    const auto& [from, middle, to] = strokes.crossing;
+    for (const Index3& end : {from, to})
+        document.paint(thinStroke(document.geometry(), strokes.planeNormal, middle, end).where(mayCross),
+                       {Ink::Kind::Scribble, label});
+    for (Mask& ring : rings) {
+        document.paint(ring, {.kind = Ink::Kind::Background, .layer = layer});
+        fences.add(label, std::move(ring));
+    }
+}
+
+/// The axis across which a box is a slab of a few slices, which says nothing of the structure's depth.
+std::optional<int> slabAxisOf(const Geometry& geometry, const Box& box) {
+    constexpr std::int64_t kMostSlices = 4;
+    constexpr double kLeastWidthPerDepth = 5;
+    const auto length = [&](int axis) {
+        return static_cast<double>(box.size()[axis]) * geometry.spacing()[axis];
+    };
+    if (const int flat = flatAxisOf(geometry, box); box.size()[flat] == 1) return flat;
+    for (int axis = 0; axis < 3; ++axis) {
+        if (box.size()[axis] <= kMostSlices &&
+            kLeastWidthPerDepth * length(axis) <= std::min(length((axis + 1) % 3), length((axis + 2) % 3)))
+            return axis;
+    }
+    return std::nullopt;
 }
 
 }  // namespace
@@ -157,51 +130,52 @@ void click(Document& document, const Ink& ink, const WorldVector& planeNormal, c
     document.endGesture();
 }
 
-std::optional<Index3> encircle(Document& document, Label label, const WorldVector& planeNormal,
-                               std::span<const WorldPoint> outline) {
+std::optional<Index3> encircle(Document& document, Fences& fences, Label label,
+                               const WorldVector& planeNormal, std::span<const WorldPoint> outline) {
     const Geometry& geometry = document.geometry();
     const Mask enclosed = lasso(geometry, planeNormal, outline);
     if (enclosed.runs().empty()) return std::nullopt;
     const SlicePlane plane{outline[0], planeNormal};
-    const Crossing crossing = crossingOn(geometry, plane, enclosed, valuesFor(document, label));
-    paintEncircled(document, label, planeNormal, crossing, std::array{ringRound(geometry, enclosed, plane)});
-    return crossing.middle;
+    const Target target = targetOf(document, label, enclosed, axisAcross(geometry, planeNormal));
+    const Encircled strokes{planeNormal,
+                            crossingOn(geometry, plane, enclosed, target.valueAt),
+                            {ringRound(geometry, enclosed, plane)}};
+    document.beginGesture("Encircle");
+    paintEncircled(document, fences, target.label, enclosed, strokes);
+    document.endGesture();
+    return strokes.crossing.middle;
 }
 
-std::optional<Index3> encircle(Document& document, Label label, const Mask& area) {
+std::optional<Index3> encircle(Document& document, Fences& fences, Label label, const Mask& area) {
+    constexpr std::size_t kMostPieces = 32;
     const Geometry& geometry = document.geometry();
     const Mask enclosed = filledIn(geometry, area);
-    const Box box = enclosed.box();
-    if (box.empty()) return std::nullopt;
-    const int first = flatAxisOf(geometry, box);
-    const Crossing crossing = crossingOf(Enclosure(enclosed, valuesFor(document, label)), first);
-    std::vector<Mask> rings;
-    for (int turn = 0; turn < (box.size()[first] == 1 ? 1 : 3); ++turn) {
-        const int axis = (first + turn) % 3;
-        Box slice = box;
-        slice.low[axis] = crossing.middle[axis];
-        slice.high[axis] = crossing.middle[axis] + 1;
-        rings.push_back(ringRound(geometry, enclosed.within(slice),
-                                  {geometry.centreOf(crossing.middle), normalOfSlices(geometry, axis)}));
-    }
-    paintEncircled(document, label, normalOfSlices(geometry, first), crossing, rings);
-    return crossing.middle;
-}
+    const Box whole = enclosed.box();
+    if (whole.empty()) return std::nullopt;
+    const std::optional<int> slab = slabAxisOf(geometry, whole);
+    const int across = slab.value_or(thickestAxis(geometry));
+    const std::vector<Mask> pieces =
+        whole.size()[across] == 1 ? piecesOf(enclosed, across, kMostPieces) : std::vector{enclosed};
+    const Target target = targetOf(document, label, enclosed, across);
 
-Mask filledIn(const Geometry& geometry, const Mask& area) {
-    Mask given = area.within(geometry.box());
-    const Box box = given.box();
-    const int across = flatAxisOf(geometry, box);
-    if (box.size()[across] != 1) return given;
-    Shape shape = flatShapeOf(given, across);
-    fillHoles(shape);
-    Mask filled;
-    forEachVoxel(box, [&](const Index3& at) {
-        Index3 flat = at;
-        flat[across] = 0;
-        if (shape.inside[shape.box.offsetOf(flat)] != 0) filled.add(at);
-    });
-    return filled;
+    Index3 middle;
+    document.beginGesture("Encircle");
+    for (const Mask& piece : pieces) {
+        Encircled strokes{normalOfSlices(geometry, across),
+                          crossingOf(Enclosure(piece, target.valueAt), across)};
+        middle = strokes.crossing.middle;
+        for (int axis = 0; axis < 3; ++axis) {
+            if (slab && axis != slab) continue;
+            Box slice = whole;
+            slice.low[axis] = middle[axis];
+            slice.high[axis] = middle[axis] + 1;
+            strokes.rings.push_back(ringRound(geometry, piece.within(slice),
+                                              {geometry.centreOf(middle), normalOfSlices(geometry, axis)}));
+        }
+        paintEncircled(document, fences, target.label, piece, strokes);
+    }
+    document.endGesture();
+    return middle;
 }
 
 }  // namespace limn

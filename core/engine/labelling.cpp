@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/edit/flat_area.h"
 #include "core/edit/label_algebra.h"
 #include "core/edit/lasso.h"
 #include "core/edit/prompts.h"
@@ -35,11 +36,11 @@ std::optional<Index3> Labelling::add(const Prompt& prompt) {
         } else if (const auto* line = std::get_if<Prompt::Line>(&prompt.shape)) {
             work.paint(line->voxels, ink);
         } else if (const auto* loop = std::get_if<Prompt::Loop>(&prompt.shape)) {
-            if (isInside) return encircle(work, ink.label, loop->normal, loop->outline);
+            if (isInside) return encircle(work, fences_, ink.label, loop->normal, loop->outline);
             work.paint(lasso(work.geometry(), loop->normal, loop->outline), ink);
         } else {
             const Mask& area = std::get<Prompt::Area>(prompt.shape).voxels;
-            if (isInside) return encircle(work, ink.label, area);
+            if (isInside) return encircle(work, fences_, ink.label, area);
             work.paint(filledIn(work.geometry(), area), ink);
         }
     } catch (...) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/edit/document.h"
+#include "core/edit/fences.h"
 #include "core/engine/prompt.h"
 
 namespace limn {
@@ -47,6 +48,7 @@ private:
     std::unique_ptr<CaseRefiner> ownRefiner_;
     CaseRefiner& refiner_;
     std::unique_ptr<Document> document_;
+    Fences fences_;
     /// Of the last refinement, and of reading the scores until one follows.
     std::optional<RefineReport> report_, scoresReport_;
 };

@@ -16,14 +16,16 @@ std::int64_t budgetThatLends(std::int64_t bytes) {
 }  // namespace
 
 NoRoomError::NoRoomError(std::int64_t needed, std::int64_t most)
-    : Error(needed <= most ? std::format("The {} that the RAM budget has for images and labels are in use",
-                                         formatBytes(most))
-                           : std::format("This needs {}, and the RAM budget has {} for images and labels",
-                                         formatBytes(needed), formatBytes(most)),
-            needed <= most ? "Connect again to let go of your last image, wait for other users if there are "
-                             "any, or raise --ram-budget"
-                           : std::format("Crop the image, or start Limn with --ram-budget {}M or more",
-                                         budgetThatLends(needed))),
+    : Error(needed <= most
+                ? std::format("The {} that the RAM budget has for images and labels are in use",
+                              formatBytes(most))
+                : std::format("This needs at least {}, and the RAM budget has {} for images and labels",
+                              formatBytes(needed), formatBytes(most)),
+            needed <= most
+                ? "Connect again to let go of your last image, wait for other users if there are "
+                  "any, or raise --ram-budget"
+                : std::format("Crop the image or mark less, or start Limn with --ram-budget {}M or more",
+                              budgetThatLends(needed))),
       mayPass_(needed <= most) {}
 
 void MemoryHold::requirePossible(std::int64_t bytes) const {

@@ -33,12 +33,12 @@ Labelling blankOn(Compute& compute, std::shared_ptr<const Image> image) {
     return labelling;
 }
 
-/// What it takes to lay strokes into a box: its bricks, and lists of the runs and of a slice's voxels.
+/// What it takes to lay strokes into a box: its bricks, lists of the runs, and a picture of a slice.
 std::int64_t bytesToPaint(const Mask& mask, bool encloses) {
-    constexpr std::int64_t kBytesPerPixel = 96;
+    constexpr std::int64_t kBytesPerPixel = 4;
     const Size3 size = mask.box().size();
     const std::int64_t slice = std::max({size.x * size.y, size.x * size.z, size.y * size.z});
-    return 2 * std::ssize(mask.runs()) * std::int64_t{sizeof(Box)} + 2 * size.count() +
+    return (encloses ? 4 : 2) * std::ssize(mask.runs()) * std::int64_t{sizeof(Box)} + 2 * size.count() +
            (encloses ? kBytesPerPixel * slice : 0);
 }
 
@@ -91,11 +91,10 @@ std::optional<Client::Answer> Client::add(Prompt::Shape shape, bool inside, Refi
     if (inside && std::holds_alternative<Prompt::Area>(shape) && !opened().labelling.document().isSettled())
         refine(request);
     const auto edit = [&](Labelling& labelling) {
-        MemoryHold hold(compute_);
-        if (const auto* line = std::get_if<Prompt::Line>(&shape))
-            hold.resize(bytesToPaint(line->voxels, false));
-        if (const auto* area = std::get_if<Prompt::Area>(&shape))
-            hold.resize(bytesToPaint(area->voxels, true));
+        std::int64_t bytes = 0;
+        if (const auto* line = std::get_if<Prompt::Line>(&shape)) bytes = bytesToPaint(line->voxels, false);
+        if (const auto* area = std::get_if<Prompt::Area>(&shape)) bytes = bytesToPaint(area->voxels, true);
+        const MemoryHold hold = holdForPrompt(bytes);
         labelling.add(
             {std::move(shape), inside ? Ink{Ink::Kind::Scribble, kLabel} : Ink{Ink::Kind::Background}});
     };
@@ -105,7 +104,7 @@ std::optional<Client::Answer> Client::add(Prompt::Shape shape, bool inside, Refi
 std::optional<Client::Answer> Client::startFrom(const Mask& labelled, Refine when, const Request& request) {
     opened().labelled = opened().labelled.united(labelled.box());
     const auto edit = [&](Labelling& labelling) {
-        const MemoryHold hold(compute_, bytesToPaint(labelled, false));
+        const MemoryHold hold = holdForPrompt(bytesToPaint(labelled, false));
         const LabelVolume none(geometry().size());
         labelling.startFrom(
             inked(none, labelled, {Ink::Kind::Paint, kLabel}, *labelling.document().image(), none));
@@ -170,6 +169,13 @@ Client::Answer Client::answerWith(const LabelVolume& labels, std::string warning
     Box& labelled = opened().labelled;
     labelled = labelled.united(labels.extentOf(kLabel).box);
     return {labels, labelled, std::move(warning)};
+}
+
+MemoryHold Client::holdForPrompt(std::int64_t bytes) const {
+    MemoryHold hold(compute_);
+    hold.requirePossible(opened().imageHold.bytes() + opened().workHold.bytes() + bytes);
+    hold.resize(bytes);
+    return hold;
 }
 
 void Client::holdWork(std::int64_t leftFree) {

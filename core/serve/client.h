@@ -67,6 +67,8 @@ private:
     std::optional<Answer> step(const std::function<void(Labelling&)>& edit, Refine when,
                                const Request& request);
     Answer answerWith(const LabelVolume& labels, std::string warning = {});
+    /// Throws NoRoomError, which tells if waiting for others cannot help.
+    MemoryHold holdForPrompt(std::int64_t bytes) const;
     /// Throws NoRoomError if the work has grown, and would not leave so much of the budget free.
     void holdWork(std::int64_t leftFree);
     /// Holds the work. If room is short, what saves time goes first, and then the undo steps.

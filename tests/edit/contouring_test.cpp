@@ -212,7 +212,8 @@ TEST_CASE("on any plane, a stroke leaves no gap, and a loop's fence stays outsid
         for (int corner = 0; corner < 24; ++corner)
             loop[corner] = middle + right * (14 * std::cos(corner * std::numbers::pi / 12)) +
                            down * (14 * std::sin(corner * std::numbers::pi / 12));
-        const Index3 dot = encircle(document, 1, normal, loop).value();
+        Fences fences;
+        const Index3 dot = encircle(document, fences, 1, normal, loop).value();
         CHECK(2 * std::abs((grid.centreOf(dot) - middle).dot(normal)) <=
               voxelDepthAlong(grid, normal) + 1e-6);
         CHECK(voxelsOf(document.scribbles(), kBackgroundStroke) > 30);

@@ -68,9 +68,10 @@ TEST_CASE("labels with real names are not taken for numbered objects") {
 
 TEST_CASE_FIXTURE(Nuclei, "a box leaves a stroke in the layer of its label or object") {
     const std::array<WorldPoint, 4> outline{{{20, 5, 32}, {50, 5, 32}, {50, 35, 32}, {20, 35, 32}}};
-    for (const Label id : {2, 701}) REQUIRE(encircle(document, id, {0, 0, 1}, outline));
-    CHECK(document.scribbles()[0].census()[2].voxels > 15);
-    CHECK(document.scribbles()[1].census()[701].voxels > 15);
+    Fences fences;
+    for (const Label id : {2, 701}) REQUIRE(encircle(document, fences, id, {0, 0, 1}, outline));
+    CHECK(document.scribbles()[0].census()[2].voxels > 5);
+    CHECK(document.scribbles()[1].census()[701].voxels > 5);
 }
 
 TEST_CASE_FIXTURE(Nuclei, "objects are merged and deleted, and undo brings each back") {

@@ -18,6 +18,12 @@ void forEachMarked(const Document& document, Label label, const std::function<vo
     });
 }
 
+/// As the first box of label 1.
+std::optional<Index3> draw(Document& document, const Mask& area) {
+    Fences fences;
+    return encircle(document, fences, 1, area);
+}
+
 }  // namespace
 
 TEST_CASE("a box leaves a stroke along its structure, bright or dark, and also off the centre") {
@@ -32,7 +38,7 @@ TEST_CASE("a box leaves a stroke along its structure, bright or dark, and also o
         for (int axis = 0; axis < 3; ++axis) box.high[axis] += slack(random);
         if (round % 4 < 2) box = box.intersected({{0, 0, 20}, {96, 96, 21}});
         Document document(imageOf(grid, {blob}, 40), threeLabels(grid.size()));
-        REQUIRE(encircle(document, 1, Mask(box)));
+        REQUIRE(draw(document, Mask(box)));
         forEachMarked(document, 1, [&](const Index3& at) { CHECK(blob.holds(at)); });
         CHECK(static_cast<double>(document.scribbles()[0].extentOf(1).voxels) > 2 * blob.radii.x);
     }
@@ -44,7 +50,7 @@ TEST_CASE("the stroke of a box spares other strokes, and a neighbour's label") {
     const Box neighbour{{18, 0, 0}, {22, 32, 3}}, stroke{{42, 0, 1}, {44, 32, 2}};
     document.paint(Mask(neighbour), {Ink::Kind::Paint, 2});
     document.paint(Mask(stroke), {Ink::Kind::Scribble, 3});
-    REQUIRE(encircle(document, 1, Mask({{5, 7, 1}, {60, 26, 2}})));
+    REQUIRE(draw(document, Mask({{5, 7, 1}, {60, 26, 2}})));
     const Box marked = document.scribbles()[0].extentOf(1).box;
     CHECK((marked.low.x < neighbour.low.x && marked.high.x > stroke.high.x));
     forEachMarked(document, 1, [&](const Index3& at) { CHECK(!neighbour.contains(at)); });
@@ -65,11 +71,76 @@ TEST_CASE("any box marks one of its own voxels, whatever the values") {
         }
         for (const Box& box : boxes) {
             Document document(image, threeLabels(grid.size()));
-            const Index3 middle = encircle(document, 1, Mask(box)).value();
+            const Index3 middle = draw(document, Mask(box)).value();
             CHECK(document.scribbles()[0].at(middle) == 1);
             CHECK(box.encloses(document.scribbles()[0].extentOf(1).box));
         }
     }
+}
+
+TEST_CASE("a later box takes away the fence that it covers, and none of the user's strokes") {
+    const Geometry grid = Geometry::aligned({64, 64, 3});
+    Document document(imageOf(grid, {{{32, 32, 1}, {20, 20, 9}}}), threeLabels(grid.size()));
+    const Box small{{24, 24, 1}, {40, 40, 2}}, half{{10, 10, 1}, {32, 54, 2}}, large{{8, 8, 1}, {56, 56, 2}};
+    const Box own{{30, 30, 1}, {34, 34, 2}};
+    const auto refusedIn = [&](const Box& box) {
+        return std::ranges::count(document.scribbles()[0].read(box), kBackgroundStroke);
+    };
+    Fences fences;
+    document.paint(Mask(own), {Ink::Kind::Background});
+    encircle(document, fences, 1, Mask(small));
+    const auto fenced = refusedIn(large);
+    CHECK(fenced == own.count() + 68);
+
+    encircle(document, fences, 2, Mask(large));
+    CHECK(refusedIn(large) == fenced);
+    document.undo();
+    encircle(document, fences, 1, Mask(large));
+    CHECK(refusedIn(large) == own.count());
+    document.undo();
+    CHECK(refusedIn(large) == fenced);
+    for (const Box& box : {half, large}) encircle(document, fences, 1, Mask(box));
+    CHECK((refusedIn(large) == own.count() && refusedIn(own) == own.count()));
+}
+
+TEST_CASE("each piece of a lasso is marked, in one undo step, and too many are refused") {
+    const Geometry grid = Geometry::aligned({72, 32, 3});
+    const std::vector<Blob> blobs{{{14, 16, 1}, {8, 8, 9}}, {{52, 16, 1}, {6, 6, 9}}};
+    Document document(imageOf(grid, blobs), threeLabels(grid.size()));
+    const Mask slice({{0, 0, 1}, {72, 32, 2}});
+    draw(document,
+         slice.where([&](const Index3& at) { return blobs[0].holds(at, 1.3) || blobs[1].holds(at, 1.3); }));
+    std::array<int, 2> marked{};
+    forEachMarked(document, 1, [&](const Index3& at) { ++marked[blobs[1].holds(at) ? 1 : 0]; });
+    CHECK(std::ranges::min(marked) > 10);
+    document.undo();
+    CHECK_THROWS_AS(draw(document, slice.where([](const Index3& at) { return at.x % 2 == 0; })), InputError);
+    CHECK(document.scribbles()[0].allZero());
+}
+
+TEST_CASE("a wide box of a few thin slices does not bound the structure's depth") {
+    for (const double thickness : {1, 5}) {
+        const Geometry grid = Geometry::aligned({40, 40, 20}, {1, 1, thickness});
+        Document document(imageOf(grid, {{{20, 20, 10}, {12, 12, 8}}}), threeLabels(grid.size()));
+        draw(document, Mask({{6, 6, 9}, {35, 35, 12}}));
+        CHECK(document.scribbles()[0].extentOf(kBackgroundStroke).box.size().z == (thickness == 1 ? 1 : 5));
+    }
+}
+
+TEST_CASE("a box finds a new object beside an old one, and marks again the one that it goes round") {
+    const Geometry grid = Geometry::aligned({64, 40, 3});
+    const Blob faint{{18, 20, 1}, {9, 9, 9}, 50}, bright{{42, 20, 1}, {12, 12, 9}, 200, 700};
+    Work work = Work::blank(grid.size());
+    work.labelSet.addObjects("Nucleus");
+    work.labels.set(0, labelsOf(grid.size(), {bright}));
+    Document document(imageOf(grid, {faint, bright}, 5), work);
+    Fences fences;
+    encircle(document, fences, 701, Mask({{2, 6, 1}, {56, 35, 2}}));
+    CHECK(document.scribbles()[0].extentOf(701).voxels > 10);
+    forEachMarked(document, 701, [&](const Index3& at) { CHECK(faint.holds(at)); });
+    document.undo();
+    const Index3 middle = encircle(document, fences, 701, Mask({{29, 6, 1}, {56, 35, 2}})).value();
+    CHECK(document.scribbles()[0].at(middle) == 700);
 }
 
 }  // namespace limn::test

@@ -92,6 +92,8 @@ TEST_CASE("clients share one RAM budget, and one too many is told so") {
     first.post("/release");
     CHECK(first.post("/undo").status == 410);
     CHECK(second.post("/set_image", blank(24)).status == 200);
+    const nlohmann::json all{{"bbox_coords", {{0, 384}, {0, 256}, {0, 256}}}, {"include_interaction", true}};
+    CHECK(second.post("/add_bbox_interaction", all.dump()).status == 413);
 
     CHECK(first.post("/claim").status == 200);
     CHECK(first.get("/start_session").status == 200);

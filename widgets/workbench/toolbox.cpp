@@ -298,6 +298,9 @@ Drag Toolbox::promptDrag(const Ink& ink, const ViewPlane& plane, const Pointer& 
                 : std::nullopt;
         if (!inside) labelling.add({Prompt::Point{start.at, normal}, ink});
         lastMarked_ = inside.value_or(lastMarked_);
+        // A loop round an object marks that one, and not the new one that was picked for it.
+        const Label marked = inside ? bench_.document().scribbles()[ink.layer].at(*inside) : kNoLabel;
+        if (bench_.document().labelSet().isObject(marked)) bench_.scene().pick({marked});
     };
     return {.finishPath = finish, .shape = options_.tool == Tool::Click ? PathShape::Box : PathShape::Loop};
 }
